@@ -1,0 +1,5 @@
+find_package(Kokkos REQUIRED)
+if(COSET_ENABLE_CUDA)
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED)
+endif()

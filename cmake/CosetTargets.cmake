@@ -1,0 +1,32 @@
+# Compiler settings shared by every target, and the functions that declare targets.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+
+# Headers are included as <coset/PART/NAME.hpp>, in the build tree as in an installation.
+set(COSET_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include")
+file(MAKE_DIRECTORY "${COSET_INCLUDE_DIR}/coset")
+foreach(part core algorithms simulation io)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${part}" "${COSET_INCLUDE_DIR}/coset/${part}" SYMBOLIC)
+endforeach()
+
+# coset_add_library(NAME SOURCES...) declares the library coset_NAME, also known as Coset::NAME.
+#
+# In a CUDA build nvcc compiles the .cu files and every file of a target that links Kokkos. It is slow, so code that
+# needs no Kokkos goes into a library that does not link it.
+function(coset_add_library name)
+  add_library(coset_${name} STATIC ${ARGN})
+  add_library(Coset::${name} ALIAS coset_${name})
+  target_include_directories(coset_${name} PUBLIC "$<BUILD_INTERFACE:${COSET_INCLUDE_DIR}>")
+  target_compile_features(coset_${name} PUBLIC cxx_std_20)
+endfunction()

@@ -1,0 +1,1 @@
+coset_add_library(core free_memory.cpp)

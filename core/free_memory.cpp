@@ -1,0 +1,1 @@
+#include <coset/core/free_memory.hpp>

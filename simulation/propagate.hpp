@@ -1,0 +1,85 @@
+#pragma once
+
+#include <coset/simulation/circuit.hpp>
+#include <coset/simulation/pauli_sum.hpp>
+#include <coset/simulation/propagated_sum.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace coset {
+
+/// Where a run stands after a whole number of repeats. Everything but `value` and `terms` counts from its start.
+struct StepReport {
+  double value = 0;         ///< the expectation value
+  std::uint64_t terms = 0;  ///< in the sum
+  double dropped_l1 = 0;    ///< the sum of the magnitudes of all coefficients dropped
+  double dropped_l2 = 0;    ///< the root of the sum of their squares
+  double seconds = 0;       ///< of planning and propagation
+  std::uint64_t peak_bytes = 0;  ///< the most memory held for terms and scratch, in the space where they lie
+};
+
+/// Where a run stands between two passes over the sum.
+struct Progress {
+  std::size_t steps_done = 0;
+  double fraction = 0;  ///< of the gates of all repeats
+  std::uint64_t terms = 0;
+};
+
+struct PropagateOptions {
+  /// How many times the circuit is applied; at least 1.
+  std::size_t repeat = 1;
+  /// After each gate, terms with |coefficient| <= cutoff are dropped.
+  double cutoff = 1e-12;
+  /// After each gate, terms that act on more qubits than this are dropped.
+  std::optional<std::size_t> max_weight = {};
+  /// The basis state that the circuit starts from: a '0' or '1' for each qubit, qubit 0 first. Empty means all zeros.
+  std::string state = {};
+  /// The most bytes to hold for terms and scratch. The default is 80% of what is free where the terms lie.
+  std::optional<std::uint64_t> memory_budget = {};
+  /// Called after each repeat, on the calling thread. An exception from it ends the run.
+  std::function<void(const StepReport&)> on_step = {};
+  /// Called after each pass over the sum, in the same way.
+  std::function<void(const Progress&)> on_progress = {};
+};
+
+/// The report of the last repeat, with those of all repeats and the final sum.
+struct PropagateResult : StepReport {
+  std::vector<StepReport> steps;
+  PropagatedSum sum;
+};
+
+/// The sum outgrew the memory budget. `what()` says where, and what to try.
+class MemoryBudgetExceeded : public std::runtime_error {
+ public:
+  MemoryBudgetExceeded(const std::string& message, std::vector<StepReport> steps, double suggested_cutoff);
+
+  /// The repeats that were finished.
+  const std::vector<StepReport>& steps() const { return steps_; }
+
+  /// A cutoff at which the whole run is expected to fit.
+  double suggested_cutoff() const { return suggested_cutoff_; }
+
+ private:
+  std::vector<StepReport> steps_;
+  double suggested_cutoff_;
+};
+
+/// Pushes `observable` backwards through `circuit` and reads off its expectation value. docs/concepts.md gives the
+/// truncation rule. Terms, value and dropped norms are the same, bit for bit, on every space and thread count.
+///
+/// `space` is an instance of Kokkos::Serial, or of Kokkos's default host or default execution space. All work runs on
+/// it, and is finished on return.
+///
+/// Throws std::invalid_argument, before any work, if the observable or the state does not fit the circuit's qubits or
+/// an option is out of range. Throws MemoryBudgetExceeded at the budget.
+template <class Space>
+PropagateResult propagate(const Space& space, const Circuit& circuit, const PauliSum& observable,
+                          const PropagateOptions& options = {});
+
+}  // namespace coset
