@@ -1,0 +1,19 @@
+add_subdirectory(support)
+
+# coset_add_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...])
+#
+# Declares the doctest program test-NAME and the CTest test NAME. Kokkos is running during every test case. List
+# Kokkos::kokkos only if the sources include Kokkos: in a CUDA build that is what sends them to nvcc.
+# `./quickstart test` leaves out tests with the label `slow`.
+function(coset_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
+  if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
+    message(FATAL_ERROR "usage: coset_add_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...])")
+  endif()
+  add_executable(test-${name} ${arg_SOURCES})
+  target_link_libraries(test-${name} PRIVATE coset_test_support ${arg_LIBRARIES})
+  set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  add_test(NAME ${name} COMMAND test-${name})
+  # tests/support/main.cpp exits with 77 if a skip left nothing to check.
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()

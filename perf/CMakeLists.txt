@@ -1,0 +1,19 @@
+# Apart from main.cpp, so that nvcc never has to compile CLI11 or the JSON library.
+add_library(coset_perf_harness STATIC harness.cpp backend.cpp)
+target_include_directories(coset_perf_harness PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(coset_perf_harness PRIVATE Coset::core Kokkos::kokkos)
+
+add_executable(coset-perf main.cpp report.cpp)
+target_link_libraries(coset-perf PRIVATE coset_perf_harness CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# coset_add_perf_suite(NAME SOURCES file... [LIBRARIES target...])
+#
+# Links a suite into coset-perf, and adds the slow test perf-NAME, which runs it with --quick.
+function(coset_add_perf_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_library(coset_perf_${name} OBJECT ${arg_SOURCES})
+  target_link_libraries(coset_perf_${name} PRIVATE coset_perf_harness ${arg_LIBRARIES})
+  target_link_libraries(coset-perf PRIVATE coset_perf_${name})
+  add_test(NAME perf-${name} COMMAND coset-perf ${name} --quick)
+  set_tests_properties(perf-${name} PROPERTIES LABELS slow)
+endfunction()
