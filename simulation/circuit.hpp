@@ -84,7 +84,7 @@ class Circuit {
   std::size_t size() const { return gates_.size(); }
   GateView operator[](std::size_t gate) const;
 
-  static constexpr std::uint64_t max_expanded_gates = 1'000'000'000;
+  static constexpr std::uint64_t max_expanded_gates = 100'000'000;
   static constexpr std::size_t max_nesting = 1000;
 
  private:
@@ -109,9 +109,10 @@ class Circuit {
 
   std::optional<Meaning> resolve(std::string_view name) const;
   GateSignature signature(Meaning meaning) const;
+  std::uint64_t expanded_gates(Meaning meaning) const;
   Meaning check_call(std::string_view name, std::span<const Qubit> qubits, std::size_t angles, std::size_t width) const;
   void check_angles(std::string_view name, Meaning meaning, std::span<const double> angles) const;
-  std::uint64_t expanded_gates(Meaning meaning) const;
+  void check_room(std::string_view name, Meaning meaning) const;
   void append(Meaning meaning, std::span<const Qubit> qubits, std::span<const double> angles);
 
   std::size_t qubits_ = 0;

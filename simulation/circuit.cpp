@@ -1,0 +1,180 @@
+#include <coset/simulation/circuit.hpp>
+#include <coset/simulation/plan/built_in_gates.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+namespace coset {
+namespace {
+
+constexpr std::string_view rotation_name = "rotation";
+
+[[noreturn]] void refuse(std::string_view gate, const std::string& cause) {
+  throw std::invalid_argument("gate '" + std::string(gate) + "' " + cause);
+}
+
+std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+void check_count(std::string_view gate, std::size_t wanted, std::size_t given, const std::string& noun) {
+  if (wanted == given) return;
+  refuse(gate, "takes " + counted(wanted, noun) + ", but " + std::to_string(given) +
+                   (given == 1 ? " was given" : " were given"));
+}
+
+void check_qubits(std::string_view gate, std::span<const Qubit> qubits, std::size_t width) {
+  for (const Qubit qubit : qubits) {
+    if (qubit >= width) {
+      refuse(gate, "acts on qubit " + std::to_string(qubit) + ", but there " + (width == 1 ? "is" : "are") + " only " +
+                       counted(width, "qubit"));
+    }
+  }
+  if (qubits.size() < 2 || (qubits.size() == 2 && qubits[0] != qubits[1])) return;
+  std::vector<Qubit> sorted(qubits.begin(), qubits.end());
+  std::sort(sorted.begin(), sorted.end());
+  const auto twice = std::adjacent_find(sorted.begin(), sorted.end());
+  if (twice != sorted.end()) refuse(gate, "is given qubit " + std::to_string(*twice) + " twice");
+}
+
+}  // namespace
+
+Circuit::Circuit(std::size_t qubits) { add_qubits(qubits); }
+
+Circuit& Circuit::add_qubits(std::size_t count) {
+  constexpr std::size_t most = std::numeric_limits<Qubit>::max();
+  if (count > most - qubits_) throw std::invalid_argument("a circuit has at most " + counted(most, "qubit"));
+  qubits_ += count;
+  return *this;
+}
+
+Circuit& Circuit::add(std::string_view name, const std::vector<Qubit>& qubits, const std::vector<double>& angles) {
+  const Meaning meaning = check_call(name, qubits, angles.size(), qubits_);
+  check_room(name, meaning);
+  check_angles(name, meaning, angles);
+  append(meaning, qubits, angles);
+  return *this;
+}
+
+Circuit& Circuit::rotate(const PauliString& axis, double angle) {
+  const Meaning meaning{Meaning::Kind::rotation, axes_.size()};
+  std::vector<Qubit> qubits;
+  for (const PauliFactor factor : axis.factors()) qubits.push_back(factor.qubit);
+  check_qubits(rotation_name, qubits, qubits_);
+  check_room(rotation_name, meaning);
+  check_angles(rotation_name, meaning, {&angle, 1});
+  for (const PauliFactor factor : axis.factors()) axes_.push_back(factor.pauli);
+  append(meaning, qubits, {&angle, 1});
+  return *this;
+}
+
+Circuit& Circuit::define(const GateDefinition& definition) {
+  const auto& [name, wanted, body] = definition;
+  if (definition_by_name_.contains(name)) refuse(name, "is already defined");
+  Definition checked{definition, {}, 1, 1};
+  for (const GateCall& call : body) {
+    try {
+      checked.meanings.push_back(check_call(call.name, call.qubits, call.angles.size(), wanted.qubits));
+    } catch (const std::invalid_argument& error) {
+      throw std::invalid_argument("in the definition of '" + name + "': " + error.what());
+    }
+    for (const Expression& angle : call.angles) {
+      if (angle.parameters() <= wanted.angles) continue;
+      refuse(name, "has " + counted(wanted.angles, "parameter") + ", but its body uses " +
+                       std::to_string(angle.parameters()));
+    }
+    const Meaning meaning = checked.meanings.back();
+    checked.expanded_gates = std::min(checked.expanded_gates + expanded_gates(meaning), max_expanded_gates + 1);
+    if (meaning.kind == Meaning::Kind::defined) {
+      checked.nesting = std::max(checked.nesting, definitions_[meaning.index].nesting + 1);
+    }
+  }
+  if (checked.nesting > max_nesting) refuse(name, "nests more than " + counted(max_nesting, "definition"));
+  definitions_.push_back(std::move(checked));
+  definition_by_name_.emplace(name, definitions_.size() - 1);
+  return *this;
+}
+
+std::optional<GateSignature> Circuit::find_gate(std::string_view name) const {
+  const std::optional<Meaning> meaning = resolve(name);
+  return meaning ? std::optional(signature(*meaning)) : std::nullopt;
+}
+
+GateView Circuit::operator[](std::size_t gate) const {
+  const auto [meaning, qubits_end, angles_end] = gates_.at(gate);
+  const Gate previous = gate == 0 ? Gate{} : gates_[gate - 1];
+  GateView view{rotation_name,
+                {operands_.data() + previous.qubits_end, qubits_end - previous.qubits_end},
+                {angles_.data() + previous.angles_end, angles_end - previous.angles_end},
+                {}};
+  switch (meaning.kind) {
+    case Meaning::Kind::built_in:
+      view.name = detail::built_in_gates()[meaning.index].name;
+      break;
+    case Meaning::Kind::defined:
+      view.name = definitions_[meaning.index].written.name;
+      break;
+    case Meaning::Kind::rotation:
+      view.axis = {axes_.data() + meaning.index, view.qubits.size()};
+      break;
+  }
+  return view;
+}
+
+std::optional<Circuit::Meaning> Circuit::resolve(std::string_view name) const {
+  if (const auto found = definition_by_name_.find(name); found != definition_by_name_.end()) {
+    return Meaning{Meaning::Kind::defined, found->second};
+  }
+  if (const auto index = detail::find_built_in_gate(name)) return Meaning{Meaning::Kind::built_in, *index};
+  return std::nullopt;
+}
+
+GateSignature Circuit::signature(Meaning meaning) const {
+  return meaning.kind == Meaning::Kind::defined ? definitions_[meaning.index].written.signature
+                                                : detail::built_in_gates()[meaning.index].signature;
+}
+
+std::uint64_t Circuit::expanded_gates(Meaning meaning) const {
+  return meaning.kind == Meaning::Kind::defined ? definitions_[meaning.index].expanded_gates : 1;
+}
+
+Circuit::Meaning Circuit::check_call(std::string_view name, std::span<const Qubit> qubits, std::size_t angles,
+                                     std::size_t width) const {
+  const std::optional<Meaning> meaning = resolve(name);
+  if (!meaning) refuse(name, "is not defined");
+  const GateSignature wanted = signature(*meaning);
+  check_count(name, wanted.qubits, qubits.size(), "qubit");
+  check_count(name, wanted.angles, angles, "angle");
+  check_qubits(name, qubits, width);
+  return *meaning;
+}
+
+void Circuit::check_angles(std::string_view name, Meaning meaning, std::span<const double> angles) const {
+  // Lowering adds and doubles angles, which must not overflow either.
+  const auto usable = [](double angle) { return std::isfinite(4 * angle); };
+  if (!std::all_of(angles.begin(), angles.end(), usable)) refuse(name, "has an angle that is not a finite number");
+  if (meaning.kind != Meaning::Kind::defined) return;
+  const Definition& definition = definitions_[meaning.index];
+  std::vector<double> inner;
+  for (std::size_t call = 0; call < definition.meanings.size(); ++call) {
+    inner.clear();
+    for (const Expression& angle : definition.written.body[call].angles) inner.push_back(angle.evaluate(angles));
+    check_angles(name, definition.meanings[call], inner);
+  }
+}
+
+void Circuit::check_room(std::string_view name, Meaning meaning) const {
+  if (expanded_gates_ + expanded_gates(meaning) <= max_expanded_gates) return;
+  refuse(name, "would expand the circuit to more than " + counted(max_expanded_gates, "gate"));
+}
+
+void Circuit::append(Meaning meaning, std::span<const Qubit> qubits, std::span<const double> angles) {
+  operands_.insert(operands_.end(), qubits.begin(), qubits.end());
+  angles_.insert(angles_.end(), angles.begin(), angles.end());
+  gates_.push_back({meaning, operands_.size(), angles_.size()});
+  expanded_gates_ += expanded_gates(meaning);
+}
+
+}  // namespace coset

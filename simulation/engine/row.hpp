@@ -1,0 +1,122 @@
+// How a term is stored.
+//
+// A row is a key followed by a coefficient, all in 64-bit words. A key has two bits for each slot, and a slot stands
+// for one qubit (see KeyLayout): bit 2s is the X part of slot s and bit 2s + 1 its Z part. The coefficient multiplies
+// i^(y mod 2) X^x Z^z, where y counts the Y factors. That is the Hermitian string or its negative, and it makes the
+// sign that a rotation gives a linear function of the key and of y mod 2.
+#pragma once
+
+#include <coset/core/bits.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace coset::detail {
+
+using Word = std::uint64_t;
+
+/// The X bits of a key word.
+inline constexpr Word x_bits = 0x5555555555555555;
+
+/// A key word with bit 2s set where slot s holds Y.
+COSET_INLINE Word y_slots(Word word) { return word & (word >> 1) & x_bits; }
+
+/// The number of slots in a key word that are not the identity.
+COSET_INLINE int word_weight(Word word) { return popcount((word | (word >> 1)) & x_bits); }
+
+/// The shape of a row. `FixedWords` is the width of the key, or 0 where that is known only at run time.
+template <class CoefficientType, int FixedWords>
+class RowFormat {
+ public:
+  using Coefficient = CoefficientType;
+  static constexpr int fixed_words = FixedWords;
+  static constexpr int coefficient_words = sizeof(Coefficient) / sizeof(Word);
+
+  COSET_INLINE explicit RowFormat(int key_words) : key_words_(key_words) {}
+
+  COSET_INLINE int key_words() const { return FixedWords > 0 ? FixedWords : key_words_; }
+  COSET_INLINE int row_words() const { return key_words() + coefficient_words; }
+
+  COSET_INLINE Coefficient coefficient(const Word* row) const { return bit_cast<Coefficient>(*stored(row)); }
+  COSET_INLINE void set_coefficient(Word* row, Coefficient value) const {
+    *const_cast<Stored*>(stored(row)) = bit_cast<Stored>(value);
+  }
+
+ private:
+  // Copying whole words, not bytes, lets a GPU use aligned loads.
+  struct Stored {
+    Word words[coefficient_words];
+  };
+  COSET_INLINE const Stored* stored(const Word* row) const {
+    return reinterpret_cast<const Stored*>(row + key_words());
+  }
+
+  int key_words_;
+};
+
+/// Rows with real coefficients and keys of any width.
+using RealRows = RowFormat<double, 0>;
+
+/// Calls `run(format)` with a RowFormat of fixed width if kernels are compiled for that width, or else a general one.
+template <class Coefficient, class Run>
+void with_row_format(int key_words, Run&& run) {
+  switch (key_words) {
+    case 1:
+      return run(RowFormat<Coefficient, 1>(key_words));
+    case 2:
+      return run(RowFormat<Coefficient, 2>(key_words));
+    case 3:
+      return run(RowFormat<Coefficient, 3>(key_words));
+    case 4:
+      return run(RowFormat<Coefficient, 4>(key_words));
+    case 5:
+      return run(RowFormat<Coefficient, 5>(key_words));
+    case 6:
+      return run(RowFormat<Coefficient, 6>(key_words));
+    default:
+      return run(RowFormat<Coefficient, 0>(key_words));
+  }
+}
+
+/// Whether a key has an odd number of Y factors.
+COSET_INLINE bool has_odd_y(const Word* key, int words) {
+  Word folded = 0;
+  for (int w = 0; w < words; ++w) folded ^= y_slots(key[w]);
+  return parity(folded);
+}
+
+/// Whether the stored coefficient is the negative of the one that multiplies the Hermitian string.
+COSET_INLINE bool is_stored_negated(const Word* key, int words) {
+  int y = 0;
+  for (int w = 0; w < words; ++w) y += popcount(y_slots(key[w]));
+  return (y & 2) != 0;
+}
+
+/// Takes the next word of a key into a GF(2)-linear hash, which starts at 0. Being linear, the hash of a product of
+/// strings is the XOR of their hashes. The hash of a one-word key is the key.
+COSET_INLINE Word extend_linear_hash(Word hash, Word word) {
+  hash ^= hash << 13;
+  hash ^= hash >> 7;
+  hash ^= hash << 17;
+  return hash ^ word;
+}
+
+COSET_INLINE Word linear_hash(const Word* key, int words) {
+  Word hash = 0;
+  for (int w = 0; w < words; ++w) hash = extend_linear_hash(hash, key[w]);
+  return hash;
+}
+
+/// What a term adds to the expectation value in a basis state. `ones` has the Z bit set for each slot in state 1.
+template <class Format>
+COSET_INLINE double basis_state_value(Format format, const Word* row, const Word* ones) {
+  Word flips = 0;
+  for (int w = 0; w < format.key_words(); ++w) {
+    if ((row[w] & x_bits) != 0) return 0;
+    flips ^= row[w] & ones[w];
+  }
+  return parity(flips) ? -format.coefficient(row) : format.coefficient(row);
+}
+
+}  // namespace coset::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <coset/simulation/engine/term_store.hpp>
+#include <coset/simulation/pauli_sum.hpp>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace coset::detail {
+
+/// A finished store, and what turns its rows back into Pauli strings.
+class StoredSum {
+ public:
+  /// Rows are put in order a band of magnitudes at a time. A band holds an eighth of them, or `least_band_rows` if that
+  /// is more.
+  StoredSum(std::unique_ptr<TermStore> store, std::vector<Qubit> qubit_of_slot,
+            std::uint64_t least_band_rows = 1 << 22);
+
+  std::uint64_t size() const { return store_->size(); }
+
+  /// See PropagatedSum::for_each_chunk.
+  void for_each_chunk(const std::function<void(const PauliSum&)>& visit) const;
+
+ private:
+  void visit_in_order(std::span<const Word> rows, const std::function<void(const PauliSum&)>& visit) const;
+  void read_string(const Word* key, std::vector<PauliFactor>& factors) const;
+
+  std::unique_ptr<TermStore> store_;
+  std::vector<Qubit> qubit_of_slot_;
+  std::uint64_t least_band_rows_;
+};
+
+}  // namespace coset::detail

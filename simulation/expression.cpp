@@ -1,0 +1,112 @@
+#include <coset/simulation/expression.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace coset {
+namespace {
+
+double apply(Expression::Unary function, double x) {
+  using enum Expression::Unary;
+  switch (function) {
+    case negate:
+      return -x;
+    case sin:
+      return std::sin(x);
+    case cos:
+      return std::cos(x);
+    case tan:
+      return std::tan(x);
+    case asin:
+      return std::asin(x);
+    case acos:
+      return std::acos(x);
+    case atan:
+      return std::atan(x);
+    case exp:
+      return std::exp(x);
+    case ln:
+      return std::log(x);
+    case sqrt:
+      return std::sqrt(x);
+  }
+  throw std::invalid_argument("an expression holds an unknown function");
+}
+
+double apply(Expression::Binary function, double left, double right) {
+  using enum Expression::Binary;
+  switch (function) {
+    case add:
+      return left + right;
+    case subtract:
+      return left - right;
+    case multiply:
+      return left * right;
+    case divide:
+      return left / right;
+    case power:
+      return std::pow(left, right);
+  }
+  throw std::invalid_argument("an expression holds an unknown operator");
+}
+
+}  // namespace
+
+Expression::Expression(double value) : postfix_{{Kind::number, 0, value}} {}
+
+Expression::Expression(Unary function, Expression argument) : Expression(std::move(argument)) {
+  postfix_.push_back({Kind::unary, static_cast<std::size_t>(function), 0});
+}
+
+Expression::Expression(Binary function, Expression left, const Expression& right) : Expression(std::move(left)) {
+  postfix_.insert(postfix_.end(), right.postfix_.begin(), right.postfix_.end());
+  postfix_.push_back({Kind::binary, static_cast<std::size_t>(function), 0});
+  parameters_ = std::max(parameters_, right.parameters_);
+}
+
+Expression Expression::parameter(std::size_t position) {
+  Expression expression(0.0);
+  expression.postfix_[0] = {Kind::parameter, position, 0};
+  expression.parameters_ = std::max(position, position + 1);
+  return expression;
+}
+
+double Expression::evaluate(std::span<const double> parameters) const {
+  if (parameters.size() < parameters_) {
+    throw std::invalid_argument("an expression uses " + std::to_string(parameters_) + " parameters, but was given " +
+                                std::to_string(parameters.size()));
+  }
+  std::vector<double> below;
+  double top = 0;
+  for (const auto& [kind, operand, number] : postfix_) {
+    if (kind == Kind::unary) {
+      top = apply(static_cast<Unary>(operand), top);
+    } else if (kind == Kind::binary) {
+      top = apply(static_cast<Binary>(operand), below.back(), top);
+      below.pop_back();
+    } else {
+      below.push_back(top);
+      top = kind == Kind::number ? number : parameters[operand];
+    }
+  }
+  return top;
+}
+
+Expression operator-(Expression argument) { return {Expression::Unary::negate, std::move(argument)}; }
+Expression operator+(Expression left, const Expression& right) {
+  return {Expression::Binary::add, std::move(left), right};
+}
+Expression operator-(Expression left, const Expression& right) {
+  return {Expression::Binary::subtract, std::move(left), right};
+}
+Expression operator*(Expression left, const Expression& right) {
+  return {Expression::Binary::multiply, std::move(left), right};
+}
+Expression operator/(Expression left, const Expression& right) {
+  return {Expression::Binary::divide, std::move(left), right};
+}
+
+}  // namespace coset

@@ -1,0 +1,66 @@
+#include <coset/simulation/pauli_sum.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+
+namespace coset {
+
+PauliSum::PauliSum(std::initializer_list<std::pair<std::string_view, double>> terms) {
+  for (const auto& [text, coefficient] : terms) add(PauliString(text), coefficient);
+}
+
+PauliSum& PauliSum::add(const PauliString& string, double coefficient) { return add(string.factors(), coefficient); }
+
+PauliSum& PauliSum::add(PauliStringView string, double coefficient) {
+  for (std::size_t i = 0; i < string.size(); ++i) {
+    if (string[i].pauli == Pauli::I || string[i].pauli > Pauli::Y ||
+        (i > 0 && string[i - 1].qubit >= string[i].qubit)) {
+      throw std::invalid_argument("a PauliStringView must hold X, Y or Z on rising qubits, and its factor on qubit " +
+                                  std::to_string(string[i].qubit) + " does not");
+    }
+  }
+  if (!std::isfinite(coefficient)) {
+    throw std::invalid_argument("the coefficient of " + to_string(string) + " is not a finite number");
+  }
+  if (!string.empty()) qubits_ = std::max(qubits_, std::size_t{string.back().qubit} + 1);
+
+  // `string` may view this sum, so the old storage stays until it has been read.
+  std::vector<PauliFactor> outgrown;
+  if (factors_.capacity() - factors_.size() < string.size()) {
+    outgrown.reserve(2 * factors_.size() + string.size());
+    outgrown.assign(factors_.begin(), factors_.end());
+    outgrown.swap(factors_);
+  }
+  for (const PauliFactor factor : string) factors_.push_back(factor);
+  ends_.push_back(factors_.size());
+  coefficients_.push_back(coefficient);
+  return *this;
+}
+
+PauliStringView PauliSum::string(std::size_t term) const {
+  const std::size_t end = ends_.at(term);
+  const std::size_t begin = term == 0 ? 0 : ends_[term - 1];
+  return {factors_.data() + begin, end - begin};
+}
+
+PauliSum PauliSum::simplified() const {
+  const auto before = [this](std::size_t a, std::size_t b) {
+    return std::ranges::lexicographical_compare(string(a), string(b));
+  };
+  std::vector<std::size_t> order(size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::stable_sort(order.begin(), order.end(), before);
+
+  PauliSum merged;
+  for (std::size_t i = 0; i < order.size();) {
+    const std::size_t first = order[i];
+    double total = 0;
+    for (; i < order.size() && !before(first, order[i]); ++i) total += coefficients_[order[i]];
+    if (total != 0) merged.add(string(first), total);
+  }
+  return merged;
+}
+
+}  // namespace coset
