@@ -15,5 +15,9 @@ function(coset_add_test name)
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
   add_test(NAME ${name} COMMAND test-${name})
   # tests/support/main.cpp exits with 77 if a skip left nothing to check.
-  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+  # Threads that spin make every parallel region slow when the cores are shared.
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 900
+                                          ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
+
+add_subdirectory(headers)

@@ -1,0 +1,95 @@
+# Obtains the sources of Kokkos and Kokkos Kernels: from Debian's trilinos source package, from the pinned upstream
+# release, or from a local copy. The caller holds the cache's lock.
+
+set(COSET_KOKKOS_RELEASE 4.7.01) # the first that CUDA 13 can build
+set(COSET_SHA256_kokkos 404cf33e76159e83b8b4ad5d86f6899d442b5da4624820ab457412116cdcd201)
+set(COSET_SHA256_kokkos-kernels f3e1452db0e182c8e32c61632465e3a829159b9ae0645d9e4cd97b4fa09c36e1)
+
+# Runs the command in the remaining arguments with its output in `log`. Stops with the end of the log if it fails.
+function(coset_run_logged log)
+  cmake_path(GET log PARENT_PATH folder)
+  file(MAKE_DIRECTORY "${folder}")
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY "${folder}" RESULT_VARIABLE status
+                  OUTPUT_FILE "${log}" ERROR_FILE "${log}")
+  if(NOT status EQUAL 0)
+    execute_process(COMMAND tail -n 30 "${log}")
+    message(FATAL_ERROR "Could not install Kokkos; the whole log is ${log}. docs/building.md lists other ways to get it.")
+  endif()
+endfunction()
+
+# Text that changes whenever other sources are chosen.
+function(coset_kokkos_sources_identity origin out)
+  if(origin STREQUAL "debian")
+    set(${out} debian PARENT_SCOPE)
+    return()
+  endif()
+  set(identity ${COSET_KOKKOS_RELEASE})
+  foreach(local "${COSET_KOKKOS_SOURCE}" "${COSET_KOKKOS_KERNELS_SOURCE}")
+    if(EXISTS "${local}/CMakeLists.txt") # which states the version
+      file(SHA256 "${local}/CMakeLists.txt" digest)
+      list(APPEND identity "${local}" ${digest})
+    elseif(local AND (IS_DIRECTORY "${local}" OR NOT EXISTS "${local}"))
+      message(FATAL_ERROR "${local} is neither an archive nor a folder with a CMakeLists.txt.")
+    endif()
+  endforeach()
+  set(${out} "${identity}" PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to a folder that holds kokkos/ and kokkos-kernels/. It stays in the cache, since the package is 166 MB.
+function(coset_debian_sources work out)
+  set(sources "${COSET_CACHE_DIR}/sources-debian")
+  set(${out} "${sources}" PARENT_SCOPE)
+  if(EXISTS "${sources}")
+    return()
+  endif()
+  message(STATUS "Fetching Debian's trilinos source package, which holds Kokkos and Kokkos Kernels")
+  coset_run_logged("${work}/apt/fetch.log" sh "${PROJECT_SOURCE_DIR}/scripts/apt_source.sh" trilinos)
+  file(GLOB archive "${work}/apt/trilinos_*.orig.tar.*")
+  file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${work}/trilinos"
+       PATTERNS "*/packages/kokkos/*" "*/packages/kokkos-kernels/*")
+  file(GLOB packages "${work}/trilinos/*/packages")
+  file(RENAME "${packages}" "${sources}")
+endfunction()
+
+# Sets `out` to the source folder of `package`. `variable` names the option that may hold a local copy.
+function(coset_upstream_source package variable work out)
+  set(archive "${${variable}}")
+  if(IS_DIRECTORY "${archive}")
+    set(${out} "${archive}" PARENT_SCOPE)
+    return()
+  endif()
+  set(name ${package}-${COSET_KOKKOS_RELEASE})
+  if(NOT archive)
+    set(url https://github.com/kokkos/${package}/releases/download/${COSET_KOKKOS_RELEASE}/${name}.tar.gz)
+    set(archive "${work}/${name}.tar.gz")
+    message(STATUS "Downloading ${url}")
+    file(DOWNLOAD ${url} "${archive}" TLS_VERIFY ON INACTIVITY_TIMEOUT 60 STATUS status)
+    list(POP_FRONT status code)
+    if(NOT code EQUAL 0)
+      message(FATAL_ERROR "Could not download ${url}: ${status}. Copy it to this machine and set -D${variable}=FILE.")
+    endif()
+  endif()
+  file(SHA256 "${archive}" digest)
+  if(NOT digest STREQUAL "${COSET_SHA256_${package}}")
+    message(FATAL_ERROR "${archive} is not ${name}.tar.gz as released: its SHA-256 is ${digest}, not "
+                        "${COSET_SHA256_${package}}. To use other sources, unpack them and set -D${variable}=FOLDER.")
+  endif()
+  file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${work}/${name}")
+  file(GLOB top "${work}/${name}/*/CMakeLists.txt")
+  cmake_path(GET top PARENT_PATH folder)
+  set(${out} "${folder}" PARENT_SCOPE)
+endfunction()
+
+# Sets the two source folders. `work` is a scratch folder in the cache.
+function(coset_kokkos_sources origin work kokkos_out kernels_out)
+  if(origin STREQUAL "debian")
+    coset_debian_sources("${work}" packages)
+    set(kokkos "${packages}/kokkos")
+    set(kernels "${packages}/kokkos-kernels")
+  else()
+    coset_upstream_source(kokkos COSET_KOKKOS_SOURCE "${work}" kokkos)
+    coset_upstream_source(kokkos-kernels COSET_KOKKOS_KERNELS_SOURCE "${work}" kernels)
+  endif()
+  set(${kokkos_out} "${kokkos}" PARENT_SCOPE)
+  set(${kernels_out} "${kernels}" PARENT_SCOPE)
+endfunction()
