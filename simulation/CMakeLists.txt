@@ -1,8 +1,18 @@
 # Coset::model is all of the simulator that needs no Kokkos.
 coset_add_library(model
   circuit.cpp expression.cpp pauli_string.cpp pauli_sum.cpp propagated_sum.cpp
-  plan/built_in_gates.cpp plan/gate_list.cpp
-  engine/exact_sum.cpp engine/stored_sum.cpp)
+  plan/built_in_gates.cpp plan/clifford_frame.cpp plan/folding.cpp plan/gate_graph.cpp plan/gate_list.cpp
+  plan/lowering.cpp plan/map_planner.cpp plan/packed_pauli.cpp plan/single_rotation.cpp plan/window.cpp
+  plan/window_planner.cpp
+  engine/cutoff_advice.cpp engine/exact_sum.cpp engine/run.cpp engine/run_checks.cpp engine/start.cpp
+  engine/stored_sum.cpp engine/windowed_sum.cpp
+  engine/host/bin.cpp engine/host/class_binner.cpp engine/host/host_store.cpp engine/host/page_pool.cpp)
 target_link_libraries(coset_model PUBLIC Coset::core)
-# A fused multiply-add rounds once where other back ends round twice.
-target_compile_options(coset_model PRIVATE -ffp-contract=off)
+
+coset_add_library(simulation propagate.cpp)
+target_link_libraries(coset_simulation PUBLIC Coset::model Kokkos::kokkos)
+
+# A fused multiply-add would round once where other back ends round twice. Without traps, truncation vectorizes.
+foreach(library coset_model coset_simulation)
+  target_compile_options(${library} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
+endforeach()

@@ -79,6 +79,10 @@ void with_row_format(int key_words, Run&& run) {
   }
 }
 
+COSET_INLINE void copy_words(const Word* __restrict__ from, int words, Word* __restrict__ to) {
+  for (int w = 0; w < words; ++w) to[w] = from[w];
+}
+
 /// Whether a key has an odd number of Y factors.
 COSET_INLINE bool has_odd_y(const Word* key, int words) {
   Word folded = 0;

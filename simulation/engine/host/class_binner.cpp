@@ -1,0 +1,107 @@
+#include <coset/simulation/engine/host/class_binner.hpp>
+#include <coset/simulation/engine/host/vector_dispatch.hpp>
+
+#include <algorithm>
+
+namespace coset::detail {
+
+ClassHashProgram::ClassHashProgram(const Window& window, int key_words, std::uint64_t seed)
+    : key_words(key_words), seed(mix_bits(seed)) {
+  const std::vector<Word> values = window.quotient_hash(key_words, seed);
+  for (Bit bit = 0; bit < values.size(); ++bit) {
+    for_each_bit(values[bit], [&](int plane) { quotient.push_back({bit, static_cast<std::uint32_t>(plane)}); });
+  }
+
+  constexpr std::uint32_t none = ~0U;
+  const GateGraph graph = window.graph();
+  std::vector<std::uint32_t> component_number(window.gates.size(), none);
+  std::vector<std::uint32_t> position(values.size(), none);
+  for (std::size_t gate = 0; gate < window.gates.size(); ++gate) {
+    std::uint32_t& component = component_number[graph.component(gate)];
+    if (component == none) component = static_cast<std::uint32_t>(components++);
+    for (const Bit bit : window.gates[gate].bits) {
+      if (position[bit] == none) {
+        position[bit] = static_cast<std::uint32_t>(covered.size());
+        const Word random = mix_bits(this->seed ^ bit);
+        const auto plane = [&](int quarter) {
+          return static_cast<std::uint8_t>(16 * quarter + (random >> 4 * quarter & 15));
+        };
+        covered.push_back({bit, {plane(0), plane(1)}, {plane(2), plane(3)}});
+      }
+      gate_bits.push_back(bit);
+      covers.push_back({component, position[bit]});
+    }
+    gates.push_back({component, static_cast<std::uint32_t>(gate_bits.size())});
+  }
+  std::sort(covers.begin(), covers.end());
+  covers.erase(std::unique(covers.begin(), covers.end()), covers.end());
+}
+
+COSET_INLINE void ClassBinner::hash_block(const ClassHashProgram& program) {
+  const Plane* const key = key_planes_.data();
+  Plane* const active = active_.data();
+  Plane* const free = free_.data();
+  std::fill(active_.begin(), active_.end(), Plane{});
+  std::fill(free_.begin(), free_.end(), Plane{});
+  std::fill(std::begin(hashes_), std::end(hashes_), Plane{});
+
+  Plane any{};
+  const Bit* bit = program.gate_bits.data();
+  for (const auto [component, bits_end] : program.gates) {
+    Plane anticommutes{};
+    for (const Bit* end = program.gate_bits.data() + bits_end; bit != end; ++bit)
+      anticommutes.lanes ^= key[*bit ^ 1].lanes;
+    active[component].lanes |= anticommutes.lanes;
+    any.lanes |= anticommutes.lanes;
+  }
+  any_active_ = any;
+
+  for (const auto [component, position] : program.covers) free[position].lanes |= active[component].lanes;
+  for (std::size_t position = 0; position < free_.size(); ++position) {
+    const ClassHashProgram::Covered covered = program.covered[position];
+    const Plane is_free = free[position];
+    const Plane fixed{key[covered.bit].lanes & ~is_free.lanes};
+    for (const std::uint8_t plane : covered.if_free) hashes_[plane].lanes ^= is_free.lanes;
+    for (const std::uint8_t plane : covered.if_fixed) hashes_[plane].lanes ^= fixed.lanes;
+  }
+  for (const auto [plane, hash_plane] : program.quotient) hashes_[hash_plane].lanes ^= key[plane].lanes;
+  transpose(hashes_);
+}
+
+void ClassBinner::scatter(const ClassHashProgram& program, std::span<Page*> input, std::span<PageChain> bins,
+                          PageWriter& idle, PagePool::Cache& pages) {
+  const int row_words = RealRows(program.key_words).row_words();
+  block_.resize((block_rows + pages.pool().rows_per_page(row_words)) * row_words);
+  key_planes_.resize(64 * static_cast<std::size_t>(program.key_words));
+  active_.resize(program.components);
+  free_.resize(program.covered.size());
+
+  run_host_kernel(program.key_words, [&](auto format) __attribute__((always_inline)) {
+    const std::size_t words = format.row_words();
+    Word* const block = block_.data();
+    std::size_t held = 0;
+    for (auto page = input.begin(); page != input.end() || held > 0;) {
+      for (; page != input.end() && held < block_rows; ++page) {
+        if (page + 1 != input.end()) prefetch_page(page[1], pages.pool());
+        std::copy_n((*page)->words(), (*page)->rows * words, block + held * words);
+        held += (*page)->rows;
+        pages.give(std::exchange(*page, nullptr));
+      }
+      slice_block(block, words, format.key_words(), key_planes_.data());
+      hash_block(program);
+
+      const std::size_t rows = std::min(held, block_rows);
+      for (std::size_t row = 0; row < rows; ++row) {
+        const std::uint64_t hash = mix_bits(hashes_[row % 64].lanes[row / 64] + program.seed) >> 32;
+        Word* const to = any_active_.test(row) ? bins[hash * bins.size() >> 32].append(format.row_words(), pages)
+                                               : idle.append(format.row_words(), pages);
+        copy_words(block + row * words, format.row_words(), to);
+        __builtin_prefetch(to + words + 8, 1);
+      }
+      held -= rows;
+      std::copy_n(block + rows * words, held * words, block);
+    }
+  });
+}
+
+}  // namespace coset::detail

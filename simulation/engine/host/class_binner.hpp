@@ -1,0 +1,72 @@
+#pragma once
+
+#include <coset/simulation/engine/host/bit_planes.hpp>
+#include <coset/simulation/engine/host/page_pool.hpp>
+#include <coset/simulation/plan/window.hpp>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace coset::detail {
+
+/// A hash that is constant on the classes of a window, as a list of operations on planes.
+///
+/// It takes in the window's quotient hash, the bits that active generators have, and the key without those bits. Two
+/// classes with one hash only share a bin.
+struct ClassHashProgram {
+  struct Xor {
+    std::uint32_t plane;
+    std::uint32_t hash_plane;
+  };
+  struct Gate {
+    std::uint32_t component;
+    std::uint32_t bits_end;  ///< in `gate_bits`
+  };
+  /// That a component has a generator with a bit, which is given by its position in `covered`.
+  struct Cover {
+    std::uint32_t component;
+    std::uint32_t position;
+
+    friend auto operator<=>(const Cover&, const Cover&) = default;
+  };
+  /// A bit that some generator has, and the planes of the hash that it goes into while it is free and while it is
+  /// fixed.
+  struct Covered {
+    Bit bit;
+    std::uint8_t if_free[2];
+    std::uint8_t if_fixed[2];
+  };
+
+  ClassHashProgram(const Window& window, int key_words, std::uint64_t seed);
+
+  int key_words;
+  std::uint64_t seed;
+  std::size_t components = 0;
+  std::vector<Xor> quotient;
+  std::vector<Gate> gates;
+  std::vector<Bit> gate_bits;
+  std::vector<Cover> covers;
+  std::vector<Covered> covered;
+};
+
+/// One thread's part in sharing out rows among bins of whole classes.
+class ClassBinner {
+ public:
+  /// Moves the rows of `input` to `bins`, or to `idle` if they commute with the whole window. Frees each page once it
+  /// is read, and leaves a null in its place.
+  void scatter(const ClassHashProgram& program, std::span<Page*> input, std::span<PageChain> bins, PageWriter& idle,
+               PagePool::Cache& pages);
+
+ private:
+  void hash_block(const ClassHashProgram& program);
+
+  std::vector<Word> block_;
+  std::vector<Plane> key_planes_;
+  std::vector<Plane> active_;  // by component
+  std::vector<Plane> free_;    // by position in ClassHashProgram::covered
+  Plane any_active_{};
+  Plane hashes_[64]{};
+};
+
+}  // namespace coset::detail

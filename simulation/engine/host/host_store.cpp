@@ -1,0 +1,320 @@
+#include <coset/simulation/engine/exact_sum.hpp>
+#include <coset/simulation/engine/host/bin.hpp>
+#include <coset/simulation/engine/host/class_binner.hpp>
+#include <coset/simulation/engine/host/host_store.hpp>
+#include <coset/simulation/engine/host/vector_dispatch.hpp>
+#include <coset/simulation/engine/key_map.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <exception>
+#include <mutex>
+#include <utility>
+
+namespace coset::detail {
+namespace {
+double knob(const char* n, double d) {
+  const char* e = std::getenv(n);
+  return e ? atof(e) : d;
+}
+
+/// The number of entries that a bin should grow to: enough for long loops, and few enough for a core's cache.
+const double bin_entries = knob("K_BIN", 4096);
+/// Past this many entries, a bin is handed back.
+const std::size_t most_bin_entries = knob("K_ROOM", 1 << 18);
+/// Past this many bins, scattering misses the cache more than smaller bins make up for.
+constexpr double most_bins = 1 << 14;
+/// Starting threads can cost milliseconds on a busy machine, so each must have this many entries to work on.
+constexpr std::uint64_t least_entries_per_thread = 2048;
+constexpr std::size_t pages_per_task = 64;
+const double host_component_scale = knob("K_SCALE", 48);
+
+struct alignas(64) Worker {
+  Worker(PagePool& pool, MemoryBudget& budget) : pages(pool), bin(budget) {}
+
+  PagePool::Cache pages;
+  ClassBinner binner;
+  std::vector<PageChain> bins;
+  Bin bin;
+  Bin::Yield yield;
+  PageWriter done;
+  PageWriter handed_back;
+};
+
+struct Group {
+  std::vector<Page*> pages;
+  std::uint64_t rows = 0;
+};
+
+class HostStore final : public TermStore {
+ public:
+  HostStore(const StoreSettings& settings, HostThreads threads)
+      : TermStore(settings),
+        threads_(std::move(threads)),
+        room_(settings.room),
+        pool_(budget_, RealRows(settings.most_key_words).row_words()) {
+    for (int worker = 0; worker < threads_.count; ++worker) workers_.emplace_back(pool_, budget_);
+  }
+
+  std::uint64_t size() const override { return groups_.front().rows; }
+  double component_scale() const override { return host_component_scale; }
+  double bytes_per_term() const override { return 1.25 * sizeof(Word) * format().row_words(); }
+
+  void append(std::span<const Word> rows) override {
+    const int words = format().row_words();
+    for (std::size_t at = 0; at < rows.size(); at += words) {
+      copy_words(&rows[at], words, workers_[0].done.append(words, workers_[0].pages));
+      add_to_support(&rows[at]);
+    }
+    collect(&Worker::done, groups_.back());
+  }
+
+  void widen(int key_words) override {
+    const RealRows from = format();
+    const RealRows to(key_words);
+    Group narrow = std::exchange(groups_.back(), {});
+    support_.resize(key_words);
+    const auto finish = [&] { collect(&Worker::done, groups_.back()); };
+    or_else(finish, [&] {
+      for_each_page("coset::widen", narrow, [&](Worker& worker, Page* page) {
+        for (std::size_t i = 0; i < page->rows; ++i) {
+          const Word* const row = page->words() + i * from.row_words();
+          Word* const wide = worker.done.append(to.row_words(), worker.pages);
+          std::fill(std::copy_n(row, from.key_words(), wide), wide + key_words, 0);
+          to.set_coefficient(wide, from.coefficient(row));
+        }
+        worker.pages.give(page);
+      });
+    });
+    finish();
+  }
+
+  PassOutcome pass(const Window& window) override {
+    Group input = std::exchange(groups_.back(), {});
+    const std::uint64_t rows = input.rows;
+    const auto entries = static_cast<std::uint64_t>(static_cast<double>(rows) * growth_);
+    const int workers = workers_for(entries);
+    // One gate cannot be halved, and at most doubles its bin.
+    const std::size_t room = window.gates.size() == 1 ? std::size_t{1} << 30 : bin_room();
+    const std::size_t bins = bin_count(rows, workers);
+    for (Worker& worker : workers_) {
+      worker.bins.resize(bins);
+      worker.yield = {{}, 0, support_};
+    }
+
+    or_else([&] { salvage(input); },
+            [&] {
+              scatter(window, input, workers);
+              run_bins(BinProgram(window, key_words(), truncation_, room), bins, workers);
+            });
+
+    collect(&Worker::done, groups_.back());
+    Group handed_back;
+    collect(&Worker::handed_back, handed_back);
+    const std::uint64_t grown = take_yields();
+    if (rows > handed_back.rows)
+      growth_ = std::max(1.0, static_cast<double>(grown) / static_cast<double>(rows - handed_back.rows));
+    if (getenv("K_TRACE"))
+      fprintf(stderr, "pass depth %zu gates %zu rows %lu bins %zu growth %.2f back %lu words %d\n", groups_.size(),
+              window.gates.size(), rows, bins, growth_, handed_back.rows, key_words());
+    const PassOutcome outcome{handed_back.rows};
+    if (handed_back.rows > 0) groups_.push_back(std::move(handed_back));
+    return outcome;
+  }
+
+  void rejoin() override {
+    const Group last = std::move(groups_.back());
+    groups_.pop_back();
+    groups_.back().pages.insert(groups_.back().pages.end(), last.pages.begin(), last.pages.end());
+    groups_.back().rows += last.rows;
+  }
+
+  void apply(const KeyMap& map) override {
+    std::fill(support_.begin(), support_.end(), 0);
+    for (Worker& worker : workers_) worker.yield = {{}, 0, support_};
+    for_each_page("coset::map", groups_.back(),
+                  [&](Worker& worker, Page* page) { map_page(map, *page, worker.yield); });
+    groups_.back().rows = take_yields();
+  }
+
+  double value(std::span<const Word> ones) override {
+    const RealRows rows = format();
+    std::vector<ExactSum> sums(workers_.size());
+    for_each_page("coset::value", groups_.back(), [&](Worker& worker, const Page* page) {
+      for (std::size_t i = 0; i < page->rows; ++i) {
+        const double share = basis_state_value(rows, page->words() + i * rows.row_words(), ones.data());
+        if (share != 0) sums[&worker - workers_.data()].add(share);
+      }
+    });
+    for (std::size_t worker = 1; worker < sums.size(); ++worker) sums[0].add_limbs(sums[worker].limbs());
+    return sums[0].rounded();
+  }
+
+  void visit_rows(const RowVisitor& visit) const override {
+    for (const Group& group : groups_) {
+      for (const Page* page : group.pages) visit({page->words(), page->rows * format().row_words()});
+    }
+  }
+
+  void release_scratch() override { workers_.clear(); }
+
+ private:
+  template <class CleanUp, class Work>
+  static void or_else(CleanUp&& clean_up, Work&& work) {
+    try {
+      work();
+    } catch (...) {
+      clean_up();
+      throw;
+    }
+  }
+
+  int workers_for(std::uint64_t entries) const {
+    return static_cast<int>(std::clamp<std::uint64_t>(entries / least_entries_per_thread, 1, threads_.count));
+  }
+
+  std::size_t bin_room() const {
+    if (room_ != 0) return room_;
+    const std::uint64_t affordable = budget_.limit() / 8 / workers_.size() / Bin::bytes_per_entry(key_words());
+    return std::clamp<std::uint64_t>(affordable, block_rows, most_bin_entries);
+  }
+
+  std::size_t bin_count(std::uint64_t rows, int workers) const {
+    const double wanted =
+        static_cast<double>(rows) * growth_ / std::min(bin_entries, static_cast<double>(bin_room()) / 2);
+    // Every worker leaves a page of every bin part empty.
+    const double pages = static_cast<double>(rows) / static_cast<double>(pool_.rows_per_page(format().row_words()));
+    const double spare_pages = std::max(
+        pages / 3, static_cast<double>(std::min<std::uint64_t>(budget_.left() / 8, 32 << 20) / pool_.page_bytes()));
+    const double bins = std::min({std::max(wanted, workers > 1 ? 4.0 * workers : 1), spare_pages / workers, most_bins});
+    return static_cast<std::size_t>(std::max(1.0, bins));
+  }
+
+  /// Calls `work(worker, task)` for each task, on whichever worker is free. The first exception stops all and is passed
+  /// on.
+  template <class Work>
+  void for_each_task(const char* label, int workers, std::size_t tasks, Work&& work) {
+    std::atomic<std::size_t> next = 0;
+    std::exception_ptr failure;
+    std::once_flag failed;
+    const auto take_tasks = [&](int worker) {
+      try {
+        for (std::size_t task = next++; task < tasks; task = next++) work(workers_[worker], task);
+      } catch (...) {
+        next = tasks;
+        std::call_once(failed, [&] { failure = std::current_exception(); });
+      }
+    };
+    if (workers == 1 || tasks == 1) {
+      take_tasks(0);
+    } else {
+      threads_.run(label, workers, take_tasks);
+    }
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  template <class Work>
+  void for_each_page_run(const char* label, int workers, Group& group, Work&& work) {
+    const std::span<Page*> pages = group.pages;
+    for_each_task(label, workers, divide_up(pages.size(), pages_per_task), [&](Worker& worker, std::size_t task) {
+      work(worker,
+           pages.subspan(task * pages_per_task, std::min(pages_per_task, pages.size() - task * pages_per_task)));
+    });
+  }
+
+  template <class Work>
+  void for_each_page(const char* label, Group& group, Work&& work) {
+    for_each_page_run(label, workers_for(group.rows / 8), group, [&](Worker& worker, std::span<Page*> pages) {
+      for (std::size_t page = 0; page < pages.size(); ++page) {
+        if (page + 1 < pages.size()) prefetch_page(pages[page + 1], pool_);
+        work(worker, pages[page]);
+      }
+    });
+  }
+
+  void scatter(const Window& window, Group& input, int workers) {
+    const ClassHashProgram program(window, key_words(), ++passes_);
+    for_each_page_run("coset::group_classes", workers, input, [&](Worker& worker, std::span<Page*> pages) {
+      worker.binner.scatter(program, pages, worker.bins, worker.done, worker.pages);
+    });
+  }
+
+  void run_bins(const BinProgram& program, std::size_t bins, int workers) {
+    for_each_task("coset::run_bins", workers, bins, [&](Worker& worker, std::size_t bin) {
+      std::vector<Page*> chains;
+      for (int from = 0; from < workers; ++from) {
+        if (Page* chain = workers_[from].bins[bin].release(format().row_words())) chains.push_back(chain);
+      }
+      const bool fits = chains.empty() || worker.bin.run(program, chains, worker.done, worker.pages, worker.yield);
+      for (Page* page : chains) {
+        if (!fits) worker.handed_back.adopt(page);
+        while (fits && page != nullptr) worker.pages.give(std::exchange(page, page->next));
+      }
+    });
+  }
+
+  void map_page(const KeyMap& map, Page& page, Bin::Yield& yield) const {
+    run_host_kernel(key_words(), [&](auto rows) __attribute__((always_inline)) {
+      constexpr int fixed_words = decltype(rows)::fixed_words;
+      Word fixed_scratch[std::max(1, fixed_words)];
+      std::vector<Word> wide_scratch(fixed_words > 0 ? 0 : rows.key_words());
+      Word* const scratch = fixed_words > 0 ? fixed_scratch : wide_scratch.data();
+      NormTally heavy;
+      std::size_t kept = 0;
+      for (std::size_t i = 0; i < page.rows; ++i) {
+        Word* const row = page.words() + i * rows.row_words();
+        const int weight = map_row(rows, row, map.links.data(), scratch, 1);
+        if (map.truncates && truncation_.drops_for_weight(weight, rows.coefficient(row), heavy)) continue;
+        for (int w = 0; w < rows.key_words(); ++w) yield.support[w] |= row[w];
+        if (kept != i) copy_words(row, rows.row_words(), page.words() + kept * rows.row_words());
+        ++kept;
+      }
+      page.rows = kept;
+      yield.entries += kept;
+      yield.dropped.heavy += heavy.sums();
+    });
+  }
+
+  void collect(PageWriter Worker::* writer, Group& group) {
+    for (Worker& worker : workers_) group.rows += (worker.*writer).move_to(group.pages, format().row_words());
+  }
+
+  /// Takes in what the workers dropped and reached, and returns the entries that they counted.
+  std::uint64_t take_yields() {
+    std::uint64_t entries = 0;
+    for (const Worker& worker : workers_) {
+      dropped_ += worker.yield.dropped;
+      add_to_support(worker.yield.support.data());
+      entries += worker.yield.entries;
+    }
+    return entries;
+  }
+
+  /// Gathers the rows that a failed pass left lying about, so that they can be visited.
+  void salvage(const Group& input) {
+    for (Worker& worker : workers_) {
+      for (PageChain& bin : worker.bins) worker.done.adopt(bin.release(format().row_words()));
+    }
+    collect(&Worker::done, groups_.back());
+    collect(&Worker::handed_back, groups_.back());
+    std::copy_if(input.pages.begin(), input.pages.end(), std::back_inserter(groups_.back().pages),
+                 [](const Page* page) { return page != nullptr; });
+  }
+
+  HostThreads threads_;
+  std::size_t room_;
+  PagePool pool_;
+  std::vector<Worker> workers_;
+  std::vector<Group> groups_{1};  // the last is the current one
+  double growth_ = 1;             // entries for each row, in the last pass
+  std::uint64_t passes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<TermStore> make_host_store(const StoreSettings& settings, HostThreads threads) {
+  return std::make_unique<HostStore>(settings, std::move(threads));
+}
+
+}  // namespace coset::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <coset/simulation/engine/term_store.hpp>
+
+#include <functional>
+#include <memory>
+
+namespace coset::detail {
+
+/// The threads of a host execution space.
+struct HostThreads {
+  int count = 1;
+  /// Calls `work(worker)` for each worker under `workers`, in parallel, and waits. `work` does not throw.
+  std::function<void(const char* label, int workers, const std::function<void(int)>& work)> run;
+};
+
+/// The tuned host back end. A pass shares the rows out among bins of whole classes, and then takes each bin through all
+/// gates while it lies in one core's cache.
+std::unique_ptr<TermStore> make_host_store(const StoreSettings& settings, HostThreads threads);
+
+}  // namespace coset::detail

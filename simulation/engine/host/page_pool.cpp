@@ -1,0 +1,65 @@
+#include <coset/simulation/engine/host/page_pool.hpp>
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <new>
+
+namespace coset::detail {
+namespace {
+
+/// Every thread has a page open for every bin, so pages are small.
+constexpr std::size_t least_page_bytes = 2048;
+constexpr std::size_t least_page_rows = 8;
+constexpr std::size_t huge_page_bytes = 2 << 20;
+constexpr std::size_t most_slab_bytes = 64 << 20;
+
+}  // namespace
+
+PagePool::PagePool(MemoryBudget& budget, int most_row_words)
+    : budget_(budget),
+      page_bytes_(
+          std::max(least_page_bytes, std::bit_ceil(sizeof(Page) + least_page_rows * most_row_words * sizeof(Word)))) {}
+
+void PagePool::refill(std::vector<Page*>& pages) {
+  const std::lock_guard lock(mutex_);
+  if (free_.empty()) add_slab();
+  const auto first = free_.end() - static_cast<std::ptrdiff_t>(std::min(batch_pages, free_.size()));
+  pages.assign(first, free_.end());
+  free_.erase(first, free_.end());
+}
+
+void PagePool::drain(std::vector<Page*>& pages) {
+  const std::lock_guard lock(mutex_);
+  const auto middle = pages.begin() + std::ssize(pages) / 2;
+  free_.insert(free_.end(), pages.begin(), middle);
+  pages.erase(pages.begin(), middle);
+}
+
+void PagePool::add_slab() {
+  std::size_t bytes = std::max(batch_pages * page_bytes_, std::min(total_bytes_ / 8, most_slab_bytes));
+  if (total_bytes_ >= huge_page_bytes) bytes = std::max(bytes, huge_page_bytes);
+  bytes = std::max<std::size_t>(page_bytes_, std::bit_floor(std::min<std::uint64_t>(bytes, budget_.left())));
+
+  Slab slab{budget_.claim(bytes), nullptr};
+  slab.memory.reset(
+      static_cast<std::byte*>(std::aligned_alloc(bytes >= huge_page_bytes ? huge_page_bytes : 64, bytes)));
+  if (!slab.memory) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+  // Scattering to thousands of bins would otherwise miss the TLB on every row.
+  if (bytes >= huge_page_bytes) madvise(slab.memory.get(), bytes, MADV_HUGEPAGE);
+#endif
+  std::byte* const first = slabs_.emplace_back(std::move(slab)).memory.get();
+  for (std::size_t end = bytes; end > 0; end -= page_bytes_)
+    free_.push_back(reinterpret_cast<Page*>(first + end - page_bytes_));
+  total_bytes_ += bytes;
+}
+
+void PageChain::start_page(int row_words, PagePool::Cache& pages) {
+  newest_ = new (pages.take()) Page{newest_, pages.pool().rows_per_page(row_words)};
+  at_ = newest_->words();
+  end_ = at_ + newest_->rows * row_words;
+}
+
+}  // namespace coset::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <coset/simulation/engine/arithmetic.hpp>
+#include <coset/simulation/engine/row.hpp>
+
+#include <cstdint>
+#include <vector>
+
+namespace coset::detail {
+
+/// A Clifford as kernels apply it: for each bit of a key, a chain of the non-zero words of its image i^phase X^x Z^z.
+struct KeyMap {
+  struct alignas(16) Link {
+    Word bits;
+    std::uint32_t word_and_phase;  ///< 4 word + phase; the phases of a chain add up
+    std::uint32_t next;            ///< 0 at the end of a chain
+  };
+
+  /// The chain of bit b starts at link b.
+  std::vector<Link> links;
+  /// Whether the weight limit is applied to the result.
+  bool truncates = false;
+};
+
+/// Takes a row through a KeyMap in place, and returns its new weight. `scratch[w * stride]` is room for word w of a
+/// key.
+template <class Format>
+COSET_INLINE int map_row(Format format, Word* row, const KeyMap::Link* links, Word* scratch, int stride) {
+  const int words = format.key_words();
+  for (int w = 0; w < words; ++w) scratch[w * stride] = 0;
+  std::uint32_t phase = has_odd_y(row, words) ? 1 : 0;
+  Word swaps = 0;
+  for (int w = 0; w < words; ++w) {
+    for_each_bit(row[w], [&](int bit) {
+      std::uint32_t at = 64 * w + bit;
+      do {
+        const KeyMap::Link link = links[at];
+        Word& product = scratch[(link.word_and_phase >> 2) * stride];
+        swaps ^= product >> 1 & link.bits;
+        product ^= link.bits;
+        phase += link.word_and_phase;
+        at = link.next;
+      } while (at != 0);
+    });
+  }
+  int weight = 0;
+  for (int w = 0; w < words; ++w) {
+    row[w] = scratch[w * stride];
+    weight += word_weight(scratch[w * stride]);
+  }
+  // The low bit of the phase is now y mod 2 of the new key, which a stored coefficient does not carry.
+  if (((phase & 2) != 0) != parity(swaps & x_bits)) format.set_coefficient(row, -format.coefficient(row));
+  return weight;
+}
+
+}  // namespace coset::detail

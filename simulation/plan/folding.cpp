@@ -1,0 +1,118 @@
+#include <coset/simulation/plan/folding.hpp>
+
+#include <cmath>
+#include <utility>
+
+namespace coset::detail {
+namespace {
+
+/// Whether to end a segment is decided for a stretch of at least this many rotations at a time.
+constexpr std::size_t least_stretch = 64;
+/// A segment ends before a stretch if that makes its generators lighter by more than this factor.
+constexpr std::size_t tolerated_growth = 2;
+/// A segment also ends when its frame takes this many words.
+constexpr std::size_t most_frame_words = 1 << 20;
+
+std::size_t total_weight(const std::vector<Rotation>& rotations) {
+  std::size_t weight = 0;
+  for (const Rotation& rotation : rotations) weight += rotation.generator.weight();
+  return weight;
+}
+
+/// Walks a gate list from its end to its start.
+class Folder {
+ public:
+  Folder(const GateList& gates, bool limits_weight)
+      : gates_(gates), limits_weight_(limits_weight), segment_start_(gates.size()), stretch_start_(gates.size()) {}
+
+  std::vector<Segment> fold() && {
+    for (std::size_t gate = gates_.size(); gate-- > 0;) {
+      if (gates_[gate].is_clifford()) {
+        take_clifford(gate);
+      } else {
+        take_rotation(gate);
+      }
+    }
+    end_stretch(0);
+    end_segment(limits_weight_ && entangled_);
+    return std::move(segments_);
+  }
+
+ private:
+  void take_clifford(std::size_t gate) {
+    stretch_frame_.precede_with(gates_, gate, CliffordFrame::Conjugation::schrodinger);
+    entangled_ = entangled_ || (gates_[gate].weight > 1 && gates_[gate].turns != 2);
+    if (stretch_frame_.words() + segment_frame_.words() > most_frame_words) {
+      end_stretch(gate);
+      end_segment(false);
+    }
+  }
+
+  void take_rotation(std::size_t position) {
+    if (entangled_ && (limits_weight_ || stretch_.empty() || stretch_.size() >= least_stretch)) {
+      end_stretch(position + 1);
+      if (limits_weight_) end_segment(true);
+    }
+    entangled_ = false;
+    const LoweredGate& gate = gates_[position];
+    if (gate.weight == 0) return;
+    stretch_.push_back(
+        {stretch_frame_.image(gates_.factors(gate)), std::cos(gate.angle), std::sin(gate.angle), gate.source});
+  }
+
+  /// Adds the stretch to the open segment or to a new one. The gates from `next_start` on have been taken.
+  void end_stretch(std::size_t next_start) {
+    if (!segment_frame_.is_identity()) {
+      std::vector<Rotation> folded = stretch_;
+      for (Rotation& rotation : folded) rotation.generator = segment_frame_.image(rotation.generator);
+      if (total_weight(folded) > tolerated_growth * total_weight(stretch_)) {
+        end_segment(false);
+      } else {
+        stretch_ = std::move(folded);
+      }
+    }
+    for (Rotation& rotation : stretch_) segment_.rotations.push_back(std::move(rotation));
+    stretch_.clear();
+    segment_frame_.precede_with(stretch_frame_);
+    stretch_frame_.reset();
+    stretch_start_ = next_start;
+  }
+
+  /// Ends the open segment where the stretch starts. Terms need the inverse of its frame, which the same gates give
+  /// when they are taken the other way round.
+  void end_segment(bool truncates) {
+    if (!segment_frame_.is_identity()) {
+      segment_frame_.reset();
+      for (std::size_t gate = stretch_start_; gate < segment_start_; ++gate) {
+        if (gates_[gate].is_clifford())
+          segment_frame_.precede_with(gates_, gate, CliffordFrame::Conjugation::heisenberg);
+      }
+      segment_.clifford = segment_frame_.to_map();
+    }
+    segment_.truncates = truncates;
+    segments_.push_back(std::exchange(segment_, {}));
+    segment_frame_.reset();
+    segment_start_ = stretch_start_;
+  }
+
+  const GateList& gates_;
+  bool limits_weight_;
+  bool entangled_ = false;  // whether a Clifford since the last rotation may change a weight
+
+  std::vector<Segment> segments_;
+  Segment segment_;
+  std::size_t segment_start_;
+  CliffordFrame segment_frame_;  // of the Cliffords from the start of the segment to that of the stretch
+
+  std::vector<Rotation> stretch_;  // as they would be if a segment began with them
+  std::size_t stretch_start_;
+  CliffordFrame stretch_frame_;
+};
+
+}  // namespace
+
+std::vector<Segment> fold_cliffords(const GateList& gates, bool limits_weight) {
+  return Folder(gates, limits_weight).fold();
+}
+
+}  // namespace coset::detail

@@ -1,0 +1,143 @@
+#include <coset/simulation/plan/clifford_frame.hpp>
+#include <coset/simulation/plan/single_rotation.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <complex>
+#include <numbers>
+#include <optional>
+#include <vector>
+
+namespace coset::detail {
+namespace {
+
+constexpr std::size_t most_dense_qubits = 4;
+
+struct SingleRotation {
+  std::vector<PauliFactor> axis;
+  double angle;
+};
+
+/// A copy of the gates from `first` on, with each qubit replaced by its position in `qubits`.
+GateList localized(const GateList& gates, std::size_t first, std::span<const Qubit> qubits) {
+  GateList local;
+  std::vector<PauliFactor> factors;
+  for (std::size_t gate = first; gate < gates.size(); ++gate) {
+    factors.clear();
+    for (const auto [qubit, pauli] : gates.factors(gates[gate])) {
+      factors.push_back({static_cast<Qubit>(std::find(qubits.begin(), qubits.end(), qubit) - qubits.begin()), pauli});
+    }
+    switch (gates[gate].kind) {
+      case LoweredGate::Kind::hadamard:
+        local.hadamard(factors[0].qubit);
+        break;
+      case LoweredGate::Kind::cx:
+        local.cx(factors[0].qubit, factors[1].qubit);
+        break;
+      default:
+        local.rotate(factors, gates[gate].angle);
+    }
+  }
+  return local;
+}
+
+/// Requires that exactly one gate is not a Clifford.
+std::optional<SingleRotation> by_folding(const GateList& gates) {
+  CliffordFrame frame;
+  SingleRotation found{};
+  for (std::size_t gate = gates.size(); gate-- > 0;) {
+    if (gates[gate].is_clifford()) {
+      frame.precede_with(gates, gate, CliffordFrame::Conjugation::schrodinger);
+    } else {
+      const PackedPauli axis = frame.image(gates.factors(gates[gate]));
+      found = {axis.factors(), axis.is_negated() ? -gates[gate].angle : gates[gate].angle};
+    }
+  }
+  return frame.is_identity() ? std::optional(found) : std::nullopt;
+}
+
+/// A unitary on a few qubits, as the coefficient of X^x Z^z for each key.
+class DenseUnitary {
+ public:
+  explicit DenseUnitary(std::size_t qubits) : terms_(std::size_t{1} << 2 * qubits), next_(terms_.size()) {
+    terms_[0] = 1;
+  }
+
+  void follow_with(const GateList& gates, const LoweredGate& gate) {
+    constexpr double pi = std::numbers::pi;
+    const std::span<const PauliFactor> factors = gates.factors(gate);
+    if (gate.kind == LoweredGate::Kind::hadamard) {
+      rotate(std::array{PauliFactor{factors[0].qubit, Pauli::Z}}, pi);
+      rotate(factors, pi / 2);
+    } else if (gate.kind == LoweredGate::Kind::cx) {
+      rotate(factors, pi / 2);
+      rotate(factors.first(1), -pi / 2);
+      rotate(factors.last(1), -pi / 2);
+    } else {
+      rotate(factors, gate.angle);
+    }
+  }
+
+  std::optional<SingleRotation> as_rotation() const {
+    constexpr double rounding = 1e-14;
+    Word axis = 0;
+    for (Word key = 1; key < terms_.size(); ++key) {
+      if (std::abs(terms_[key]) <= rounding) continue;
+      if (axis != 0) return std::nullopt;
+      axis = key;
+    }
+    if (axis == 0) return SingleRotation{{}, 0};
+    // The two terms are cos(angle / 2) and sin(angle / 2), times one phase.
+    const Complex cos = terms_[0];
+    const Complex sin = terms_[axis] * power_of_i(1 - popcount(y_slots(axis)));
+    const Complex phase = std::polar(1.0, -std::arg(std::abs(cos) > std::abs(sin) ? cos : sin));
+    return SingleRotation{PackedPauli{{{0, axis}}}.factors(),
+                          2 * std::atan2((sin * phase).real(), (cos * phase).real())};
+  }
+
+ private:
+  using Complex = std::complex<double>;
+
+  static Complex power_of_i(int power) { return std::array<Complex, 4>{{{1, 0}, {0, 1}, {-1, 0}, {0, -1}}}[power & 3]; }
+
+  void rotate(std::span<const PauliFactor> factors, double angle) {
+    Word axis = 0;
+    for (const auto [qubit, pauli] : factors) axis |= static_cast<Word>(pauli) << 2 * qubit;
+    const double cos = std::cos(angle / 2);
+    const Complex sin = std::sin(angle / 2) * power_of_i(popcount(y_slots(axis)) - 1);
+    for (Word key = 0; key < terms_.size(); ++key) {
+      next_[key ^ axis] = cos * terms_[key ^ axis] + (parity(axis >> 1 & key & x_bits) ? -sin : sin) * terms_[key];
+    }
+    terms_.swap(next_);
+  }
+
+  std::vector<Complex> terms_;
+  std::vector<Complex> next_;
+};
+
+std::optional<SingleRotation> by_multiplying(const GateList& gates, std::size_t qubits) {
+  DenseUnitary product(qubits);
+  for (std::size_t gate = 0; gate < gates.size(); ++gate) product.follow_with(gates, gates[gate]);
+  return product.as_rotation();
+}
+
+}  // namespace
+
+void collapse_to_single_rotation(GateList& gates, std::size_t first, std::span<const Qubit> qubits) {
+  const bool few_qubits = qubits.size() <= most_dense_qubits;
+  std::size_t rotations = 0;
+  for (std::size_t gate = first; gate < gates.size() && rotations < 2; ++gate)
+    rotations += gates[gate].is_clifford() ? 0 : 1;
+  if (rotations == 0 || gates.size() - first == 1 || (rotations > 1 && !few_qubits)) return;
+
+  const GateList local = localized(gates, first, qubits);
+  std::optional<SingleRotation> found = rotations == 1 ? by_folding(local) : std::nullopt;
+  if (!found && few_qubits) found = by_multiplying(local, qubits.size());
+  if (!found) return;
+  for (PauliFactor& factor : found->axis) factor.qubit = qubits[factor.qubit];
+  gates.shrink_to(first);
+  gates.rotate(found->axis, found->angle);
+}
+
+}  // namespace coset::detail
