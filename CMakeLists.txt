@@ -10,6 +10,7 @@ include(CosetDependencies)
 
 add_subdirectory(core)
 add_subdirectory(simulation)
+add_subdirectory(io)
 
 if(COSET_BUILD_TESTS)
   enable_testing()

@@ -21,3 +21,4 @@ function(coset_add_test name)
 endfunction()
 
 add_subdirectory(headers)
+add_subdirectory(io)

@@ -1,0 +1,19 @@
+// The attributes by which every HDF5 file of Coset says what it is.
+#pragma once
+
+#include <coset/io/hdf5/group.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace coset::detail::hdf5 {
+
+/// Rises only when a reader of the version before would misread a file. Readers ignore names that they do not know.
+inline constexpr std::int64_t format_version = 1;
+
+void write_header(const Group& root, const std::string& content);
+
+/// Throws Error unless this is a file of Coset, of a known version, that holds `content`.
+void check_header(const Group& root, const std::string& content);
+
+}  // namespace coset::detail::hdf5

@@ -1,0 +1,37 @@
+// A Pauli sum as a group: `coefficient`, and the bit matrices `x` and `z` with qubit q at bit q % 8 of column q / 8.
+#pragma once
+
+#include <coset/io/hdf5/dataset.hpp>
+#include <coset/io/hdf5/group.hpp>
+#include <coset/simulation/pauli_sum.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace coset::detail::hdf5 {
+
+/// Fills a group with a sum that arrives in parts. Holds a bounded number of rows at a time.
+class SumWriter {
+ public:
+  SumWriter(const Group& group, std::size_t qubits, std::uint64_t terms);
+
+  /// Throws std::invalid_argument if `part` acts on more qubits than the sum has.
+  void append(const PauliSum& part);
+
+  /// Call it once, after the last term.
+  void close();
+
+ private:
+  void append_block(const PauliSum& part, std::size_t first, std::size_t rows);
+
+  std::size_t qubits_;
+  Dataset coefficient_;
+  Dataset x_;
+  Dataset z_;
+  std::uint64_t written_ = 0;
+};
+
+/// Throws Error if the group is not a whole, real sum on `qubits` qubits.
+PauliSum read_sum(const Group& group, std::size_t qubits);
+
+}  // namespace coset::detail::hdf5

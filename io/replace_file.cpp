@@ -1,0 +1,116 @@
+#include <coset/io/replace_file.hpp>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+
+namespace coset::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_with(int error) { throw std::runtime_error(std::generic_category().message(error)); }
+
+/// Unlike std::filesystem::canonical, this also follows a link to a file that is yet to be made.
+fs::path follow_links(fs::path path) {
+  constexpr int max_links = 40;
+  std::error_code is_no_link;
+  for (int links = 0; links < max_links; ++links) {
+    const fs::path next = fs::read_symlink(path, is_no_link);
+    if (is_no_link) return path;
+    path = path.parent_path() / next;
+  }
+  fail_with(ELOOP);
+}
+
+/// A new file in the folder of `target`. It is removed again unless it is committed.
+class Draft {
+ public:
+  explicit Draft(const fs::path& target)
+      : target_(follow_links(target)), folder_(target_.has_parent_path() ? target_.parent_path() : ".") {
+    if (target_.empty()) throw std::runtime_error("the name is empty");
+    if (struct stat old = {}; ::stat(target_.c_str(), &old) == 0) {
+      if (S_ISDIR(old.st_mode)) throw std::runtime_error("it is a folder");
+      if (!S_ISREG(old.st_mode)) throw std::runtime_error("it is not a regular file");
+      if (::access(target_.c_str(), W_OK) != 0) fail_with(errno);
+    } else if (errno != ENOENT) {
+      fail_with(errno);
+    }
+
+    std::random_device random;
+    do {
+      path_ = folder_ / ("coset-" + std::to_string(random()) + ".partial");
+      descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (descriptor_ < 0 && errno == EEXIST);
+    if (descriptor_ < 0 && errno == ENOENT) throw std::runtime_error("there is no folder '" + folder_.string() + "'");
+    if (descriptor_ < 0) fail_with(errno);
+  }
+
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  ~Draft() {
+    ::close(descriptor_);
+    if (!is_committed_) ::unlink(path_.c_str());
+  }
+
+  const fs::path& path() const { return path_; }
+
+  /// Finds a disk that is full already.
+  void try_writing() const {
+    const std::string page(4096, '\0');
+    if (::write(descriptor_, page.data(), page.size()) < 0) fail_with(errno);
+  }
+
+  void commit() {
+    if (struct stat old = {}; ::stat(target_.c_str(), &old) == 0) ::fchmod(descriptor_, old.st_mode & 0777U);
+    if (::fsync(descriptor_) != 0) fail_with(errno);
+    if (::rename(path_.c_str(), target_.c_str()) != 0) fail_with(errno);
+    is_committed_ = true;
+
+    // Makes the new name last too. Some file systems cannot, and the file is whole either way.
+    if (const int folder = ::open(folder_.c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
+      ::fsync(folder);
+      ::close(folder);
+    }
+  }
+
+ private:
+  fs::path target_;
+  fs::path folder_;
+  fs::path path_;
+  int descriptor_ = -1;
+  bool is_committed_ = false;
+};
+
+std::runtime_error unwritable(const fs::path& target, const std::runtime_error& cause) {
+  return std::runtime_error(target.string() + ": cannot be written: " + cause.what());
+}
+
+}  // namespace
+
+void replace_file(const fs::path& target, const std::function<void(const fs::path&)>& write) {
+  try {
+    Draft draft(target);
+    write(draft.path());
+    draft.commit();
+  } catch (const std::runtime_error& error) {
+    throw unwritable(target, error);
+  }
+}
+
+void check_replaceable(const fs::path& target) {
+  try {
+    Draft(target).try_writing();
+  } catch (const std::runtime_error& error) {
+    throw unwritable(target, error);
+  }
+}
+
+}  // namespace coset::detail

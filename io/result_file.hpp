@@ -1,0 +1,43 @@
+// The HDF5 file that records a run. docs/formats.md gives its layout.
+//
+// Call these functions from one thread at a time, unless HDF5 was built thread-safe.
+#pragma once
+
+#include <coset/io/input_error.hpp>
+#include <coset/simulation/pauli_sum.hpp>
+#include <coset/simulation/propagate.hpp>
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace coset {
+
+/// What a run was asked to do.
+struct RunSettings {
+  std::string circuit = {};  ///< a name for it, such as the path of its file
+  std::size_t qubits = 0;    ///< of the circuit
+  PauliSum observable = {};
+  /// The file keeps `repeat`, `cutoff`, `max_weight` and `state`. An empty state comes back as a '0' for each qubit.
+  PropagateOptions options = {};
+  std::string backend = {};  ///< a name for the execution space
+};
+
+/// A result file, in host memory.
+struct SavedResult {
+  RunSettings settings;
+  std::vector<StepReport> steps;
+  PauliSum sum;
+};
+
+/// Writes the settings, the report of each repeat, and the final sum, of which it makes no whole copy.
+///
+/// `file` is replaced in one step, once the new content is on the disk. If this throws, `file` is as it was:
+/// std::invalid_argument if a sum or the state does not fit `settings.qubits`, std::runtime_error if writing fails.
+void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result);
+
+/// Throws InputError if the file is not a result, is of a newer format version, or is damaged or incomplete.
+SavedResult read_result(const std::filesystem::path& file);
+
+}  // namespace coset

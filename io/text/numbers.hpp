@@ -1,0 +1,30 @@
+// Decimal numbers in text, whatever the locale.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace coset::detail {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+/// How many digits `text` starts with.
+std::size_t digits_length(std::string_view text);
+
+/// The length of the unsigned number that `text` starts with, such as "2", "2.", ".5" or "1e-3"; 0 if there is none.
+std::size_t decimal_length(std::string_view text);
+
+/// The double nearest to `text`, or nothing unless all of it is one unsigned number within the range of a double.
+std::optional<double> parse_decimal(std::string_view text);
+
+/// The value of `text`, or nothing unless it is all digits and fits.
+std::optional<std::uint64_t> parse_whole_number(std::string_view text);
+
+/// Whether `word` is how some program prints NaN or infinity.
+bool names_non_finite(std::string_view word);
+
+}  // namespace coset::detail

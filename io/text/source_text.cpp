@@ -1,0 +1,137 @@
+#include <coset/io/text/source_text.hpp>
+
+#include <coset/io/input_error.hpp>
+#include <coset/io/text/unicode.hpp>
+#include <coset/io/text/wording.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <iomanip>
+#include <memory>
+#include <optional>
+#include <sstream>
+#include <system_error>
+#include <utility>
+
+namespace coset::detail {
+namespace {
+
+/// The ASCII character that `value` stands for, if there is one.
+std::optional<char> plain_form(char32_t value) {
+  constexpr std::u32string_view spaces = U"\t\v\f\u00A0\u202F\u205F\u2060\u3000\uFEFF";
+  constexpr std::u32string_view line_ends = U"\r\x85\u2028\u2029";
+  constexpr std::u32string_view minus_signs = U"\u2010\u2011\u2012\u2013\u2212\uFF0D";
+  constexpr std::u32string_view quotes = U"\u201C\u201D\u201E";
+  const auto is_among = [value](std::u32string_view set) { return set.find(value) != std::u32string_view::npos; };
+  if (is_among(spaces) || (value >= 0x2000 && value <= 0x200F)) return ' ';
+  if (is_among(line_ends)) return '\n';
+  if (is_among(minus_signs)) return '-';
+  if (is_among(quotes)) return '"';
+  return {};
+}
+
+/// Works in place, since no character grows.
+void make_plain(std::string& text) {
+  const std::string_view input = text;
+  std::size_t from = input.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  std::size_t to = 0;
+  bool in_quotes = false;
+  while (from < input.size()) {
+    char next = input[from];
+    std::size_t bytes = 1;
+    if (const auto byte = static_cast<unsigned char>(next); (byte < ' ' && byte != '\n') || byte > '~') {
+      const CodePoint point = first_code_point(input.substr(from)).value_or(CodePoint{0, 1});
+      const std::optional<char> plain = plain_form(point.value);
+      if (plain && (!in_quotes || *plain == '"' || *plain == '\n')) {
+        next = *plain;
+        bytes = input.substr(from).starts_with("\r\n") ? 2 : point.bytes;
+      }
+    }
+    if (next == '"') in_quotes = !in_quotes;
+    if (next == '\n') in_quotes = false;
+    text[to++] = next;
+    from += bytes;
+  }
+  text.resize(to);
+}
+
+struct Position {
+  std::size_t line;
+  std::size_t column;
+};
+
+Position position_after(std::string_view text) {
+  Position position{1 + static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')), 1};
+  text.remove_prefix(text.rfind('\n') + 1);  // npos + 1 is 0
+  for (; !text.empty(); ++position.column) text.remove_prefix(first_code_point(text).value_or(CodePoint{0, 1}).bytes);
+  return position;
+}
+
+struct CloseFile {
+  void operator()(std::FILE* stream) const { static_cast<void>(std::fclose(stream)); }
+};
+
+}  // namespace
+
+SourceText::SourceText(std::string name, std::string bytes)
+    : name_(std::move(name)), text_(has_utf16_mark(bytes) ? utf16_to_utf8(bytes) : std::move(bytes)) {
+  make_plain(text_);
+}
+
+SourceText SourceText::load(const std::filesystem::path& file) {
+  const std::string name = file.string();
+  const auto unreadable = [&] { return InputError(name, "cannot be read: " + std::generic_category().message(errno)); };
+  const auto too_large = [&] { return InputError(name, "is above the limit of " + counted(max_bytes, "byte")); };
+
+  const std::unique_ptr<std::FILE, CloseFile> stream(std::fopen(file.c_str(), "rb"));
+  if (!stream) throw unreadable();
+
+  constexpr std::size_t block = std::size_t{1} << 16U;
+  std::string bytes;
+  std::error_code has_no_size;
+  if (const std::uintmax_t size = std::filesystem::file_size(file, has_no_size); !has_no_size) {
+    if (size > max_bytes) throw too_large();
+    bytes.reserve(size + block);
+  }
+  while (std::feof(stream.get()) == 0) {
+    const std::size_t start = bytes.size();
+    bytes.resize(start + block);
+    bytes.resize(start + std::fread(&bytes[start], 1, block, stream.get()));
+    if (std::ferror(stream.get()) != 0) throw unreadable();
+    if (bytes.size() > max_bytes) throw too_large();
+    if (!has_utf16_mark(bytes) && bytes.find('\0', start) != std::string::npos) {
+      throw InputError(name, "is not UTF-8 text: it holds zero bytes");
+    }
+  }
+  return {name, std::move(bytes)};
+}
+
+std::string SourceText::place(std::size_t offset) const {
+  const Position position = position_after(text().substr(0, offset));
+  return name_ + ':' + std::to_string(position.line) + ':' + std::to_string(position.column);
+}
+
+std::string SourceText::describe_character(std::size_t offset) const {
+  if (offset >= text_.size()) return "the end of the text";
+  if (text_[offset] == '\n') return "the end of the line";
+  const std::optional<CodePoint> point = first_code_point(text().substr(offset));
+  if (point && point->value >= ' ' && point->value < 0x7F) return in_quotes(text().substr(offset, 1));
+
+  std::ostringstream words;
+  words << std::hex << std::uppercase << std::setfill('0');
+  if (point && point->value > 0xA0) {
+    words << in_quotes(text().substr(offset, point->bytes)) << " (U+" << std::setw(4) << std::uint32_t{point->value}
+          << ')';
+  } else {
+    words << "the byte 0x" << std::setw(2) << unsigned{static_cast<unsigned char>(text_[offset])};
+  }
+  return words.str();
+}
+
+void SourceText::fail(std::size_t offset, const std::string& cause) const {
+  const Position position = position_after(text().substr(0, offset));
+  throw InputError(name_, position.line, position.column, cause);
+}
+
+}  // namespace coset::detail

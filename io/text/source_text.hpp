@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace coset::detail {
+
+/// A named text, made plain for a parser, that can say where in it a fault lies.
+///
+/// The text is UTF-8 without a byte order mark, and every line ends in '\n'. Tabs and Unicode's spaces become ' ', its
+/// minus signs and short dashes '-', and its double quotes '"', except between quotes. Each stays one character, so
+/// lines and columns are those that an editor shows.
+class SourceText {
+ public:
+  /// Takes UTF-8, or UTF-16 with a byte order mark.
+  SourceText(std::string name, std::string bytes);
+
+  /// Reads a file or a pipe. Throws InputError if it cannot be read, is not text, or is above `max_bytes`.
+  static SourceText load(const std::filesystem::path& file);
+
+  const std::string& name() const { return name_; }
+  std::string_view text() const { return text_; }
+
+  /// "NAME:LINE:COLUMN" of the byte at `offset`.
+  std::string place(std::size_t offset) const;
+
+  /// The character at `offset`, as a message should name it.
+  std::string describe_character(std::size_t offset) const;
+
+  /// Throws an InputError that points at the byte at `offset`.
+  [[noreturn]] void fail(std::size_t offset, const std::string& cause) const;
+
+  static constexpr std::uint64_t max_bytes = 4'000'000'000;
+
+ private:
+  std::string name_;
+  std::string text_;
+};
+
+}  // namespace coset::detail

@@ -1,0 +1,31 @@
+// Pieces of messages.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace coset::detail {
+
+/// `text` in single quotes, cut short if it would swamp a message.
+inline std::string in_quotes(std::string_view text) {
+  std::size_t shown = 200;
+  if (text.size() <= shown) return '\'' + std::string(text) + '\'';
+  while (shown > 0 && (static_cast<unsigned char>(text[shown]) & 0xC0U) == 0x80) --shown;  // keep characters whole
+  return '\'' + std::string(text.substr(0, shown)) + "...'";
+}
+
+/// "1,234,567".
+inline std::string with_commas(std::uint64_t number) {
+  std::string digits = std::to_string(number);
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+/// "1 qubit", "3 qubits".
+inline std::string counted(std::uint64_t count, std::string_view noun) {
+  return with_commas(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+}  // namespace coset::detail

@@ -1,0 +1,187 @@
+// The final sum of a real run is tested with the command. Here the observable, which is stored alike, stands for it.
+#include <coset/io/hdf5/dataset.hpp>
+#include <coset/io/result_file.hpp>
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <random>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "error_of.hpp"
+#include "scratch_folder.hpp"
+
+namespace coset::test {
+namespace {
+
+namespace h5 = detail::hdf5;
+
+// HDF5 1.10 leaks when it rejects some damaged files, and its exit handler then prints a complaint.
+[[maybe_unused]] const herr_t exit_handler_is_off = H5dont_atexit();
+
+auto fields(const StepReport& s) {
+  return std::tie(s.value, s.terms, s.dropped_l1, s.dropped_l2, s.seconds, s.peak_bytes);
+}
+
+auto fields(const RunSettings& s) {
+  return std::tie(s.circuit, s.qubits, s.observable, s.options.repeat, s.options.cutoff, s.options.max_weight,
+                  s.options.state, s.backend);
+}
+
+bool same(const SavedResult& a, const SavedResult& b) {
+  const auto step_fields = [](const StepReport& step) { return fields(step); };
+  return fields(a.settings) == fields(b.settings) && a.sum == b.sum &&
+         std::ranges::equal(a.steps, b.steps, {}, step_fields, step_fields);
+}
+
+SavedResult sample() {
+  return {{"caf\u00E9 \xFF.qasm",
+           10,
+           {{"X0 Y3 Z9", 0.5}, {"I", -2}},
+           {.repeat = 2, .cutoff = 1e-7, .max_weight = 0, .state = "0110000001"},
+           "serial"},
+          {{0.1, 3, 0.2, 0.3, 0.4, 5}, {-0.6, 5'000'000'000, 0.7, 0.8, 0.9, 6'000'000'000}},
+          {}};
+}
+
+void save(const std::filesystem::path& file, const SavedResult& saved) {
+  PropagateResult result;
+  result.steps = saved.steps;
+  write_result(file, saved.settings, result);
+}
+
+PauliSum random_sum(std::size_t qubits, std::size_t terms) {
+  std::mt19937_64 random(qubits);
+  PauliSum sum;
+  std::vector<PauliFactor> string;
+  while (sum.size() < terms) {
+    string.clear();
+    for (std::size_t qubit = random() % qubits; qubit < qubits; qubit += 1 + (random() % qubits)) {
+      string.push_back({static_cast<Qubit>(qubit), static_cast<Pauli>(1 + (random() % 3))});
+    }
+    sum.add(PauliStringView(string), std::normal_distribution<double>()(random));
+  }
+  return sum;
+}
+
+/// The cause of the error in reading the sample after `edit` has changed its file.
+std::string error_after(const std::function<void(hid_t file)>& edit) {
+  const ScratchFolder folder;
+  const std::filesystem::path path = folder / "result.h5";
+  save(path, sample());
+  edit(h5::Handle(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT), "open").id());
+  const std::string message = error_of([&] { read_result(path); });
+  return message.starts_with(path.string()) ? message.substr(path.string().size() + 2) : message;
+}
+
+void set_number(hid_t file, const char* group, const char* name, std::int64_t value) {
+  const h5::Handle object(H5Gopen2(file, group, H5P_DEFAULT), "group");
+  const h5::Handle attribute(H5Aopen(object.id(), name, H5P_DEFAULT), "attribute");
+  h5::check(H5Awrite(attribute.id(), H5T_NATIVE_INT64, &value), "write");
+}
+
+/// Puts a list that was never written in the place of the history's values.
+void replace_values(hid_t file, hid_t type, hsize_t length, bool is_chunked) {
+  const hsize_t chunk = 2;
+  const h5::Handle space(H5Screate_simple(1, &length, nullptr), "space");
+  const h5::Handle layout(H5Pcreate(H5P_DATASET_CREATE), "layout");
+  if (is_chunked) H5Pset_chunk(layout.id(), 1, &chunk);
+  H5Ldelete(file, "history/value", H5P_DEFAULT);
+  h5::Handle(H5Dcreate2(file, "history/value", type, space.id(), H5P_DEFAULT, layout.id(), H5P_DEFAULT), "create")
+      .close("close");
+}
+
+TEST_CASE("settings and history come back exactly") {
+  const ScratchFolder folder;
+  save(folder / "result.h5", sample());
+  CHECK(same(read_result(folder / "result.h5"), sample()));
+  CHECK(folder.entries() == 1);
+
+  save(folder / "result.h5", {{.qubits = 3}, {}, {}});
+  CHECK(same(read_result(folder / "result.h5"), {{.qubits = 3, .options = {.state = "000"}}, {}, {}}));
+}
+
+TEST_CASE("sums of any width and length come back exactly") {
+  const ScratchFolder folder;
+  using Size = std::array<std::size_t, 2>;
+  for (const auto& [qubits, terms] : {Size{1, 5}, {8, 50}, {9, 50}, {127, 250'000}, {5000, 7000}}) {
+    const RunSettings settings{.qubits = qubits, .observable = random_sum(qubits, terms)};
+    write_result(folder / "result.h5", settings, {});
+    CHECK(read_result(folder / "result.h5").settings.observable == settings.observable);
+  }
+}
+
+TEST_CASE("qubit q is bit q % 8 of column q / 8") {
+  const ScratchFolder folder;
+  save(folder / "result.h5", sample());
+  const h5::Group sum = h5::Group::open_file(folder / "result.h5").open_group("settings").open_group("observable");
+  std::array<std::uint8_t, 2> row = {};
+  h5::Dataset::open(sum, "x", h5::number_type<std::uint8_t>()).read(0, 1, row.data());
+  CHECK(row == std::array<std::uint8_t, 2>{0b1001, 0});
+  h5::Dataset::open(sum, "z", h5::number_type<std::uint8_t>()).read(0, 1, row.data());
+  CHECK(row == std::array<std::uint8_t, 2>{0b1000, 0b10});
+}
+
+TEST_CASE("settings that contradict each other are not written") {
+  const ScratchFolder folder;
+  CHECK_THROWS_AS(write_result(folder / "a.h5", {.qubits = 2, .observable = {{"Z2", 1}}}, {}), std::invalid_argument);
+  CHECK_THROWS_AS(write_result(folder / "a.h5", {.qubits = 2, .options = {.state = "011"}}, {}), std::invalid_argument);
+  CHECK(folder.entries() == 0);
+}
+
+TEST_CASE("a file of another kind or version is refused") {
+  CHECK(error_after([](hid_t file) { H5Adelete(file, "format"); }) == "is an HDF5 file, but not one of Coset's");
+  CHECK(
+      error_after([](hid_t file) { set_number(file, "/", "format_version", 2); }).starts_with("has format version 2"));
+
+  const ScratchFolder folder;
+  folder.write("text", "Z0");
+  CHECK(error_of([&] { read_result(folder / "text"); }).find("cannot be opened as an HDF5 file") != std::string::npos);
+  CHECK(error_of([&] { read_result(folder / "absent"); }).ends_with("(No such file or directory)"));
+}
+
+TEST_CASE("a missing or misshapen part is named") {
+  CHECK(error_after([](hid_t file) { H5Ldelete(file, "sum/z", H5P_DEFAULT); }) == "/sum/z is missing");
+  CHECK(error_after([](hid_t file) { set_number(file, "settings", "qubits", 1'000'000'000'000); }) ==
+        "/settings/state has shape (10), but should have (1000000000000)");
+  CHECK(error_after([](hid_t file) { replace_values(file, H5T_IEEE_F32LE, 2, true); }) ==
+        "/history/value is not of type float64");
+  for (const bool is_chunked : {false, true}) {
+    CHECK(error_after([&](hid_t file) {
+            replace_values(file, H5T_IEEE_F64LE, 1'000'000'000, is_chunked);
+          }).starts_with("/history/value is damaged: the file does not hold row 0"));
+  }
+}
+
+TEST_CASE("a cut file or a flipped bit never gives other numbers") {
+  const ScratchFolder folder;
+  save(folder / "whole.h5", sample());
+  const std::string whole = folder.read("whole.h5");
+
+  folder.write("cut.h5", whole.substr(0, whole.size() - 1));
+  CHECK_THROWS_AS(read_result(folder / "cut.h5"), InputError);
+
+  int refused = 0;
+  for (std::size_t byte = 0; byte < whole.size(); byte += 13) {
+    CAPTURE(byte);
+    std::string bytes = whole;
+    bytes[byte] = static_cast<char>(static_cast<unsigned char>(bytes[byte]) ^ (1U << (byte % 8)));
+    folder.write("flipped.h5", bytes);
+    try {
+      const bool is_unharmed = same(read_result(folder / "flipped.h5"), sample());
+      CHECK(is_unharmed);
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  CHECK(refused > 100);
+}
+
+}  // namespace
+}  // namespace coset::test
