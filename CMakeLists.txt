@@ -9,6 +9,7 @@ include(CosetTargets)
 include(CosetDependencies)
 
 add_subdirectory(core)
+add_subdirectory(algorithms)
 add_subdirectory(simulation)
 add_subdirectory(io)
 

@@ -11,6 +11,9 @@ namespace coset::detail {
 template <class Space>
 inline constexpr bool is_host_space = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
 
+template <class View>
+inline constexpr int view_rank = static_cast<int>(View::traits::rank);
+
 /// Starts Kokkos with `threads` host threads, or with its own choice if that is 0.
 inline void initialize_kokkos(int threads) {
 #if KOKKOS_VERSION >= 30700

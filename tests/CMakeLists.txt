@@ -22,3 +22,4 @@ endfunction()
 
 add_subdirectory(headers)
 add_subdirectory(io)
+add_subdirectory(algorithms)

@@ -1,0 +1,94 @@
+// Helpers for the implementations of the team collectives.
+#pragma once
+
+#include <coset/algorithms/team.hpp>
+#include <coset/core/bits.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace coset::detail {
+
+inline constexpr int warp_size = 32;
+
+/// Whether `Team` is a CUDA thread block, and so takes the forms that use warp instructions.
+template <class Team>
+inline constexpr bool is_cuda_team = requires(const typename Team::execution_space& space) { space.cuda_stream(); };
+
+/// A team that takes the portable forms on any back end. A `Size` other than 0 must be the size of the team.
+template <class Team, int Size = 0>
+struct PortableTeam {
+  const Team& team;
+
+  [[nodiscard]] COSET_INLINE int team_rank() const { return team.team_rank(); }
+  [[nodiscard]] COSET_INLINE int team_size() const { return Size != 0 ? Size : team.team_size(); }
+  COSET_INLINE void team_barrier() const { team.team_barrier(); }
+};
+
+template <class T>
+COSET_INLINE constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+COSET_INLINE constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// The valid part of a tile with `N` items for each thread.
+template <int N>
+struct Tile {
+  int items;    ///< in the whole tile
+  int threads;  ///< that hold at least one
+  int mine;     ///< that this thread holds
+  bool whole;   ///< known to be full when compiled, if `valid` was a constant
+
+  template <class Team>
+  COSET_INLINE Tile(const Team& team, int valid)
+      : items(valid == whole_tile ? team.team_size() * N : lesser(valid, team.team_size() * N)),
+        threads(valid == whole_tile ? team.team_size() : (items + N - 1) / N),
+        mine(valid == whole_tile ? N : greater(0, lesser(N, items - team.team_rank() * N))),
+        whole(valid == whole_tile) {}
+
+  [[nodiscard]] COSET_INLINE bool holds(int position) const { return whole || position < items; }
+};
+
+inline constexpr std::size_t scratch_alignment = 8;
+
+/// The scratch that `count` items take: a multiple of 8 bytes, with room to align them.
+template <class T>
+COSET_INLINE constexpr std::size_t scratch_bytes_for(int count) {
+  const std::size_t slack = alignof(T) > scratch_alignment ? alignof(T) - scratch_alignment : 0;
+  return divide_up(count * sizeof(T), scratch_alignment) * scratch_alignment + slack;
+}
+
+/// The array that starts `offset` bytes into `scratch`, where `offset` is a sum of `scratch_bytes_for`.
+template <class T>
+COSET_INLINE T* scratch_array(void* scratch, std::size_t offset = 0) {
+  char* start = static_cast<char*>(scratch) + offset;
+  if constexpr (alignof(T) > scratch_alignment) start += -reinterpret_cast<std::uintptr_t>(start) & (alignof(T) - 1);
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(start));  // Kokkos hides this, and generic addressing is slower.
+#endif
+  return reinterpret_cast<T*>(start);
+}
+
+/// Combines the first `count` of a thread's items, in order. Gives `items[0]` if there are none.
+template <class T, int N, class Op>
+COSET_INLINE T fold_items(const T (&items)[N], int count, const Op& op) {
+  T total = items[0];
+  COSET_UNROLL
+  for (int i = 1; i < N; ++i) {
+    if (i < count) total = op(total, items[i]);
+  }
+  return total;
+}
+
+/// A scan of one value for each thread.
+template <class T>
+struct ThreadScan {
+  T before;  ///< the values of the earlier threads combined; unspecified on thread 0
+  T total;
+};
+
+}  // namespace coset::detail

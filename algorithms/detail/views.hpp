@@ -1,0 +1,57 @@
+// The views that device-wide algorithms accept.
+#pragma once
+
+#include <coset/algorithms/detail/arguments.hpp>
+#include <coset/algorithms/detail/rows.hpp>
+#include <coset/core/workspace.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace coset::detail {
+
+/// A view of trivially copyable items that kernels on `Space` can read.
+template <class View, class Space>
+concept ViewOn = Kokkos::is_view<View>::value && std::is_trivially_copyable_v<typename View::value_type> &&
+                 static_cast<bool>(Kokkos::SpaceAccessibility<Space, typename View::memory_space>::accessible);
+
+/// A contiguous view of rank 1 on `Space`. A strided view is not one.
+template <class View, class Space>
+concept InputArray = ViewOn<View, Space> && (view_rank<View> == 1) &&
+                     (std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft> ||
+                      std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>);
+
+template <class View, class Space>
+concept OutputArray = InputArray<View, Space> && !std::is_const_v<typename View::value_type>;
+
+template <class View>
+using ItemOf = typename View::non_const_value_type;
+
+/// An output array for the items of the array `Input`.
+template <class View, class Space, class Input>
+concept OutputArrayFor = OutputArray<View, Space> && std::is_same_v<ItemOf<View>, ItemOf<Input>>;
+
+template <class View>
+Argument input_argument(const char* name, const View& view) {
+  return {name, view.data(), view.span() * sizeof(ItemOf<View>), false};
+}
+
+template <class View>
+Argument output_argument(const char* name, const View& view) {
+  return {name, view.data(), view.span() * sizeof(ItemOf<View>), true};
+}
+
+template <class Space>
+Argument workspace_argument(const Workspace<Space>& workspace) {
+  return {"the workspace", workspace.data(), workspace.bytes(), true};
+}
+
+/// Grows `workspace` to hold a `Layout`, and lays one out in it.
+template <class Layout, class Space, class... Arguments>
+Layout lay_out(const Space& space, Workspace<Space>& workspace, const Arguments&... arguments) {
+  workspace.reserve(space, layout_bytes<Layout>(arguments...));
+  Arena arena(workspace.data());
+  return Layout(arena, arguments...);
+}
+
+}  // namespace coset::detail

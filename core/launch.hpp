@@ -1,0 +1,45 @@
+// Short forms of the kernel launches that recur. All run on the given instance and count in 64 bits.
+#pragma once
+
+#include <coset/core/kokkos_compat.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace coset::detail {
+
+/// Host work on fewer items than this stays on the calling thread. Starting a parallel region costs more, and far more
+/// while other processes hold the cores.
+inline constexpr std::size_t host_parallel_threshold = std::size_t{1} << 15;
+
+/// Calls `body(i)` for each i below `count`, in parallel.
+template <class Space, class Body>
+void for_each_index(const Space& space, const char* label, std::size_t count, const Body& body) {
+  if constexpr (is_host_space<Space>) {
+    if (count < host_parallel_threshold) {
+      fence(space, label);
+      for (std::size_t i = 0; i < count; ++i) body(i);
+      return;
+    }
+  }
+  if (count == 0) return;
+  using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
+  Kokkos::parallel_for(label, Policy(space, 0, static_cast<std::int64_t>(count)), body);
+}
+
+/// Calls `task(i)` for each i below `count` on the threads of a host space, handing them out one at a time, and waits
+/// for them. A single task runs on the calling thread.
+template <class Space, class Task>
+void run_host_tasks(const Space& space, const char* label, int count, const Task& task) {
+  static_assert(is_host_space<Space>);
+  if (count == 1) {
+    fence(space, label);
+    task(0);
+    return;
+  }
+  using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<int>, Kokkos::Schedule<Kokkos::Dynamic>>;
+  Kokkos::parallel_for(label, Policy(space, 0, count, Kokkos::ChunkSize(1)), task);
+  fence(space, label);
+}
+
+}  // namespace coset::detail
