@@ -17,3 +17,8 @@ function(coset_add_perf_suite name)
   add_test(NAME perf-${name} COMMAND coset-perf ${name} --quick)
   set_tests_properties(perf-${name} PROPERTIES LABELS slow)
 endfunction()
+
+add_library(coset_perf_workloads STATIC
+  propagate/hash_table_peer.cpp propagate/step_builder.cpp propagate/workloads.cpp)
+target_link_libraries(coset_perf_workloads PUBLIC Coset::model)
+coset_add_perf_suite(propagate SOURCES propagate/suite.cpp LIBRARIES coset_perf_workloads Coset::simulation)

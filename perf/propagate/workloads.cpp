@@ -1,0 +1,187 @@
+#include "workloads.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <random>
+#include <set>
+
+#include "step_builder.hpp"
+
+namespace coset::perf {
+namespace {
+
+using Sites = std::vector<Qubit>;
+
+/// The same numbers with every standard library, which its own distributions do not promise.
+double uniform(std::mt19937_64& bits, double low, double high) {
+  return low + (high - low) * static_cast<double>(bits() >> 11) * 0x1p-53;
+}
+
+/// The neighbours of a square grid that is numbered row by row.
+std::vector<Sites> grid_bonds(Qubit side) {
+  std::vector<Sites> bonds;
+  for (Qubit row = 0; row < side; ++row) {
+    for (Qubit column = 0; column < side; ++column) {
+      const Qubit site = row * side + column;
+      if (column + 1 < side) bonds.push_back({site, site + 1});
+      if (row + 1 < side) bonds.push_back({site, site + side});
+    }
+  }
+  return bonds;
+}
+
+/// IBM's 127-qubit heavy-hex graph: seven rows of 15 less two corners, with four bridge qubits between rows.
+std::vector<Sites> heavy_hex_bonds() {
+  const auto site = [](Qubit row, Qubit column) { return 19 * row + column - (row > 0) - (row == 6); };
+  std::vector<Sites> bonds;
+  for (Qubit row = 0; row < 7; ++row) {
+    const Qubit last = row == 0 ? 13 : 14;
+    for (Qubit column = row == 6 ? 1 : 0; column < last; ++column) {
+      bonds.push_back({site(row, column), site(row, column + 1)});
+    }
+    for (Qubit k = 0; k < 4 && row < 6; ++k) {
+      const Qubit column = 4 * k + 2 * (row % 2);
+      const Qubit bridge = site(row, last) + 1 + k;
+      bonds.push_back({site(row, column), bridge});
+      bonds.push_back({bridge, site(row + 1, column)});
+    }
+  }
+  return bonds;
+}
+
+void rotate_each(StepBuilder& step, std::string_view letter, Qubit qubits, double angle) {
+  for (Qubit qubit = 0; qubit < qubits; ++qubit) step.rotate(letter, {qubit}, angle);
+}
+
+/// The Ising model in a tilted field: commuting layers of small angles.
+template <Qubit side>
+Step tilted() {
+  StepBuilder step(side * side);
+  for (const Sites& bond : grid_bonds(side)) step.rotate("ZZ", bond, 0.075);
+  rotate_each(step, "Z", side * side, 0.05);
+  rotate_each(step, "X", side * side, 0.05);
+  return step.finish();
+}
+
+/// A quench of the 11x11 transverse-field Ising model to its critical point, with a time step of 0.04.
+Step ising2d() {
+  StepBuilder step(121);
+  for (Qubit qubit = 121; qubit-- > 0;) step.rotate("Z", {qubit}, -0.08 * 3.044382);
+  std::vector<Sites> bonds = grid_bonds(11);
+  std::ranges::reverse(bonds);
+  for (const Sites& bond : bonds) step.rotate("XX", bond, -0.08);
+  return step.finish();
+}
+
+/// IBM's kicked Ising circuit: large angles between Clifford layers.
+Step kicked() {
+  StepBuilder step(127);
+  rotate_each(step, "X", 127, std::numbers::pi / 4);
+  for (const Sites& bond : heavy_hex_bonds()) step.rotate("ZZ", bond, -std::numbers::pi / 2);
+  return step.finish();
+}
+
+/// The 8x8 XXZ model, in four layers of disjoint bonds.
+Step heisenberg() {
+  std::vector<Sites> bonds = grid_bonds(8);
+  const auto layer = [](const Sites& bond) { return bond[1] - bond[0] == 1 ? bond[0] % 2 : 2 + bond[0] / 8 % 2; };
+  std::ranges::stable_sort(bonds, {}, layer);
+  StepBuilder step(64);
+  for (const Sites& bond : bonds) {
+    step.rotate("XX", bond, 0.1);
+    step.rotate("YY", bond, 0.1);
+    step.rotate("ZZ", bond, 0.07);
+  }
+  return step.finish();
+}
+
+std::string checkerboard(std::size_t side) {
+  std::string state;
+  for (std::size_t site = 0; site < side * side; ++site) state += (site / side + site % side) % 2 == 0 ? '0' : '1';
+  return state;
+}
+
+/// A hardware-efficient ansatz: RY and RZ on each of 100 qubits, then two layers of CX.
+Step ansatz() {
+  std::mt19937_64 bits(1);
+  StepBuilder step(100);
+  for (Qubit qubit = 0; qubit < 100; ++qubit) {
+    for (const char* letter : {"Y", "Z"}) step.rotate(letter, {qubit}, uniform(bits, -0.35, 0.35));
+  }
+  for (const Qubit first : {0, 1}) {
+    for (Qubit qubit = first; qubit + 1 < 100; qubit += 2) step.cx(qubit, qubit + 1);
+  }
+  return step.finish();
+}
+
+/// 400 rotations on the sites and bonds of a 10x10 grid, in no order.
+Step scrambled() {
+  std::mt19937_64 bits(1);
+  std::vector<Sites> places = grid_bonds(10);
+  for (Qubit site = 0; site < 100; ++site) places.push_back({site});
+  StepBuilder step(100);
+  for (int gate = 0; gate < 400; ++gate) {
+    const Sites& place = places[bits() % places.size()];
+    const std::string letters(place.size(), "XYZ"[bits() % 3]);
+    step.rotate(letters, place, uniform(bits, -0.3, 0.3));
+  }
+  return step.finish();
+}
+
+/// A rotation with `ends[k]` on `orbitals[k]`, and a Jordan-Wigner string of Z between each pair of them.
+void excite(StepBuilder& step, std::string_view ends, const Sites& orbitals, double angle) {
+  std::string letters;
+  Sites qubits;
+  for (std::size_t k = 0; k < orbitals.size(); k += 2) {
+    letters += ends[k] + std::string(orbitals[k + 1] - orbitals[k] - 1, 'Z') + ends[k + 1];
+    for (Qubit qubit = orbitals[k]; qubit <= orbitals[k + 1]; ++qubit) qubits.push_back(qubit);
+  }
+  step.rotate(letters, qubits, angle);
+}
+
+/// A Trotter step of a made-up molecule with 22 spin orbitals: thousands of wide rotations, written as CX ladders.
+Step molecule() {
+  constexpr Qubit orbitals = 22;
+  std::mt19937_64 bits(3);
+  const auto small_angle = [&](double lowest_power, double highest_power) {
+    const double magnitude = std::pow(10, uniform(bits, lowest_power, highest_power));
+    return bits() % 2 == 0 ? magnitude : -magnitude;
+  };
+  StepBuilder step(orbitals);
+  for (Qubit p = 0; p < orbitals; ++p) {
+    step.rotate("Z", {p}, uniform(bits, -0.2, 0.2));
+    for (Qubit q = p + 1; q < orbitals; ++q) step.rotate("ZZ", {p, q}, uniform(bits, 0.005, 0.025));
+    for (Qubit q = p + 2; q < orbitals; q += 2) {
+      const double angle = small_angle(-4, -2);
+      for (const char* ends : {"XX", "YY"}) excite(step, ends, {p, q}, angle);
+    }
+  }
+  for (int excitation = 0; excitation < 1600; ++excitation) {
+    std::set<Qubit> chosen;
+    while (chosen.size() < 4) chosen.insert(static_cast<Qubit>(bits() % orbitals));
+    const Sites sorted(chosen.begin(), chosen.end());
+    const double angle = small_angle(-5.5, -2.8);
+    for (const char* ends : {"XYYX", "YXXY"}) excite(step, ends, sorted, angle);
+    for (const char* ends : {"XXYY", "YYXX"}) excite(step, ends, sorted, -angle);
+  }
+  return step.finish();
+}
+
+}  // namespace
+
+std::vector<Workload> workloads() {
+  const std::string ten_electrons = std::string(10, '1') + std::string(12, '0');
+  return {
+      {"tilted", tilted<12>, "", {"Z20 Z21", 12, 1e-6}, {"Z20 Z21", 21, 1e-6}, {"Z77 Z78", 28, 1e-6}},
+      {"tilted18", tilted<18>, "", {"Z170 Z171", 10, 1e-6}, {"Z170 Z171", 21, 1e-6}, {"Z170 Z171", 28, 1e-6}},
+      {"ising2d", ising2d, "", {"Z60", 10, 0x1p-15}, {"Z60", 15, 0x1p-16}, {"Z60", 23, 0x1p-18}},
+      {"kicked", kicked, "", {"Z62", 20, 4e-4}, {"Z62", 20, 1e-4}, {"Z62", 20, 1e-5}},
+      {"heisenberg", heisenberg, checkerboard(8), {"Z27", 4, 5e-5}, {"Z27", 5, 1e-5}, {"Z27", 10, 1e-5}},
+      {"ansatz", ansatz, "", {"Z50", 4, 2e-5}, {"Z50", 5, 1e-5}, {"Z50", 11, 2e-5}},
+      {"scrambled", scrambled, "", {"Z55", 5, 5e-5}, {"Z55", 6, 1e-5}, {"Z55", 9, 5e-6}},
+      {"molecule", molecule, ten_electrons, {"Z9", 2, 1e-5}, {"Z9", 2, 1e-6}, {"Z9", 3, 1e-8}},
+  };
+}
+
+}  // namespace coset::perf
