@@ -1,0 +1,10 @@
+# coset_add_example(NAME LIBRARY...) builds NAME.cpp, and runs it as the test example-NAME.
+function(coset_add_example name)
+  add_executable(example-${name} ${name}.cpp)
+  target_link_libraries(example-${name} PRIVATE ${ARGN})
+  set_target_properties(example-${name} PROPERTIES OUTPUT_NAME ${name}
+                                                   RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  add_test(NAME example-${name} COMMAND example-${name})
+endfunction()
+
+coset_add_example(01_propagate Coset::simulation)
