@@ -1,0 +1,35 @@
+# Tests reach Kokkos through support/engines.hpp, so that few of them have to include it.
+add_library(coset_test_engines STATIC support/engines.cpp)
+target_include_directories(coset_test_engines PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(coset_test_engines PRIVATE Coset::simulation)
+
+add_library(coset_test_simulation STATIC
+  oracles/gate_by_gate.cpp oracles/gate_matrices.cpp oracles/state_vector.cpp
+  support/compare.cpp support/random_circuits.cpp)
+target_link_libraries(coset_test_simulation PUBLIC Coset::model coset_test_engines)
+
+coset_add_test(simulation-model SOURCES circuit_test.cpp expression_test.cpp pauli_test.cpp LIBRARIES Coset::model)
+coset_add_test(simulation-dense SOURCES dense_test.cpp LIBRARIES coset_test_simulation)
+coset_add_test(simulation-truncation SOURCES truncation_test.cpp LIBRARIES coset_test_simulation)
+coset_add_test(simulation-contract SOURCES pitfalls_test.cpp propagate_test.cpp LIBRARIES coset_test_simulation)
+coset_add_test(simulation-memory-budget SOURCES memory_budget_test.cpp LIBRARIES coset_test_simulation)
+coset_add_test(simulation-kokkos SOURCES kokkos_tools_test.cpp sparse_matrix_test.cpp
+               LIBRARIES coset_test_simulation Kokkos::kokkos Kokkos::kokkoskernels)
+coset_add_test(simulation-large-sum SOURCES large_sum_test.cpp LIBRARIES coset_test_simulation LABELS slow)
+
+coset_add_test(simulation-reproducibility SOURCES reproducibility_test.cpp LIBRARIES coset_test_simulation)
+if(Kokkos_ENABLE_OPENMP)
+  foreach(threads 1 7)
+    add_test(NAME simulation-reproducibility-${threads}-threads COMMAND test-simulation-reproducibility)
+    set_tests_properties(simulation-reproducibility-${threads}-threads
+                         PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_WAIT_POLICY=passive")
+  endforeach()
+endif()
+
+coset_add_test(simulation-workloads SOURCES workloads_test.cpp LIBRARIES coset_test_simulation Coset::io LABELS slow)
+target_compile_definitions(test-simulation-workloads
+                           PRIVATE "COSET_WORKLOADS_DIR=\"${CMAKE_CURRENT_BINARY_DIR}/workloads\"")
+if(COSET_ENABLE_CUDA)
+  add_test(NAME simulation-workloads-large COMMAND test-simulation-workloads --no-skip --test-case=large*)
+  set_tests_properties(simulation-workloads-large PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
+endif()

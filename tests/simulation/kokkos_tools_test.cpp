@@ -1,0 +1,102 @@
+// What a Kokkos profiling tool sees of a run.
+#include <doctest/doctest.h>
+
+#include <coset/core/kokkos_compat.hpp>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "support/engines.hpp"
+#include "support/random_circuits.hpp"
+
+namespace coset::test {
+namespace {
+
+/// Listens to Kokkos for as long as it lives. Only one may live at a time.
+class Listener {
+ public:
+  Listener() {
+    current = this;
+    listen(on_kernel, on_region, on_allocation, on_deallocation);
+  }
+  ~Listener() {
+    listen(nullptr, nullptr, nullptr, nullptr);
+    current = nullptr;
+  }
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+
+  std::set<std::string> labels;
+  std::map<const void*, std::string> live_allocations;  // of Coset's
+
+ private:
+  using SpaceHandle = Kokkos::Profiling::SpaceHandle;
+
+  static void on_region(const char* label) {
+    const std::scoped_lock lock(mutex);
+    current->labels.insert(label);
+  }
+  static void on_kernel(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) { on_region(label); }
+  static void on_allocation(SpaceHandle /*space*/, const char* label, const void* address, std::uint64_t /*bytes*/) {
+    const std::scoped_lock lock(mutex);
+    current->labels.insert(label);
+    if (std::string_view(label).starts_with("coset::")) current->live_allocations[address] = label;
+  }
+  static void on_deallocation(SpaceHandle /*space*/, const char* /*label*/, const void* address,
+                              std::uint64_t /*bytes*/) {
+    const std::scoped_lock lock(mutex);
+    current->live_allocations.erase(address);
+  }
+
+  static void listen(decltype(&on_kernel) kernel, decltype(&on_region) region, decltype(&on_allocation) allocation,
+                     decltype(&on_deallocation) deallocation) {
+    namespace tools = Kokkos::Tools::Experimental;
+    tools::set_begin_parallel_for_callback(kernel);
+    tools::set_begin_parallel_reduce_callback(kernel);
+    tools::set_begin_parallel_scan_callback(kernel);
+    tools::set_push_region_callback(region);
+    tools::set_allocate_data_callback(allocation);
+    tools::set_deallocate_data_callback(deallocation);
+  }
+
+  static inline Listener* current = nullptr;
+  static inline std::mutex mutex;
+};
+
+const PropagateOptions options{.repeat = 7, .cutoff = 2e-4};
+
+TEST_CASE("every kernel, region and allocation of a run says that it is Coset's") {
+  for (const Engine& engine : all_engines()) {
+    CAPTURE(engine.name);
+    const Listener listener;
+    engine(ising_step(6, 6, 0.3, 0.25), {{"Z14", 1}}, options).sum.to_pauli_sum();
+    CHECK(std::ranges::any_of(listener.labels, [](const std::string& label) { return label.starts_with("coset::"); }));
+    for (const std::string& label : listener.labels) {
+      CAPTURE(label);
+      // Kokkos labels its own scratch and copies. It also labels the filling of a view, which Coset never needs.
+      CHECK((label.starts_with("coset::") || label.starts_with("Kokkos::")));
+      CHECK(!label.starts_with("Kokkos::View::initialization"));
+    }
+  }
+}
+
+TEST_CASE("a run frees all that it allocated, also when it stops at the budget") {
+  // The tuned host path takes its pages from the system, where Kokkos does not see them.
+  for (const Engine& engine : engines_with({.portable = true})) {
+    CAPTURE(engine.name);
+    const Circuit circuit = ising_step(6, 6, 0.3, 0.25);
+    const Listener listener;
+    {
+      const PropagateResult result = engine(circuit, {{"Z14", 1}}, options);
+      CHECK(!listener.live_allocations.empty());
+    }
+    CHECK(listener.live_allocations.empty());
+    CHECK_THROWS_AS(engine(circuit, {{"Z14", 1}}, {.repeat = 10, .memory_budget = 8 << 20}), MemoryBudgetExceeded);
+    CHECK(listener.live_allocations.empty());
+  }
+}
+
+}  // namespace
+}  // namespace coset::test

@@ -1,0 +1,35 @@
+// The built-in gates as textbook matrices. Nothing here knows how Coset lowers them.
+#pragma once
+
+#include <coset/simulation/pauli_string.hpp>
+
+#include <complex>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace coset::test {
+
+using Complex = std::complex<double>;
+
+/// Rows of a square matrix. A gate's first qubit is the most significant bit of an index.
+using Matrix = std::vector<std::vector<Complex>>;
+
+Matrix product(const Matrix& left, const Matrix& right);
+Matrix adjoint(const Matrix& matrix);
+
+/// The tensor product of `paulis`.
+Matrix pauli_matrix(std::span<const Pauli> paulis);
+
+struct TextbookGate {
+  std::size_t qubits = 0;
+  std::size_t angles = 0;
+  std::function<Matrix(std::span<const double>)> matrix;
+};
+
+/// Every built-in gate, by name.
+const std::map<std::string, TextbookGate, std::less<>>& textbook_gates();
+
+}  // namespace coset::test

@@ -1,0 +1,137 @@
+#include "random_circuits.hpp"
+
+#include <array>
+#include <numbers>
+#include <numeric>
+
+namespace coset::test {
+namespace {
+
+std::vector<Qubit> few_neighbours(Random& random, std::size_t width) {
+  return random.qubits(1 + random.below(std::min<std::size_t>(3, width)), width, 4);
+}
+
+double coefficient(Random& random) {
+  const double magnitude = random.between(0.2, 1);
+  return random.below(2) == 0 ? magnitude : -magnitude;
+}
+
+void add_rotation(Circuit& circuit, Random& random, double angle) {
+  constexpr std::array names{"rx", "ry", "rz", "p", "rxx", "ryy", "rzz", "rzx"};
+  const char* name = random.one_of(names);
+  const std::size_t qubits = circuit.find_gate(name)->qubits;
+  if (qubits <= circuit.qubits() && random.below(2) == 0) {
+    circuit.add(name, random.qubits(qubits, circuit.qubits(), 4), {angle});
+  } else {
+    circuit.rotate(random.string_on(few_neighbours(random, circuit.qubits())), angle);
+  }
+}
+
+void add_clifford(Circuit& circuit, Random& random) {
+  constexpr std::array names{"x",  "y",  "z",  "h",  "s",    "sdg",   "sx",  "sxdg",
+                             "id", "cx", "cy", "cz", "swap", "iswap", "dcx", "ecr"};
+  const char* name = random.one_of(names);
+  const std::size_t qubits = circuit.find_gate(name)->qubits;
+  if (qubits <= circuit.qubits() && random.below(4) != 0) {
+    circuit.add(name, random.qubits(qubits, circuit.qubits(), 6));
+  } else {
+    const double quarter_turns = static_cast<double>(random.below(11)) - 5;
+    add_rotation(circuit, random, quarter_turns * std::numbers::pi / 2 + random.between(-5e-13, 5e-13));
+  }
+}
+
+void add_ladder(Circuit& circuit, const PauliString& axis, double angle) {
+  const PauliStringView factors = axis.factors();
+  const auto change_basis = [&](const char* for_y) {
+    for (const PauliFactor& factor : factors) {
+      if (factor.pauli != Pauli::Z) circuit.add(factor.pauli == Pauli::X ? "h" : for_y, {factor.qubit});
+    }
+  };
+  const auto add_rung = [&](std::size_t rung) { circuit.add("cx", {factors[rung - 1].qubit, factors[rung].qubit}); };
+  change_basis("sx");
+  for (std::size_t rung = 1; rung < factors.size(); ++rung) add_rung(rung);
+  circuit.add("rz", {factors.back().qubit}, {angle});
+  for (std::size_t rung = factors.size() - 1; rung > 0; --rung) add_rung(rung);
+  change_basis("sxdg");
+}
+
+}  // namespace
+
+PauliSum local_observable(Random& random, std::size_t width, std::size_t terms) {
+  PauliSum observable;
+  for (std::size_t term = 0; term < terms; ++term) {
+    const PauliString string = random.string_on(few_neighbours(random, width));
+    std::vector<PauliFactor> factors(string.factors().begin(), string.factors().end());
+    for (PauliFactor& factor : factors) factor.pauli = term % 2 == 0 ? Pauli::Z : factor.pauli;
+    observable.add(PauliString(factors), coefficient(random));
+  }
+  return observable;
+}
+
+PauliSum covering_observable(Random& random, std::size_t width) {
+  PauliSum observable;
+  for (std::size_t first = 0; first < width; first += 8) {
+    std::vector<Qubit> qubits(std::min<std::size_t>(8, width - first));
+    std::iota(qubits.begin(), qubits.end(), static_cast<Qubit>(first));
+    const PauliString string = random.string_on(qubits);
+    observable.add(string, coefficient(random));
+  }
+  return observable;
+}
+
+Circuit scattered_rotations(Random& random, std::size_t width, std::size_t gates, double angle) {
+  Circuit circuit(width);
+  for (std::size_t gate = 0; gate < gates; ++gate) add_rotation(circuit, random, random.between(-angle, angle));
+  return circuit;
+}
+
+Circuit wide_rotations(Random& random, std::size_t width, std::size_t gates, double angle) {
+  Circuit circuit(width);
+  for (std::size_t gate = 0; gate < gates; ++gate) {
+    const PauliString axis = random.string_on(random.qubits(1 + random.below(width), width));
+    circuit.rotate(axis, random.between(-angle, angle));
+  }
+  return circuit;
+}
+
+Circuit mostly_cliffords(Random& random, std::size_t width, std::size_t rotations, double angle) {
+  Circuit circuit(width);
+  for (std::size_t run = 0; run <= rotations; ++run) {
+    if (run > 0) add_rotation(circuit, random, random.between(-angle, angle));
+    for (std::size_t left = random.below(9); left > 0; --left) add_clifford(circuit, random);
+  }
+  return circuit;
+}
+
+Circuit cx_bricks(Random& random, std::size_t width, std::size_t layers, double angle) {
+  Circuit circuit(width);
+  for (std::size_t layer = 0; layer < layers; ++layer) {
+    for (Qubit qubit = 0; qubit < width; ++qubit) {
+      for (const char* name : {"ry", "rz"}) circuit.add(name, {qubit}, {random.between(-angle, angle)});
+    }
+    for (Qubit qubit = layer % 2; qubit + 1 < width; qubit += 2) circuit.add("cx", {qubit, qubit + 1});
+  }
+  return circuit;
+}
+
+Circuit cx_ladders(Random& random, std::size_t width, std::size_t ladders, std::size_t weight, double angle) {
+  Circuit circuit(width);
+  for (std::size_t ladder = 0; ladder < ladders; ++ladder) {
+    const PauliString axis = random.string_on(random.qubits(1 + random.below(weight), width, 2 * weight));
+    add_ladder(circuit, axis, random.between(-angle, angle));
+  }
+  return circuit;
+}
+
+Circuit ising_step(std::size_t rows, std::size_t columns, double field_angle, double bond_angle) {
+  Circuit circuit(rows * columns);
+  for (Qubit site = 0; site < circuit.qubits(); ++site) circuit.add("rx", {site}, {field_angle});
+  for (Qubit site = 0; site < circuit.qubits(); ++site) {
+    const auto below = static_cast<Qubit>(site + columns);
+    if ((site + 1) % columns != 0) circuit.add("rzz", {site, site + 1}, {bond_angle});
+    if (below < circuit.qubits()) circuit.add("rzz", {site, below}, {bond_angle});
+  }
+  return circuit;
+}
+
+}  // namespace coset::test

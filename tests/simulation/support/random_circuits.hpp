@@ -1,0 +1,35 @@
+// Seeded families of circuits, each hard for the engine in its own way. The gate-by-gate oracle can run them all.
+#pragma once
+
+#include <coset/simulation/circuit.hpp>
+#include <coset/simulation/pauli_sum.hpp>
+
+#include "random.hpp"
+
+namespace coset::test {
+
+/// `terms` strings on up to three neighbouring qubits, half of them diagonal, with coefficients of both signs.
+PauliSum local_observable(Random& random, std::size_t width, std::size_t terms);
+
+/// A string for each run of eight qubits, so that the sum acts on every qubit from the start.
+PauliSum covering_observable(Random& random, std::size_t width);
+
+/// Rotations on up to three neighbouring qubits, in no order, by up to `angle`.
+Circuit scattered_rotations(Random& random, std::size_t width, std::size_t gates, double angle);
+
+/// Rotations whose axes act on any number of qubits, anywhere.
+Circuit wide_rotations(Random& random, std::size_t width, std::size_t gates, double angle);
+
+/// Runs of up to eight Cliffords, named or written as rotations, between single rotations.
+Circuit mostly_cliffords(Random& random, std::size_t width, std::size_t rotations, double angle);
+
+/// Layers of RY and RZ on every qubit and CX on alternate pairs.
+Circuit cx_bricks(Random& random, std::size_t width, std::size_t layers, double angle);
+
+/// Rotations on up to `weight` qubits as a compiler writes them: change of basis, CX ladder, RZ, and back.
+Circuit cx_ladders(Random& random, std::size_t width, std::size_t ladders, std::size_t weight, double angle);
+
+/// RX on every qubit of a grid, then RZZ on every bond: two commuting layers.
+Circuit ising_step(std::size_t rows, std::size_t columns, double field_angle, double bond_angle);
+
+}  // namespace coset::test
