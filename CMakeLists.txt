@@ -12,6 +12,7 @@ add_subdirectory(core)
 add_subdirectory(algorithms)
 add_subdirectory(simulation)
 add_subdirectory(io)
+add_subdirectory(drivers)
 
 if(COSET_BUILD_TESTS)
   enable_testing()

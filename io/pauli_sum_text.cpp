@@ -5,6 +5,7 @@
 #include <coset/io/text/wording.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -31,6 +32,13 @@ std::optional<Pauli> pauli_of(char letter) {
   }
 }
 
+/// These look like comments, and would silently remove their term.
+bool starts_with_spreadsheet_error(std::string_view text) {
+  constexpr std::array<std::string_view, 7> errors = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                                      "#NUM!",   "#REF!", "#VALUE!"};
+  return std::ranges::any_of(errors, [&](std::string_view error) { return text.starts_with(error); });
+}
+
 class SumParser {
  public:
   SumParser(const SourceText& source, const ReadPauliSumOptions& options)
@@ -54,7 +62,8 @@ class SumParser {
     std::size_t offset;
   };
 
-  char peek() const { return at_ < text_.size() ? text_[at_] : '\n'; }
+  char char_at(std::size_t offset) const { return offset < text_.size() ? text_[offset] : '\n'; }
+  char peek() const { return char_at(at_); }
   std::string_view rest() const { return text_.substr(at_); }
   bool at_line_end() const { return peek() == '\n'; }
   bool at_sign() const { return peek() == '+' || peek() == '-'; }
@@ -69,6 +78,9 @@ class SumParser {
   /// Skips spaces and a comment, up to the end of the line.
   void skip_spaces() {
     while (peek() == ' ') ++at_;
+    if (peek() == '#' && starts_with_spreadsheet_error(rest())) {
+      source_.fail(at_, "a spreadsheet's error stands in place of a value");
+    }
     if (peek() == '#' || rest().starts_with("//")) at_ = std::min(text_.find('\n', at_), text_.size());
   }
 
@@ -85,10 +97,8 @@ class SumParser {
 
   bool accept_product_sign() { return accept("*") || accept("@") || accept("·") || accept("×") || accept("⊗"); }
 
-  /// Whether the sign at `offset` looks like part of the next column, as in "Z0 -0.5", more than like an operator.
-  bool is_column_sign(std::size_t offset) const {
-    return offset > 0 && text_[offset - 1] == ' ' && offset + 1 < text_.size() && text_[offset + 1] != ' ';
-  }
+  /// Whether the sign at `offset` has a space on one side only, as in "Z0 -0.5", and so may be no operator.
+  bool is_lopsided(std::size_t offset) const { return (text_[offset - 1] == ' ') != (char_at(offset + 1) == ' '); }
 
   void parse_term(bool starts_line) {
     const std::size_t start = at_;
@@ -101,7 +111,7 @@ class SumParser {
         sum_.add(PauliStringView{}, coefficient);
         return;
       }
-      accept_product_sign();
+      if (!accept(",") && !accept(";")) accept_product_sign();
     }
     parse_string();
     sum_.add(PauliStringView(string_), coefficient);
@@ -147,9 +157,9 @@ class SumParser {
 
   /// A number with no string is a multiple of the identity, unless it could be the coefficient of its neighbour.
   void check_constant(std::size_t start, std::size_t number, bool starts_line) const {
-    const bool ends_line = at_line_end();
-    const bool is_ambiguous =
-        ends_line ? starts_line || is_column_sign(start) : is_column_sign(at_) && is_letter(text_[at_ + 1]);
+    const bool is_ambiguous = at_line_end()
+                                  ? starts_line || is_lopsided(start)
+                                  : is_lopsided(at_) && is_letter(char_at(text_.find_first_not_of(' ', at_ + 1)));
     if (!is_ambiguous) return;
     source_.fail(number,
                  "this number has no Pauli string; put a coefficient before its string, as in '-0.5 Z0', "

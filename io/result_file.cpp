@@ -19,8 +19,8 @@ namespace {
 using detail::hdf5::Dataset;
 using detail::hdf5::Error;
 using detail::hdf5::Group;
+using detail::hdf5::LibraryUse;
 using detail::hdf5::number_type;
-using detail::hdf5::QuietErrors;
 using detail::hdf5::read_list;
 using detail::hdf5::SumWriter;
 
@@ -125,7 +125,7 @@ void write_final_sum(const Group& group, std::size_t qubits, const PropagatedSum
 }  // namespace
 
 void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result) {
-  const QuietErrors quiet;
+  const LibraryUse library;
   detail::replace_file(file, [&](const std::filesystem::path& draft) {
     Group root = Group::create_file(draft);
     write_header(root, "result");
@@ -137,7 +137,7 @@ void write_result(const std::filesystem::path& file, const RunSettings& settings
 }
 
 SavedResult read_result(const std::filesystem::path& file) {
-  const QuietErrors quiet;
+  const LibraryUse library;
   try {
     const Group root = Group::open_file(file);
     check_header(root, "result");

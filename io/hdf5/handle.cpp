@@ -1,10 +1,29 @@
 #include <coset/io/hdf5/handle.hpp>
 
+#include <atomic>
 #include <cstddef>
+#include <cstdlib>
 #include <string_view>
 
 namespace coset::detail::hdf5 {
 namespace {
+
+std::atomic<bool> a_close_failed = false;
+
+int release(hid_t id) {
+  const int status = H5Idec_ref(id);
+  if (status < 0) a_close_failed = true;
+  return status;
+}
+
+/// HDF5 keeps the identifier of a file that it failed to close, as on a full disk, and its exit handler crashes on it.
+/// Unless the program has started HDF5 itself, this swaps that handler for one that stands down in that case.
+bool replace_exit_handler() {
+  const auto close_library = [] {
+    if (!a_close_failed) H5close();
+  };
+  return H5dont_atexit() >= 0 && std::atexit(close_library) == 0;
+}
 
 /// The innermost entry of the library's error stack. Of a failed system call, only the system's own words.
 std::string last_reason() {
@@ -32,17 +51,18 @@ void fail(const std::string& failure) {
 }
 
 Handle::~Handle() {
-  if (id_ >= 0) H5Idec_ref(id_);
+  if (id_ >= 0) release(id_);
 }
 
-void Handle::close(const std::string& failure) { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID)), failure); }
+void Handle::close(const std::string& failure) { check(release(std::exchange(id_, H5I_INVALID_HID)), failure); }
 
-QuietErrors::QuietErrors() {
+LibraryUse::LibraryUse() {
+  [[maybe_unused]] static const bool is_replaced = replace_exit_handler();
   H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-QuietErrors::~QuietErrors() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
+LibraryUse::~LibraryUse() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
 
 void check_type(const Handle& stored, NumberType wanted, const std::string& object) {
   const H5T_class_t kind = H5Tget_class(wanted.file);

@@ -45,13 +45,13 @@ class Handle {
   hid_t id_;
 };
 
-/// While it lives, the library does not print its errors.
-class QuietErrors {
+/// Make one before any other use of the library. While it lives, the library does not print its errors.
+class LibraryUse {
  public:
-  QuietErrors();
-  QuietErrors(const QuietErrors&) = delete;
-  QuietErrors& operator=(const QuietErrors&) = delete;
-  ~QuietErrors();
+  LibraryUse();
+  LibraryUse(const LibraryUse&) = delete;
+  LibraryUse& operator=(const LibraryUse&) = delete;
+  ~LibraryUse();
 
  private:
   H5E_auto2_t printer_ = nullptr;

@@ -24,6 +24,7 @@ TEST_CASE("each spelling gives the same sum") {
   for (const std::string text : {
            "0.5 X0 Y3 - 2 Z1",
            "0.5X0Y3-2Z1",
+           "0.5,X0 Y3\n-2; Z1",
            "+.5 * x0 * y3 + -2. z1",
            "5e-1 Y_3 I2 X_0 \u2212 2E0 Z_1",
            "1/2 X(0) @ Y(3) - 2 \u00B7 Z[1]",
@@ -48,6 +49,8 @@ TEST_CASE("a constant is a multiple of the identity") {
 TEST_CASE("an ambiguous spelling is refused") {
   CHECK(error("Z0 -0.5").starts_with("1:5: this number has no Pauli string"));
   CHECK(error("0.5 -Z0").starts_with("1:1: this number has no Pauli string"));
+  CHECK(error("0.5-\tZ0").starts_with("1:1: this number has no Pauli string"));
+  CHECK(error("Z1\n#DIV/0!\tZ0") == "2:1: a spreadsheet's error stands in place of a value");
   CHECK(error("Z0\n0.5").starts_with("2:1: this number has no Pauli string"));
   CHECK(error("Z0 0.5").starts_with("1:4: a coefficient goes before its string"));
   CHECK(error("1,234 Z0").starts_with("1:2: a comma in a number is ambiguous"));

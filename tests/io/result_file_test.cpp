@@ -3,10 +3,12 @@
 #include <coset/io/result_file.hpp>
 
 #include <doctest/doctest.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <csignal>
 #include <cstdint>
 #include <functional>
 #include <random>
@@ -128,11 +130,54 @@ TEST_CASE("qubit q is bit q % 8 of column q / 8") {
   CHECK(row == std::array<std::uint8_t, 2>{0b1000, 0b10});
 }
 
+TEST_CASE("a file of format version 1 stays readable") {
+  // Never write this file again. It came from
+  //   coset run v1.qasm --observable 'Z0 X9 - 0.5 Z8' --repeat 2 --state 0000000010 --cutoff 1e-9 --max-weight 4
+  // with a circuit of 10 qubits whose only gate is rx(0.3) on qubit 0.
+  const SavedResult saved = read_result(COSET_TEST_DATA "/result_v1.h5");
+  const RunSettings settings{"v1.qasm",
+                             10,
+                             {{"Z0 X9", 1}, {"Z8", -0.5}},
+                             {.repeat = 2, .cutoff = 1e-9, .max_weight = 4, .state = "0000000010"},
+                             "serial"};
+  CHECK(same({saved.settings, {}, {}}, {settings, {}, {}}));
+  REQUIRE(saved.steps.size() == 2);
+  CHECK(saved.steps[1].value == 0.5);
+  CHECK(saved.steps[1].terms == 3);
+  REQUIRE(saved.sum.size() == 3);
+  CHECK(to_string(saved.sum.string(0)) == "Z0 X9");
+  CHECK(to_string(saved.sum.string(1)) == "Y0 X9");
+  CHECK(to_string(saved.sum.string(2)) == "Z8");
+  CHECK(std::abs(saved.sum.coefficient(0) - std::cos(0.6)) < 1e-15);
+  CHECK(std::abs(saved.sum.coefficient(1) - std::sin(0.6)) < 1e-15);
+  CHECK(saved.sum.coefficient(2) == -0.5);
+}
+
 TEST_CASE("settings that contradict each other are not written") {
   const ScratchFolder folder;
   CHECK_THROWS_AS(write_result(folder / "a.h5", {.qubits = 2, .observable = {{"Z2", 1}}}, {}), std::invalid_argument);
   CHECK_THROWS_AS(write_result(folder / "a.h5", {.qubits = 2, .options = {.state = "011"}}, {}), std::invalid_argument);
   CHECK(folder.entries() == 0);
+}
+
+TEST_CASE("a write that runs out of room keeps the old file, and a later one works") {
+  const ScratchFolder folder;
+  folder.write("result.h5", "old");
+  rlimit usual = {};
+  REQUIRE(::getrlimit(RLIMIT_FSIZE, &usual) == 0);
+  const auto usual_handler = std::signal(SIGXFSZ, SIG_IGN);
+  for (const rlim_t room : {100, 3000, 6000}) {
+    const rlimit tight = {room, usual.rlim_max};
+    ::setrlimit(RLIMIT_FSIZE, &tight);
+    const std::string message = error_of<std::runtime_error>([&] { save(folder / "result.h5", sample()); });
+    ::setrlimit(RLIMIT_FSIZE, &usual);
+    CHECK(message.ends_with("(File too large)"));
+    CHECK(folder.read("result.h5") == "old");
+    CHECK(folder.entries() == 1);
+  }
+  std::signal(SIGXFSZ, usual_handler);
+  save(folder / "result.h5", sample());
+  CHECK(same(read_result(folder / "result.h5"), sample()));
 }
 
 TEST_CASE("a file of another kind or version is refused") {

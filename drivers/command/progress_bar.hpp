@@ -1,0 +1,31 @@
+#pragma once
+
+#include <coset/simulation/propagate.hpp>
+
+#include <chrono>
+#include <cstddef>
+
+namespace coset::command {
+
+/// One line on the standard error stream, redrawn in place. It does nothing unless that stream is a terminal.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::size_t steps);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { erase(); }
+
+  /// Draws it, unless it was drawn a moment ago.
+  void update(const Progress& progress);
+
+  /// Frees the line for other output, until the next update.
+  void erase();
+
+ private:
+  std::size_t steps_;
+  bool is_enabled_;
+  bool is_visible_ = false;
+  std::chrono::steady_clock::time_point drawn_at_;
+};
+
+}  // namespace coset::command

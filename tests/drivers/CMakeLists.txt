@@ -1,0 +1,10 @@
+# These tests start the command as a user does.
+add_library(coset_test_command STATIC command.cpp reference.cpp)
+target_link_libraries(coset_test_command PUBLIC coset_test_support Coset::io nlohmann_json::nlohmann_json)
+target_compile_definitions(coset_test_command PRIVATE
+  "COSET_COMMAND=\"$<TARGET_FILE:coset>\"" "COSET_EXAMPLES=\"${PROJECT_SOURCE_DIR}/examples\"")
+add_dependencies(coset_test_command coset)
+
+coset_add_test(command SOURCES command_test.cpp LIBRARIES coset_test_command)
+coset_add_test(command-reference SOURCES reference_test.cpp LIBRARIES coset_test_command)
+coset_add_test(exact-magnetization SOURCES exact_magnetization_test.cpp LIBRARIES coset_test_command LABELS slow)

@@ -1,0 +1,30 @@
+#include "command.hpp"
+
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+namespace coset::test {
+namespace {
+
+std::string shell_word(const std::string& text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + '\'';
+}
+
+}  // namespace
+
+Outcome run_coset(const ScratchFolder& folder, const std::vector<std::string>& arguments, const std::string& setup) {
+  const ScratchFolder streams;
+  std::string line = "exec >" + shell_word(streams / "out") + " 2>" + shell_word(streams / "err") +
+                     "; export COSET_MEMORY_BUDGET=1G; cd " + shell_word(folder.path()) + "; " + setup + "; exec " +
+                     shell_word(COSET_COMMAND);
+  for (const std::string& argument : arguments) line += ' ' + shell_word(argument);
+  const int status = std::system(line.c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), streams.read("out"), streams.read("err")};
+}
+
+std::filesystem::path example_file(const std::filesystem::path& relative) { return COSET_EXAMPLES / relative; }
+
+}  // namespace coset::test

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/scratch_folder.hpp"
+
+namespace coset::test {
+
+struct Outcome {
+  int status = 0;  ///< the exit status, or 128 plus the signal that ended it
+  std::string out;
+  std::string err;
+};
+
+/// Runs the `coset` command in `folder`, with a memory budget of 1 GiB.
+/// `setup` is a line for the shell that then becomes the command.
+Outcome run_coset(const ScratchFolder& folder, const std::vector<std::string>& arguments,
+                  const std::string& setup = ":");
+
+/// The path of a file under examples/.
+std::filesystem::path example_file(const std::filesystem::path& relative);
+
+}  // namespace coset::test
