@@ -4,7 +4,6 @@
 #include <coset/core/host_device.hpp>
 
 #include <cstdint>
-#include <cstring>
 
 namespace coset::detail {
 
@@ -43,10 +42,7 @@ COSET_INLINE void for_each_bit(std::uint64_t word, Visit&& visit) {
 /// std::bit_cast, callable on a device.
 template <class To, class From>
 COSET_INLINE To bit_cast(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  memcpy(&to, &from, sizeof to);
-  return to;
+  return __builtin_bit_cast(To, from);  // nvcc would compile a memcpy to one load for each byte
 }
 
 /// A bijection in which every output bit depends on every input bit (the SplitMix64 finalizer).

@@ -9,6 +9,8 @@
 
 #ifdef __CUDA_ARCH__
 #define COSET_UNROLL _Pragma("unroll")
+#define COSET_NO_UNROLL _Pragma("unroll 1")
 #else
 #define COSET_UNROLL
+#define COSET_NO_UNROLL
 #endif

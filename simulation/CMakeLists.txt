@@ -6,11 +6,17 @@ coset_add_library(model
   plan/window_planner.cpp
   engine/cutoff_advice.cpp engine/exact_sum.cpp engine/run.cpp engine/run_checks.cpp engine/start.cpp
   engine/stored_sum.cpp engine/windowed_sum.cpp
-  engine/host/bin.cpp engine/host/class_binner.cpp engine/host/host_store.cpp engine/host/page_pool.cpp)
+  engine/host/bin.cpp engine/host/class_binner.cpp engine/host/host_store.cpp engine/host/page_pool.cpp
+  engine/tiled/tile_sizer.cpp engine/tiled/tile_tables.cpp)
 target_link_libraries(coset_model PUBLIC Coset::core)
 
 coset_add_library(simulation propagate.cpp)
-target_link_libraries(coset_simulation PUBLIC Coset::model Kokkos::kokkos)
+target_link_libraries(coset_simulation PUBLIC Coset::model Coset::algorithms Kokkos::kokkos)
+if(COSET_ENABLE_CUDA)
+  coset_add_library(simulation_cuda engine/tiled/cuda/tile_kernels.cu)
+  target_link_libraries(coset_simulation_cuda PUBLIC Coset::model CUDA::cudart)
+  target_link_libraries(coset_simulation PRIVATE Coset::simulation_cuda)
+endif()
 
 # A fused multiply-add would round once where other back ends round twice. Without traps, truncation vectorizes.
 foreach(library coset_model coset_simulation)

@@ -1,9 +1,13 @@
 // Connects the engine to Kokkos's execution spaces.
 
 #include <coset/core/free_memory.hpp>
-#include <coset/core/kokkos_compat.hpp>
+#include <coset/core/launch.hpp>
 #include <coset/simulation/engine/host/host_store.hpp>
 #include <coset/simulation/engine/run.hpp>
+#include <coset/simulation/engine/tiled/tiled_store.hpp>
+#ifdef KOKKOS_ENABLE_CUDA
+#include <coset/algorithms/cuda/check.hpp>
+#endif
 
 namespace coset {
 namespace detail {
@@ -12,10 +16,31 @@ namespace {
 template <class Space>
 HostThreads threads_of(const Space& space) {
   return {space.concurrency(), [space](const char* label, int workers, const std::function<void(int)>& work) {
-            const Kokkos::RangePolicy<Space> policy(space, 0, workers, Kokkos::ChunkSize(1));
-            Kokkos::parallel_for(label, policy, [&work](int worker) { work(worker); });
-            fence(space, label);
+            run_host_tasks(space, label, workers, work);
           }};
+}
+
+template <class Space>
+std::uint64_t free_bytes(const Space& /*space*/) {
+  return free_host_bytes();
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+std::uint64_t free_bytes(const Kokkos::Cuda& space) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  gpu::check(cudaSetDevice(space.cuda_device()), "coset::propagate");
+  gpu::check(cudaMemGetInfo(&free, &total), "coset::propagate");
+  return free;
+}
+#endif
+
+template <class Space>
+std::unique_ptr<TermStore> make_store(const Space& space, const StoreSettings& settings, bool portable) {
+  if constexpr (is_host_space<Space>) {
+    if (!portable) return make_host_store(settings, threads_of(space));
+  }
+  return std::make_unique<TiledStore<Space>>(space, settings, portable);
 }
 
 }  // namespace
@@ -23,8 +48,8 @@ HostThreads threads_of(const Space& space) {
 template <class Space>
 PropagateResult propagate(const Space& space, const Circuit& circuit, const PauliSum& observable,
                           const PropagateOptions& options, const EngineOverrides& overrides) {
-  const Backend backend{[] { return free_host_bytes(); },
-                        [&](const StoreSettings& settings) { return make_host_store(settings, threads_of(space)); }};
+  const Backend backend{[&] { return free_bytes(space); },
+                        [&](const StoreSettings& settings) { return make_store(space, settings, overrides.portable); }};
   return run_propagation(backend, circuit, observable, options, overrides);
 }
 
@@ -46,6 +71,9 @@ COSET_INSTANTIATE_PROPAGATE(Kokkos::Serial)
 #endif
 #ifdef KOKKOS_ENABLE_OPENMP
 COSET_INSTANTIATE_PROPAGATE(Kokkos::OpenMP)
+#endif
+#ifdef KOKKOS_ENABLE_CUDA
+COSET_INSTANTIATE_PROPAGATE(Kokkos::Cuda)
 #endif
 #ifdef KOKKOS_ENABLE_THREADS
 COSET_INSTANTIATE_PROPAGATE(Kokkos::Threads)

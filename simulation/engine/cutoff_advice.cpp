@@ -9,7 +9,7 @@
 namespace coset::detail {
 namespace {
 
-/// At a fixed cutoff, lattice circuits were seen to gain terms no faster than about this power of their depth.
+/// The advice assumes that, at a fixed cutoff, the number of terms grows no faster than this power of the depth.
 constexpr double growth_exponent = 9;
 
 /// The least of 1, 2 and 5 times a power of ten that is at least `value`, as it would be read from its decimal

@@ -1,5 +1,7 @@
 #include <coset/simulation/plan/gate_graph.hpp>
 
+#include <algorithm>
+
 namespace coset::detail {
 
 GateSet GateGraph::anticommuting(std::span<const Bit> bits) const {
@@ -11,7 +13,7 @@ GateSet GateGraph::anticommuting(std::span<const Bit> bits) const {
   return gates;
 }
 
-std::size_t GateGraph::add(std::span<const Bit> bits, const GateSet& neighbours) {
+void GateGraph::add(std::span<const Bit> bits, const GateSet& neighbours) {
   const std::size_t gate = size();
   for (const Bit bit : bits) {
     if (bit >= gates_with_bit_.size()) gates_with_bit_.resize(bit + 1);
@@ -34,7 +36,7 @@ std::size_t GateGraph::add(std::span<const Bit> bits, const GateSet& neighbours)
     last_of_component_[member] = gate;
     ++count;
   });
-  return count;
+  largest_component_ = std::max(largest_component_, count);
 }
 
 void GateGraph::clear() {
@@ -42,6 +44,7 @@ void GateGraph::clear() {
   used_bits_.clear();
   last_of_component_.clear();
   members_.clear();
+  largest_component_ = 0;
 }
 
 }  // namespace coset::detail

@@ -30,10 +30,12 @@ class GateGraph {
   /// The gates whose generators anticommute with the string that has these bits.
   GateSet anticommuting(std::span<const Bit> bits) const;
 
-  /// Adds a gate, given its bits and what `anticommuting` says of them. Returns the size of its component.
-  std::size_t add(std::span<const Bit> bits, const GateSet& neighbours);
+  /// Adds a gate, given its bits and what `anticommuting` says of them.
+  void add(std::span<const Bit> bits, const GateSet& neighbours);
 
   std::size_t size() const { return last_of_component_.size(); }
+
+  std::size_t largest_component() const { return largest_component_; }
 
   /// The last gate of the component that `gate` is in.
   std::size_t component(std::size_t gate) const { return last_of_component_[gate]; }
@@ -46,6 +48,7 @@ class GateGraph {
   std::vector<Bit> used_bits_;
   std::vector<std::size_t> last_of_component_;
   std::vector<GateSet> members_;
+  std::size_t largest_component_ = 0;
 };
 
 }  // namespace coset::detail

@@ -56,9 +56,10 @@ WindowPlanner::Scan WindowPlanner::scan(std::span<const Rotation> rotations, std
         std::none_of(bits.begin(), bits.end(), [&](Bit bit) { return layout.has(support, bit ^ 1); })) {
       continue;
     }
-    if (const std::size_t size = graph_.add(bits, neighbours); size > largest) {
+    graph_.add(bits, neighbours);
+    if (graph_.largest_component() > largest) {
       may_end(used);
-      largest = size;
+      largest = graph_.largest_component();
       if (static_cast<double>(largest) > 2 * component_scale) return found;
     }
     found.reaching.push_back(used);

@@ -2,33 +2,22 @@
 #include <coset/simulation/engine/host/bin.hpp>
 #include <coset/simulation/engine/host/class_binner.hpp>
 #include <coset/simulation/engine/host/host_store.hpp>
+#include <coset/simulation/engine/host/tuning.hpp>
 #include <coset/simulation/engine/host/vector_dispatch.hpp>
 #include <coset/simulation/engine/key_map.hpp>
 
 #include <algorithm>
 #include <atomic>
-#include <cstdio>
 #include <exception>
 #include <mutex>
 #include <utility>
 
 namespace coset::detail {
 namespace {
-double knob(const char* n, double d) {
-  const char* e = std::getenv(n);
-  return e ? atof(e) : d;
-}
 
-/// The number of entries that a bin should grow to: enough for long loops, and few enough for a core's cache.
-const double bin_entries = knob("K_BIN", 4096);
-/// Past this many entries, a bin is handed back.
-const std::size_t most_bin_entries = knob("K_ROOM", 1 << 18);
-/// Past this many bins, scattering misses the cache more than smaller bins make up for.
-constexpr double most_bins = 1 << 14;
-/// Starting threads can cost milliseconds on a busy machine, so each must have this many entries to work on.
-constexpr std::uint64_t least_entries_per_thread = 2048;
+using namespace host_tuning;
+
 constexpr std::size_t pages_per_task = 64;
-const double host_component_scale = knob("K_SCALE", 48);
 
 struct alignas(64) Worker {
   Worker(PagePool& pool, MemoryBudget& budget) : pages(pool), bin(budget) {}
@@ -58,7 +47,7 @@ class HostStore final : public TermStore {
   }
 
   std::uint64_t size() const override { return groups_.front().rows; }
-  double component_scale() const override { return host_component_scale; }
+  double component_scale() const override { return host_tuning::component_scale; }
   double bytes_per_term() const override { return 1.25 * sizeof(Word) * format().row_words(); }
 
   void append(std::span<const Word> rows) override {
@@ -115,9 +104,6 @@ class HostStore final : public TermStore {
     const std::uint64_t grown = take_yields();
     if (rows > handed_back.rows)
       growth_ = std::max(1.0, static_cast<double>(grown) / static_cast<double>(rows - handed_back.rows));
-    if (getenv("K_TRACE"))
-      fprintf(stderr, "pass depth %zu gates %zu rows %lu bins %zu growth %.2f back %lu words %d\n", groups_.size(),
-              window.gates.size(), rows, bins, growth_, handed_back.rows, key_words());
     const PassOutcome outcome{handed_back.rows};
     if (handed_back.rows > 0) groups_.push_back(std::move(handed_back));
     return outcome;
@@ -171,7 +157,8 @@ class HostStore final : public TermStore {
   }
 
   int workers_for(std::uint64_t entries) const {
-    return static_cast<int>(std::clamp<std::uint64_t>(entries / least_entries_per_thread, 1, threads_.count));
+    return static_cast<int>(
+        std::clamp<std::uint64_t>(entries / least_entries_per_thread, 1, threads_.count));
   }
 
   std::size_t bin_room() const {

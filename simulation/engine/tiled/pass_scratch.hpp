@@ -1,0 +1,81 @@
+#pragma once
+
+#include <coset/algorithms/radix_sort.hpp>
+#include <coset/simulation/engine/tiled/budgeted_buffer.hpp>
+#include <coset/simulation/engine/tiled/tile_pass.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+namespace coset::detail {
+
+/// What a pass needs for each row, besides the row.
+template <class Space>
+class PassScratch {
+ public:
+  struct Arrays {
+    Arrays(Arena& arena, std::uint64_t rows)
+        : hashes(arena.take<std::uint32_t>(rows)),
+          order(arena.take<std::uint32_t>(rows)),
+          states(arena.take<RowState>(rows)) {}
+
+    std::uint32_t* hashes;
+    std::uint32_t* order;
+    RowState* states;
+  };
+
+  /// The arrays, the sort's own copy of the first two, and a margin for small tables.
+  static constexpr std::size_t bytes_per_row = 9 + 8 + 2;
+
+  PassScratch(const Space& space, MemoryBudget& budget) : space_(space), budget_(budget) {}
+
+  std::uint64_t rows() const { return rows_; }
+
+  /// Makes room for `rows`. Freeing device memory stalls the device, so it grows in large steps, up to `most_rows`.
+  void reserve(std::uint64_t rows, std::uint64_t most_rows) {
+    if (rows <= rows_) return;
+    release();
+    const std::uint64_t wanted = std::min(std::max<std::uint64_t>(rows + rows / 2, 1 << 16), most_rows);
+    arrays_.reserve(space_, budget_, layout_bytes<Arrays>(wanted));
+    rows_ = wanted;
+  }
+
+  void release() {
+    arrays_.release(space_);
+    sort_.release(space_);
+    crossing_.release(space_);
+    rows_ = 0;
+  }
+
+  Arrays arrays() const {
+    Arena arena(arrays_.data());
+    return {arena, rows_};
+  }
+
+  Extent* crossing_groups(std::size_t tiles) {
+    crossing_.reserve(space_, budget_, std::bit_ceil(std::max<std::size_t>(tiles + 1, 64)) * sizeof(Extent));
+    return reinterpret_cast<Extent*>(crossing_.data());
+  }
+
+  /// Sorts the first `count` hashes by their low `bits`, and their order with them.
+  void sort(std::uint32_t count, int bits) {
+    const SortOptions options{.bits = {0, bits}, .inspect_keys = false};
+    const auto bytes = [&](std::uint64_t rows) {
+      return radix_sort_workspace_bytes<std::uint32_t, std::uint32_t>(space_, rows, options);
+    };
+    if (bytes(count) > sort_.workspace().bytes()) sort_.reserve(space_, budget_, std::max(bytes(count), bytes(rows_)));
+    using Array = Kokkos::View<std::uint32_t*, typename Space::memory_space, Kokkos::MemoryUnmanaged>;
+    radix_sort(space_, Array(arrays().hashes, count), Array(arrays().order, count), sort_.workspace(), options);
+  }
+
+ private:
+  Space space_;
+  MemoryBudget& budget_;
+  std::uint64_t rows_ = 0;
+  BudgetedBuffer<Space> arrays_;
+  BudgetedBuffer<Space> sort_;
+  BudgetedBuffer<Space> crossing_;
+};
+
+}  // namespace coset::detail

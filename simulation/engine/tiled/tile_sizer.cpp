@@ -1,0 +1,45 @@
+#include <coset/simulation/engine/tiled/tile_sizer.hpp>
+#include <coset/simulation/engine/tiled/tuning.hpp>
+
+#include <algorithm>
+
+namespace coset::detail {
+namespace {
+
+using namespace tiled_tuning;
+
+/// The factor by which to change a size, given the share of the work that it spoiled.
+double steer(double share, double tolerated) { return std::clamp(1 + 2 * (tolerated - share), 0.7, 1.2); }
+
+}  // namespace
+
+TileSizer::TileSizer(std::size_t room)
+    : room_(room == 0 ? TileShape::most_room : std::clamp<std::size_t>(room, 8, TileShape::most_room)),
+      component_scale_(most_component_scale) {}
+
+TileShape TileSizer::shape(std::size_t depth, std::size_t gates, RealRows format, std::size_t bytes) {
+  using Memory = TileMemory<RealRows>;
+  if (depth >= fills_.size()) fills_.resize(depth + 1, most_fill);
+  // One gate at most doubles a tile and its last group, which then surely fit.
+  const double fill = gates == 1 ? 0.25 : fills_[depth];
+  const std::size_t group_bytes = Memory::bytes_per_group(static_cast<int>(divide_up<std::size_t>(gates, 32)));
+  const double fits = static_cast<double>(bytes - sizeof(Memory::Counts) - group_bytes) /
+                      (static_cast<double>(Memory::bytes_per_entry(format)) + fill * static_cast<double>(group_bytes));
+  const double room = std::min(fits, static_cast<double>(room_));
+  const double rows = std::max(1.0, fill * room);
+  const double group = gates == 1 ? rows : std::clamp(largest_group * rows, 2.0, room - rows);
+  return {static_cast<std::uint32_t>(rows), static_cast<std::uint32_t>(group), static_cast<std::uint32_t>(room)};
+}
+
+void TileSizer::observe_overflow(std::size_t depth, double share) {
+  fills_[depth] = std::clamp(fills_[depth] * steer(share, tolerated_overflow), least_fill, most_fill);
+}
+
+void TileSizer::observe_window(std::size_t largest_component, double share) {
+  // A window far under the scale was not shaped by it, and says nothing about it.
+  if (3 * static_cast<double>(largest_component) < component_scale_) return;
+  component_scale_ =
+      std::clamp(component_scale_ * steer(share, tolerated_hand_back), least_component_scale, most_component_scale);
+}
+
+}  // namespace coset::detail
