@@ -3,6 +3,7 @@
 
 #include <coset/algorithms/detail/tile.hpp>
 
+#include <cstdint>
 #include <cstring>
 
 namespace coset::detail::gpu {
@@ -12,6 +13,11 @@ inline constexpr unsigned all_lanes = 0xffffffff;
 __device__ __forceinline__ int lane_of(int rank) { return rank & (warp_size - 1); }
 __device__ __forceinline__ int warp_of(int rank) { return static_cast<int>(static_cast<unsigned>(rank) / warp_size); }
 __device__ __forceinline__ int warps_of(int threads) { return warp_of(threads + warp_size - 1); }
+
+/// CUDA's 64-bit atomics take another type than std::uint64_t.
+__device__ __forceinline__ unsigned long long* as_atomic(std::uint64_t* word) {
+  return reinterpret_cast<unsigned long long*>(word);
+}
 
 /// Applies `shuffle` to each 32-bit word of a record.
 template <class T, class Shuffle>

@@ -6,22 +6,30 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace coset::detail {
 
 inline constexpr int warp_size = 32;
 
+/// The digit of a pass over GPU memory, and of the CUDA team sort.
+inline constexpr int radix_bits = 8;
+inline constexpr int radix = 1 << radix_bits;
+
+/// With at most this many items for each of 1024 threads, a count of items fits in 16 bits.
+inline constexpr int max_counted_items = 63;
+
 /// Whether `Team` is a CUDA thread block, and so takes the forms that use warp instructions.
 template <class Team>
 inline constexpr bool is_cuda_team = requires(const typename Team::execution_space& space) { space.cuda_stream(); };
 
-/// A team that takes the portable forms on any back end. A `Size` other than 0 must be the size of the team.
-template <class Team, int Size = 0>
+/// A team that takes the portable forms on any back end.
+template <class Team>
 struct PortableTeam {
   const Team& team;
 
   [[nodiscard]] COSET_INLINE int team_rank() const { return team.team_rank(); }
-  [[nodiscard]] COSET_INLINE int team_size() const { return Size != 0 ? Size : team.team_size(); }
+  [[nodiscard]] COSET_INLINE int team_size() const { return team.team_size(); }
   COSET_INLINE void team_barrier() const { team.team_barrier(); }
 };
 
@@ -72,6 +80,27 @@ COSET_INLINE T* scratch_array(void* scratch, std::size_t offset = 0) {
 #endif
   return reinterpret_cast<T*>(start);
 }
+
+/// An array of records that need not have a default constructor.
+template <class T, int N>
+union Uninitialized {
+  COSET_INLINE Uninitialized() {}  // NOLINT(*-use-equals-default,*-member-init): that would construct the records.
+  T items[N];
+};
+
+/// The value type of an algorithm on keys alone.
+struct NoValue {};
+
+template <class Value>
+inline constexpr bool has_values = !std::is_same_v<std::remove_const_t<Value>, NoValue>;
+
+/// The public functions spell NoValue as void.
+template <class Value>
+using ValueOrNone = std::conditional_t<std::is_void_v<Value>, NoValue, Value>;
+
+struct BitOr {
+  COSET_INLINE std::uint64_t operator()(std::uint64_t a, std::uint64_t b) const { return a | b; }
+};
 
 /// Combines the first `count` of a thread's items, in order. Gives `items[0]` if there are none.
 template <class T, int N, class Op>
