@@ -3,6 +3,6 @@ coset_add_library(algorithms detail/arguments.cpp)
 target_link_libraries(coset_algorithms PUBLIC Coset::core INTERFACE Kokkos::kokkos)
 
 if(COSET_ENABLE_CUDA)
-  target_sources(coset_algorithms PRIVATE cuda/cub_sort.cu)
+  target_sources(coset_algorithms PRIVATE cuda/cub_sort.cu cuda/device_sort.cu)
   target_link_libraries(coset_algorithms PUBLIC CUDA::cudart)
 endif()

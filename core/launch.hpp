@@ -27,6 +27,25 @@ void for_each_index(const Space& space, const char* label, std::size_t count, co
   Kokkos::parallel_for(label, Policy(space, 0, static_cast<std::int64_t>(count)), body);
 }
 
+/// A body for `for_each_index` that sets items to one value.
+template <class T>
+struct Fill {
+  T* items;
+  T value;
+  KOKKOS_FUNCTION void operator()(std::size_t i) const { items[i] = value; }
+};
+
+/// The item in the memory of `space`, once the work queued there is done. Waits for no other instance.
+template <class Space, class T>
+T read_back(const Space& space, const char* label, const T* item) {
+  T copy;
+  Kokkos::deep_copy(
+      space, Kokkos::View<char*, Kokkos::HostSpace>(reinterpret_cast<char*>(&copy), sizeof(T)),
+      Kokkos::View<const char*, typename Space::memory_space>(reinterpret_cast<const char*>(item), sizeof(T)));
+  fence(space, label);
+  return copy;
+}
+
 /// Calls `task(i)` for each i below `count` on the threads of a host space, handing them out one at a time, and waits
 /// for them. A single task runs on the calling thread.
 template <class Space, class Task>

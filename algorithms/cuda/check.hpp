@@ -8,7 +8,7 @@
 namespace coset::detail::gpu {
 
 /// Throws std::runtime_error if a CUDA call made by `what` failed.
-inline void check(cudaError_t status, const char* what) {
+inline void check(cudaError_t status, const char* what = "coset") {
   if (status != cudaSuccess) throw std::runtime_error(std::string(what) + ": " + cudaGetErrorString(status));
 }
 

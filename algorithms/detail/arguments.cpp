@@ -26,6 +26,15 @@ void require_length(const char* function, const char* name, std::size_t length, 
                        std::to_string(other_length));
 }
 
+void require_no_longer(const char* function, const char* name, std::size_t length, const char* other_name,
+                       std::size_t other_length) {
+  if (length > other_length) require_length(function, name, length, other_name, other_length);
+}
+
+void require_allocated(const char* function, const char* name, const void* data) {
+  if (data == nullptr) refuse(function, std::string(name) + " is not allocated");
+}
+
 void require_bits_within_key(const char* function, BitRange range, int key_bits) {
   const int end = range.end == BitRange::end_of_key ? key_bits : range.end;
   if (0 <= range.begin && range.begin <= end && end <= key_bits) return;

@@ -19,6 +19,9 @@ struct Argument {
 /// Each of these throws std::invalid_argument, with a message that starts with `function`.
 void require_length(const char* function, const char* name, std::size_t length, const char* other_name,
                     std::size_t other_length);
+void require_no_longer(const char* function, const char* name, std::size_t length, const char* other_name,
+                       std::size_t other_length);
+void require_allocated(const char* function, const char* name, const void* data);
 void require_bits_within_key(const char* function, BitRange range, int key_bits);
 
 /// No argument that is written may overlap another.

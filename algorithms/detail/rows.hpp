@@ -9,12 +9,6 @@
 
 namespace coset::detail {
 
-/// The value type of an algorithm on keys alone.
-struct NoValue {};
-
-template <class Value>
-inline constexpr bool has_values = !std::is_same_v<std::remove_const_t<Value>, NoValue>;
-
 template <class Value>
 inline constexpr std::size_t value_bytes = has_values<Value> ? sizeof(Value) : 0;
 
@@ -32,7 +26,8 @@ struct Rows {
   [[nodiscard]] COSET_INLINE Rows<const Key, const Value> as_const() const { return {keys, values}; }
 
   /// The rows from `first` on.
-  [[nodiscard]] COSET_INLINE Rows from(std::size_t first) const {
+  template <class Index>
+  [[nodiscard]] COSET_INLINE Rows from(Index first) const {
     return {keys + first, has_values<Value> ? values + first : nullptr};
   }
 
@@ -42,6 +37,14 @@ struct Rows {
   }
 };
 
+/// The body of a kernel over rows.
+template <class Key, class Value>
+struct CopyRows {
+  Rows<const Key, const Value> from;
+  Rows<Key, Value> to;
+  COSET_INLINE void operator()(std::size_t row) const { to.copy_row(row, from, row); }
+};
+
 /// A sort whose arguments have been checked. `input` and `output` are the same arrays, or do not overlap.
 template <class Key, class Value, class Decomposer>
 struct SortJob {
@@ -49,7 +52,6 @@ struct SortJob {
   Rows<Key, Value> output;
   std::size_t count;
   KeyOrder<Key, Decomposer> order;
-  bool inspect_keys;
 
   [[nodiscard]] bool in_place() const { return input.keys == output.keys; }
 };

@@ -6,6 +6,7 @@
 #include <coset/core/workspace.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 namespace coset::detail {
@@ -30,6 +31,21 @@ using ItemOf = typename View::non_const_value_type;
 /// An output array for the items of the array `Input`.
 template <class View, class Space, class Input>
 concept OutputArrayFor = OutputArray<View, Space> && std::is_same_v<ItemOf<View>, ItemOf<Input>>;
+
+/// One count on `Space`.
+template <class View, class Space>
+concept OutputCount =
+    ViewOn<View, Space> && (view_rank<View> == 0) && std::is_same_v<typename View::value_type, std::uint64_t>;
+
+template <class Keys>
+Rows<typename Keys::value_type, NoValue> rows_of(const Keys& keys) {
+  return {keys.data(), nullptr};
+}
+
+template <class Keys, class Values>
+Rows<typename Keys::value_type, typename Values::value_type> rows_of(const Keys& keys, const Values& values) {
+  return {keys.data(), values.data()};
+}
 
 template <class View>
 Argument input_argument(const char* name, const View& view) {

@@ -48,8 +48,14 @@ auto download(const Space& space, const View& array) {
 
 /// Equality that tells -0.0 from +0.0, and holds for NaNs. `T` must have no padding.
 template <class T>
+bool same_bytes(const T& a, const T& b) {
+  return std::memcmp(static_cast<const void*>(&a), static_cast<const void*>(&b), sizeof(T)) == 0;
+}
+
+template <class T>
 bool same_bytes(const std::vector<T>& a, const std::vector<T>& b) {
-  return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
+  return a.size() == b.size() &&
+         (a.empty() || std::memcmp(static_cast<const void*>(a.data()), b.data(), a.size() * sizeof(T)) == 0);
 }
 
 }  // namespace coset::test

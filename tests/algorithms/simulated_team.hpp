@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <vector>
 
 namespace coset::test {
 
@@ -28,6 +30,21 @@ class SimulatedTeam {
 
   int rank_;
   int size_;
+};
+
+/// Runs the portable device-wide kernels on simulated teams of `Size`, in the place of detail::DeviceTeams.
+template <class Space, int Size>
+struct SimulatedTeams {
+  static constexpr int size = Size;
+  Space space;
+
+  template <class Kernel>
+  void run(const char* /*label*/, int teams, const Kernel& kernel) const {
+    std::vector<std::uint64_t> scratch(Kernel::scratch_bytes / sizeof(std::uint64_t));
+    for (int index = teams - 1; index >= 0; --index) {
+      SimulatedTeam::run(Size, [&](const SimulatedTeam& team) { kernel(team, index, scratch.data()); });
+    }
+  }
 };
 
 }  // namespace coset::test

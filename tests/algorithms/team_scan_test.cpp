@@ -8,23 +8,11 @@
 #include <random>
 #include <vector>
 
+#include "affine.hpp"
 #include "team_runner.hpp"
 
 namespace coset::test {
 namespace {
-
-/// The map x -> scale * x + offset. Composition does not commute. Over-aligned, to test the scratch layout.
-struct alignas(16) Affine {
-  std::uint64_t scale;
-  std::uint64_t offset;
-  bool operator==(const Affine&) const = default;
-};
-
-struct Compose {
-  COSET_INLINE Affine operator()(const Affine& first, const Affine& second) const {
-    return {first.scale * second.scale, first.offset * second.scale + second.offset};
-  }
-};
 
 /// A record that is no whole number of words, under an operator that does not commute.
 struct Span {
@@ -159,7 +147,7 @@ struct WatchedScans {
     return team_scan_scratch_bytes<Team, int>(size);
   }
 
-  struct Add {
+  struct Max {
     int* poison_seen;
     COSET_INLINE int operator()(int a, int b) const {
       if (a <= 0 || b <= 0) ++*poison_seen;
@@ -169,10 +157,10 @@ struct WatchedScans {
 
   template <class Team>
   COSET_INLINE void operator()(const Team& team, void* scratch, WatchedThread& mine) const {
-    const Add add{&mine.poison_seen};
-    const int total = team_reduce(team, scratch, mine.items, add, valid);
-    team_inclusive_scan(team, scratch, mine.items, add, valid);
-    team_exclusive_scan(team, scratch, mine.items, total, add, valid);
+    const Max max{&mine.poison_seen};
+    const int total = team_reduce(team, scratch, mine.items, max, valid);
+    team_inclusive_scan(team, scratch, mine.items, max, valid);
+    team_exclusive_scan(team, scratch, mine.items, total, max, valid);
   }
 };
 

@@ -1,0 +1,196 @@
+// The CUDA sort: survey the keys, plan, then sweep once for each planned digit and sort what ties remain.
+// Needs no Kokkos. device_sort.cu compiles it for the common types.
+#pragma once
+
+#include <coset/algorithms/cuda/check.hpp>
+#include <coset/algorithms/cuda/copy_rows.hpp>
+#include <coset/algorithms/cuda/cub_sort.hpp>
+#include <coset/algorithms/cuda/digit_starts.cuh>
+#include <coset/algorithms/cuda/sort_plan.hpp>
+#include <coset/algorithms/cuda/survey.cuh>
+#include <coset/algorithms/cuda/sweep.cuh>
+#include <coset/algorithms/cuda/ties.cuh>
+#include <coset/algorithms/cuda/tuning.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace coset::detail::gpu {
+
+/// A grid for a kernel whose blocks loop over `tiles`: enough to fill the device, and no more.
+inline unsigned looping_grid(std::size_t tiles) {
+  int device = 0;
+  int multiprocessors = 0;
+  check(cudaGetDevice(&device));
+  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
+  return static_cast<unsigned>(lesser<std::size_t>(tiles, 8 * multiprocessors));
+}
+
+template <class Key, class Value, class Decomposer, class Shape = DefaultSweepShape<sizeof(Key), value_bytes<Value>>>
+class DeviceSort {
+ public:
+  using Job = SortJob<Key, Value, Decomposer>;
+
+  DeviceSort(Arena& arena, cudaStream_t stream, std::size_t count, bool inspect_keys, SortLimits limits = {})
+      : stream_(stream),
+        limits_(limits),
+        tiles_(divide_up<std::size_t>(count, Shape::tile)),
+        portion_tiles_(limits.portion_rows / Shape::tile),
+        portions_(divide_up(tiles_, portion_tiles_)) {
+    const std::size_t start = arena.bytes();
+    spare_ = Rows<Key, Value>::take(arena, count);
+    if (inspect_keys && count * max_digits >= limits.inspect_from) {
+      long_runs_ = arena.take<Run>(count / max_short_run);
+      survey_ = arena.take<Survey>(1);
+      tables_ = arena.take<std::uint64_t>(std::size_t{2} * sample_size(count) * (max_digits - 1));
+    }
+    long_run_count_ = arena.take<std::uint64_t>(1);
+    finished_blocks_ = arena.take<unsigned>(max_digits);
+    tickets_ = arena.take<unsigned>(portions_ * max_digits);
+    starts_ = arena.take<std::uint64_t>((portions_ + 1) * max_digits * radix);
+    status_ = arena.take<unsigned>(tiles_ * radix);
+    if constexpr (has_cub_sort<Key, Value, Decomposer>) {
+      bytes_ = greater(arena.bytes() - start, cub_sort_bytes<Value>(count));
+      arena.take<std::byte>(bytes_ - (arena.bytes() - start));
+    }
+  }
+
+  /// `job.count` is the count that this was made for, and is not 0.
+  void run(const Job& job) const;
+
+ private:
+  using Order = KeyOrder<Key, Decomposer>;
+  using Survey = KeySurvey<Order::bits>;
+  using Plan = SortPlan<Order::bits>;
+  static constexpr int max_digits = Survey::max_digits;
+
+  void zero(void* begin, const void* end) const {
+    check(cudaMemsetAsync(begin, 0, static_cast<const char*>(end) - static_cast<char*>(begin), stream_));
+  }
+
+  /// Makes the one read-back.
+  Plan inspect(const Job& job, int digits) const {
+    zero(survey_, long_run_count_);
+    const dim3 grid(sample_size(job.count) / survey_threads, digits);
+    sample_keys<<<grid, survey_threads, 0, stream_>>>(job.input.keys, job.count, job.order, tables_, survey_);
+    find_varying_bits<<<looping_grid(tiles_), survey_threads, 0, stream_>>>(job.input.keys, job.count, job.order,
+                                                                            survey_);
+    check(cudaGetLastError());
+    Survey survey;
+    check(cudaMemcpyAsync(&survey, survey_, sizeof survey, cudaMemcpyDeviceToHost, stream_));
+    check(cudaStreamSynchronize(stream_));
+    return plan_from_survey({job.order.begin, job.order.end}, job.count, survey);
+  }
+
+  std::uint64_t* starts(std::size_t portion, int pass) const { return starts_ + (portion * max_digits + pass) * radix; }
+
+  void count_digits(const Job& job, const Plan& plan, Rows<Key, Value> copy) const {
+    const unsigned grid = looping_grid(divide_up<std::size_t>(job.count, radix * count_items));
+    for (int first = 0; first < plan.passes; first += passes_per_count, copy = {}) {
+      const int passes = lesser(plan.passes - first, passes_per_count);
+      DigitCount<Key, Value, Order> count{job.input, copy,   job.count,        job.order,
+                                          {},        passes, starts(0, first), finished_blocks_ + first};
+      for (int pass = 0; pass < passes; ++pass) count.shifts[pass] = plan.shifts[first + pass];
+      find_digit_starts<<<grid, radix, 0, stream_>>>(count);
+    }
+  }
+
+  void sweep_pass(const Job& job, int pass, int shift, Rows<const Key, const Value> source,
+                  Rows<Key, Value> target) const {
+    constexpr auto kernel = sweep<Key, Value, Order, Shape>;
+    constexpr int shared_bytes = sizeof(SweepShared<Key, Value, Shape>);
+    if (pass == 0) check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+    for (std::size_t portion = 0; portion < portions_; ++portion) {
+      const std::size_t first_tile = portion * portion_tiles_;
+      const std::size_t first_row = first_tile * Shape::tile;
+      const auto rows = static_cast<unsigned>(lesser(job.count - first_row, portion_tiles_ * Shape::tile));
+      kernel<<<divide_up<unsigned>(rows, Shape::tile), Shape::threads, shared_bytes, stream_>>>(
+          {.source = source.from(first_row),
+           .count = rows,
+           .target = target,
+           .order = job.order,
+           .shift = shift,
+           .width = lesser(job.order.end - shift, radix_bits),
+           .starts = starts(portion, pass),
+           .next_starts = starts(portion + 1, pass),
+           .status = status_ + first_tile * radix,
+           .first_stage = 2 * stage_step * pass,
+           .tickets = tickets_ + portion * max_digits + pass});
+    }
+  }
+
+  /// From the spare rows, which are in order of the bits from `cut` up, to the output.
+  void sort_ties(const Job& job, int cut) const {
+    const Ties<Key, Value, Order> ties{spare_,
+                                       job.output,
+                                       job.count,
+                                       job.order.narrowed(cut, job.order.end),
+                                       job.order.narrowed(job.order.begin, cut),
+                                       long_runs_,
+                                       long_run_count_};
+    sort_short_runs<<<divide_up<std::size_t>(job.count, ties_tile), ties_threads, 0, stream_>>>(ties);
+    sort_long_runs<<<looping_grid(tiles_), long_run_threads, 0, stream_>>>(ties);
+  }
+
+  void follow(const Job& job, const Plan& plan) const {
+    zero(long_run_count_, status_ + tiles_ * radix);
+    // Every step changes buffers, and the last must write the output. In place, an odd number must start from a copy.
+    const int steps = plan.passes + (plan.leaves_ties ? 1 : 0);
+    const bool from_copy = job.in_place() && steps % 2 == 1;
+    count_digits(job, plan, from_copy ? spare_ : Rows<Key, Value>());
+    Rows<const Key, const Value> source = from_copy ? spare_.as_const() : job.input;
+    for (int pass = 0; pass < plan.passes; ++pass) {
+      const Rows<Key, Value> target = next_buffer(source.keys, job.output, spare_, steps - pass);
+      sweep_pass(job, pass, plan.shifts[pass], source, target);
+      source = target.as_const();
+    }
+    if (plan.leaves_ties) sort_ties(job, plan.shifts[0]);
+    check(cudaGetLastError());
+  }
+
+  cudaStream_t stream_;
+  SortLimits limits_;
+  std::size_t tiles_;
+  std::size_t portion_tiles_;
+  std::size_t portions_;
+  std::size_t bytes_ = 0;  ///< from `spare_` on, all of which CUB may use
+
+  Rows<Key, Value> spare_;
+  Run* long_runs_ = nullptr;
+
+  // Zeroed together before a survey.
+  Survey* survey_ = nullptr;
+  std::uint64_t* tables_ = nullptr;
+
+  // Zeroed together before the passes.
+  std::uint64_t* long_run_count_;
+  unsigned* finished_blocks_;
+  unsigned* tickets_;
+  std::uint64_t* starts_;
+  unsigned* status_;
+};
+
+template <class Key, class Value, class Decomposer, class Shape>
+void DeviceSort<Key, Value, Decomposer, Shape>::run(const Job& job) const {
+  Plan plan = plan_all_digits<Order::bits>({job.order.begin, job.order.end});
+  const int digits = plan.passes;
+  if (survey_ != nullptr && digits > 1 && job.count * digits >= limits_.inspect_from) plan = inspect(job, digits);
+  if (plan.passes == 0) {
+    if (!job.in_place()) copy_rows(stream_, job.input, job.output, job.count);
+    return;
+  }
+  if constexpr (has_cub_sort<Key, Value, Decomposer>) {
+    if (plan.passes == digits && job.order.flip == 0) {
+      return cub_sort(stream_, job, reinterpret_cast<std::byte*>(spare_.keys), bytes_);
+    }
+  }
+  follow(job, plan);
+}
+
+extern template class DeviceSort<std::uint32_t, NoValue, KeyTraits<std::uint32_t>>;
+extern template class DeviceSort<std::uint32_t, std::uint32_t, KeyTraits<std::uint32_t>>;
+extern template class DeviceSort<std::uint64_t, NoValue, KeyTraits<std::uint64_t>>;
+extern template class DeviceSort<std::uint64_t, std::uint32_t, KeyTraits<std::uint64_t>>;
+extern template class DeviceSort<std::uint64_t, std::uint64_t, KeyTraits<std::uint64_t>>;
+
+}  // namespace coset::detail::gpu

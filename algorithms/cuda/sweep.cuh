@@ -1,0 +1,237 @@
+// One stable pass by an 8-bit digit that reads and writes each row once (the Onesweep method).
+//
+// A block orders one tile by digit in shared memory. It learns how many rows of each digit the earlier tiles hold by
+// looking back at what they have published: first their own counts, and later their totals with all before them.
+#pragma once
+
+#include <coset/algorithms/cuda/block.cuh>
+#include <coset/algorithms/cuda/warp.cuh>
+#include <coset/algorithms/detail/rows.hpp>
+#include <coset/algorithms/team_scan.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace coset::detail::gpu {
+
+/// A status word is a 30-bit count under a 2-bit stage. The stage goes up by one when the tile's own count is there,
+/// and again for the total. It wraps around from pass to pass, so the words are cleared only once for a sort.
+inline constexpr int stage_shift = 30;
+inline constexpr unsigned stage_step = 1U << stage_shift;
+
+template <class Key, class Value, class Order>
+struct Sweep {
+  Rows<const Key, const Value> source;  ///< one portion of the rows
+  unsigned count;                       ///< in the portion
+  Rows<Key, Value> target;              ///< all rows
+  Order order;
+  int shift;
+  int width;
+  const std::uint64_t* starts;  ///< where the portion's rows of each digit go
+  std::uint64_t* next_starts;   ///< receives the same for the next portion
+  unsigned* status;             ///< `radix` words for each tile
+  unsigned first_stage;         ///< the stage of all words at launch, in place
+  unsigned* tickets;            ///< hands out tiles in order, so that a block waits only for blocks that are running
+};
+
+template <class Key, class Value, class Shape>
+struct SweepShared {
+  static constexpr int warps = Shape::threads / warp_size;
+
+  union {
+    Key keys[Shape::tile];
+    Value values[Shape::tile];
+  };
+  std::uint64_t offsets[radix];  ///< from a position in the ordered tile to a row of the target
+  unsigned places[warps][radix];
+  std::uint64_t scan[warps];
+  unsigned tile;
+};
+
+__device__ __forceinline__ unsigned load_status(const unsigned* word) {
+  unsigned status;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(status) : "l"(word) : "memory");
+  return status;
+}
+
+__device__ __forceinline__ void store_status(unsigned* word, unsigned status) {
+  asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(word), "r"(status) : "memory");
+}
+
+/// The rows of one digit in all tiles before `tile`, whose status word for that digit is `own`. A trip to memory lasts
+/// as long as the start of many tiles, so `Batch` of them are asked at once.
+template <int Batch>
+__device__ __forceinline__ unsigned look_back(const unsigned* own, int tile, unsigned first_stage) {
+  unsigned rows = 0;
+  for (;; own -= Batch * radix, tile -= Batch) {
+    unsigned words[Batch];
+    COSET_UNROLL
+    for (int i = 0; i < Batch; ++i)
+      words[i] = i < tile ? load_status(own - (i + 1) * radix) - first_stage : 2 * stage_step;
+    COSET_UNROLL
+    for (int i = 0; i < Batch; ++i) {
+      while (words[i] < stage_step) words[i] = load_status(own - (i + 1) * radix) - first_stage;
+      rows += words[i] % stage_step;
+      if (words[i] >= 2 * stage_step) return rows;
+    }
+  }
+}
+
+/// One thread's part in the sweep of a tile. `Whole` says that the tile is full.
+template <class Key, class Value, class Order, class Shape, bool Whole>
+class TileSweep {
+ public:
+  __device__ TileSweep(const Sweep<Key, Value, Order>& job, SweepShared<Key, Value, Shape>& shared, unsigned tile)
+      : job_(job), shared_(shared), tile_(tile), rows_(Whole ? Shape::tile : job.count - tile * Shape::tile) {}
+
+  __device__ __forceinline__ void run() {
+    Uninitialized<Key, items> keys;
+    Uninitialized<Value, items> values;
+    unsigned ranks[items];
+    load(job_.source.keys, keys);
+    if constexpr (Shape::early) {
+      COSET_UNROLL
+      for (int i = 0; i < items; ++i) atomicAdd(places() + digit_of(keys, i), 1);
+    } else {
+      COSET_UNROLL
+      for (int i = 0; i < items; ++i)
+        ranks[i] = claim_place<radix_bits>(places(), digit_of(keys, i), lane(), all_lanes);
+    }
+    __syncthreads();
+    const DigitRun run = publish_and_place_digits();
+    __syncthreads();
+    COSET_UNROLL
+    for (int i = 0; i < items; ++i) {
+      if constexpr (Shape::early) {
+        ranks[i] = claim_place<radix_bits>(places(), digit_of(keys, i), lane(), all_lanes);
+      } else {
+        ranks[i] += places()[digit_of(keys, i)];
+      }
+      if (holds(loaded(i))) shared_.keys[ranks[i]] = keys.items[i];
+    }
+    if constexpr (has_values<Value>) load(job_.source.values, values);
+    if (threadIdx.x < radix) find_offset(run);
+    __syncthreads();
+    store(values, ranks);
+  }
+
+ private:
+  static constexpr int items = Shape::items;
+
+  /// The tile's rows with this thread's digit, once ordered.
+  struct DigitRun {
+    unsigned first;
+    unsigned size;
+  };
+
+  __device__ static int lane() { return lane_of(static_cast<int>(threadIdx.x)); }
+  __device__ static unsigned warp() { return threadIdx.x / warp_size; }
+
+  /// The positions in the tile that this thread loads, and those in the ordered tile that it stores.
+  __device__ static unsigned loaded(int item) { return warp() * warp_size * items + lane() + item * warp_size; }
+  __device__ static unsigned stored(int item) { return threadIdx.x + item * Shape::threads; }
+
+  __device__ bool holds(unsigned position) const { return Whole || position < rows_; }
+  __device__ unsigned* places() const { return shared_.places[warp()]; }
+  __device__ unsigned* status() const { return job_.status + std::size_t{tile_} * radix + threadIdx.x; }
+
+  /// Positions past the end get the last digit, so they stay past the end.
+  __device__ unsigned digit_of(const Uninitialized<Key, items>& keys, int item) const {
+    return holds(loaded(item)) ? job_.order.digit(keys.items[item], job_.shift, job_.width) : radix - 1;
+  }
+
+  template <class T>
+  __device__ __forceinline__ void load(const T* source, Uninitialized<T, items>& own) const {
+    source += std::size_t{tile_} * Shape::tile + loaded(0);
+    COSET_UNROLL
+    for (int i = 0; i < items; ++i) {
+      if (holds(loaded(i))) own.items[i] = source[i * warp_size];
+    }
+  }
+
+  /// Publishes the tile's counts, and turns each warp's count of each digit into the position of its first such row.
+  __device__ __forceinline__ DigitRun publish_and_place_digits() const {
+    constexpr int warps = Shape::threads / warp_size;
+    const unsigned digit = threadIdx.x;
+    unsigned first[1] = {0};
+    unsigned size = 0;
+    if (digit < radix) {
+      COSET_UNROLL
+      for (int warp = 0; warp < warps; ++warp) first[0] += shared_.places[warp][digit];
+      size = digit == radix - 1 ? first[0] - (Shape::tile - rows_) : first[0];
+      store_status(status(), job_.first_stage + stage_step + size);
+    }
+    team_exclusive_scan(CudaBlock<Shape::threads>(), shared_.scan, first, 0);
+    if (digit < radix) {
+      unsigned place = first[0];
+      COSET_UNROLL
+      for (int warp = 0; warp < warps; ++warp) {
+        const unsigned count = shared_.places[warp][digit];
+        shared_.places[warp][digit] = place;
+        place += count;
+      }
+    }
+    return {first[0], size};
+  }
+
+  __device__ __forceinline__ void find_offset(DigitRun run) const {
+    const std::uint64_t start = job_.starts[threadIdx.x];
+    const unsigned before = look_back<Shape::lookback>(status(), static_cast<int>(tile_), job_.first_stage);
+    store_status(status(), job_.first_stage + 2 * stage_step + before + run.size);
+    shared_.offsets[threadIdx.x] = start + before - run.first;
+    if (tile_ == gridDim.x - 1) job_.next_starts[threadIdx.x] = start + before + run.size;
+  }
+
+  /// Writes the ordered keys. The values then take their way through the same shared memory.
+  __device__ __forceinline__ void store(const Uninitialized<Value, items>& values,
+                                        const unsigned (&ranks)[items]) const {
+    unsigned digits[(items + 3) / 4] = {};
+    COSET_UNROLL
+    for (int i = 0; i < items; ++i) {
+      if (!holds(stored(i))) continue;
+      const Key key = shared_.keys[stored(i)];
+      const unsigned digit = job_.order.digit(key, job_.shift, job_.width);
+      job_.target.keys[shared_.offsets[digit] + stored(i)] = key;
+      digits[i / 4] |= digit << (i % 4 * radix_bits);
+    }
+    if constexpr (has_values<Value>) {
+      __syncthreads();
+      COSET_UNROLL
+      for (int i = 0; i < items; ++i) {
+        if (holds(loaded(i))) shared_.values[ranks[i]] = values.items[i];
+      }
+      __syncthreads();
+      COSET_UNROLL
+      for (int i = 0; i < items; ++i) {
+        const unsigned digit = (digits[i / 4] >> (i % 4 * radix_bits)) % radix;
+        if (holds(stored(i))) job_.target.values[shared_.offsets[digit] + stored(i)] = shared_.values[stored(i)];
+      }
+    }
+  }
+
+  const Sweep<Key, Value, Order>& job_;
+  SweepShared<Key, Value, Shape>& shared_;
+  unsigned tile_;
+  unsigned rows_;
+};
+
+/// One block for each tile, with a SweepShared of dynamic shared memory.
+template <class Key, class Value, class Order, class Shape>
+__global__ void __launch_bounds__(Shape::threads, Shape::blocks)
+    sweep(const __grid_constant__ Sweep<Key, Value, Order> job) {
+  static_assert(Shape::threads >= radix && Shape::threads % warp_size == 0);
+  extern __shared__ __align__(32) std::byte sweep_memory[];
+  auto& shared = *reinterpret_cast<SweepShared<Key, Value, Shape>*>(sweep_memory);
+  if (threadIdx.x == 0) shared.tile = atomicAdd(job.tickets, 1);
+  COSET_UNROLL
+  for (int i = 0; i < radix; i += warp_size) shared.places[threadIdx.x / warp_size][i + threadIdx.x % warp_size] = 0;
+  __syncthreads();
+  const unsigned tile = shared.tile;
+  if ((tile + 1) * Shape::tile <= job.count) {
+    TileSweep<Key, Value, Order, Shape, true>(job, shared, tile).run();
+  } else {
+    TileSweep<Key, Value, Order, Shape, false>(job, shared, tile).run();
+  }
+}
+
+}  // namespace coset::detail::gpu

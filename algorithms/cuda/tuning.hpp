@@ -1,0 +1,42 @@
+// The numbers that the CUDA sort is tuned by, chosen on an H100. None of them changes a result.
+#pragma once
+
+#include <cstddef>
+
+namespace coset::detail::gpu {
+
+/// The block of a sweep. The compiler keeps registers low enough for `Blocks` of them on one multiprocessor.
+template <int Threads, int Items, int Blocks, int Lookback = 4, bool Early = true>
+struct SweepShape {
+  static constexpr int threads = Threads;
+  static constexpr int items = Items;
+  static constexpr int blocks = Blocks;
+  static constexpr int tile = Threads * Items;
+  static constexpr int lookback = Lookback;  ///< earlier tiles whose counts are requested at once
+  static constexpr bool early = Early;
+};
+
+constexpr int sweep_items(std::size_t key_bytes, std::size_t value_bytes) {
+  const std::size_t widest = key_bytes > value_bytes ? key_bytes : value_bytes;
+  if (widest <= 4) return 20;
+  return static_cast<int>((value_bytes == 0 ? 144 : 128) / ((widest + 7) / 8 * 8));
+}
+
+template <std::size_t KeyBytes, std::size_t ValueBytes>
+using DefaultSweepShape = SweepShape<384, sweep_items(KeyBytes, ValueBytes), 2>;
+
+struct SortLimits {
+  /// Keys are inspected if their count times their digits reaches this. Below it, the read-back outweighs the gain.
+  std::size_t inspect_from = std::size_t{1} << 24;
+
+  /// The most rows for one launch of a sweep, whose counts have 30 bits.
+  std::size_t portion_rows = (std::size_t{1} << 30) - 1;
+};
+
+/// Passes stop where the run of ties that a key is in has at most this length, on average.
+inline constexpr double max_mean_ties = 32;
+
+/// Longer runs of ties are sorted by a block each.
+inline constexpr int max_short_run = 128;
+
+}  // namespace coset::detail::gpu

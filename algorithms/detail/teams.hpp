@@ -1,0 +1,126 @@
+// Launches the portable device-wide kernels, which are written for teams of a size that is known when they are
+// compiled.
+#pragma once
+
+#include <coset/algorithms/detail/tile.hpp>
+#include <coset/core/launch.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace coset::detail {
+
+/// A team of one host thread.
+struct SoloTeam {
+  [[nodiscard]] COSET_INLINE static constexpr int team_rank() { return 0; }
+  [[nodiscard]] COSET_INLINE static constexpr int team_size() { return 1; }
+  COSET_INLINE static void team_barrier() {}
+};
+
+/// A Kokkos team of `Size` threads.
+template <class Member, int Size>
+struct SizedTeam {
+  using execution_space = typename Member::execution_space;
+  const Member& member;
+
+  [[nodiscard]] COSET_INLINE int team_rank() const { return member.team_rank(); }
+  [[nodiscard]] COSET_INLINE static constexpr int team_size() { return Size; }
+  COSET_INLINE void team_barrier() const { member.team_barrier(); }
+};
+
+/// Runs kernels of the form
+///
+///   static constexpr std::size_t scratch_bytes;
+///   template <class Team> void operator()(const Team& team, int index, void* scratch) const;
+///
+/// on the threads of a host space, each a team of its own.
+template <class Space>
+struct HostTeams {
+  static constexpr int size = 1;
+  Space space;
+
+  template <class Kernel>
+  void run(const char* label, int teams, const Kernel& kernel) const {
+    run_host_tasks(space, label, teams, [&](int index) {
+      alignas(scratch_alignment) std::byte scratch[Kernel::scratch_bytes + 1];
+      kernel(SoloTeam(), index, scratch);
+    });
+  }
+};
+
+/// Runs the same kernels on a GPU, with registers for `Resident` teams on one multiprocessor.
+template <class Space, int Size = 256, int Resident = 3>
+struct DeviceTeams {
+  static constexpr int size = Size;
+  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Size, Resident>>;
+  using Member = typename Policy::member_type;
+  Space space;
+
+  template <class Kernel>
+  struct Launch {
+    Kernel kernel;
+
+    KOKKOS_FUNCTION void operator()(const Member& member) const {
+      constexpr std::size_t bytes = Kernel::scratch_bytes;
+      kernel(SizedTeam<Member, Size>{member}, member.league_rank(), member.team_shmem().get_shmem(bytes));
+    }
+  };
+
+  template <class Kernel>
+  void run(const char* label, int teams, const Kernel& kernel) const {
+    const std::size_t bytes = Kernel::scratch_bytes;
+    Kokkos::parallel_for(label, Policy(space, teams, Size).set_scratch_size(0, Kokkos::PerTeam(bytes)),
+                         Launch<Kernel>{kernel});
+  }
+};
+
+template <class Space>
+using TeamsOn = std::conditional_t<is_host_space<Space>, HostTeams<Space>, DeviceTeams<Space>>;
+
+/// Adds one to a counter in the team's scratch.
+template <class Team>
+COSET_INLINE void count_in_scratch(const Team& /*team*/, std::uint32_t* counter) {
+  if constexpr (std::is_same_v<Team, SoloTeam>) {
+    ++*counter;
+  } else {
+    Kokkos::atomic_add(counter, std::uint32_t{1});
+  }
+}
+
+/// Rows cut into chunks of whole tiles, one chunk for each team. The cuts do not depend on the number of host threads.
+struct Chunks {
+  std::size_t rows;
+  std::size_t chunk_rows;
+  int count;
+
+  /// At least one chunk and at most `most`. A chunk must have fewer than 2^32 rows.
+  Chunks(std::size_t all_rows, int team_size, int items, std::size_t most) : rows(all_rows) {
+    const std::size_t tile = static_cast<std::size_t>(team_size) * items;
+    const std::size_t least = team_size == 1 ? host_parallel_threshold : tile;
+    chunk_rows = divide_up(greater(divide_up(rows, most), least), tile) * tile;
+    count = static_cast<int>(greater<std::size_t>(divide_up(rows, chunk_rows), 1));
+  }
+
+  [[nodiscard]] COSET_INLINE std::size_t begin(int chunk) const { return chunk * chunk_rows; }
+  [[nodiscard]] COSET_INLINE std::size_t end(int chunk) const { return lesser(begin(chunk + 1), rows); }
+};
+
+/// Calls `visit(key)` for this thread's share of a chunk, in no stated order.
+template <class Team, class Key, class Visit>
+COSET_INLINE void for_each_key(const Team& team, const Key* keys, const Chunks& chunks, int chunk, const Visit& visit) {
+  constexpr int batch = sizeof(Key) <= 8 ? 8 : 1;  // loads in flight
+  const std::size_t step = team.team_size();
+  const std::size_t end = chunks.end(chunk);
+  std::size_t row = chunks.begin(chunk) + team.team_rank();
+  for (; row + (batch - 1) * step < end; row += batch * step) {
+    Uninitialized<Key, batch> own;
+    COSET_UNROLL
+    for (int i = 0; i < batch; ++i) own.items[i] = keys[row + i * step];
+    COSET_UNROLL
+    for (int i = 0; i < batch; ++i) visit(own.items[i]);
+  }
+  for (; row < end; row += step) visit(keys[row]);
+}
+
+}  // namespace coset::detail
