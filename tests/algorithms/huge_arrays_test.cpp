@@ -1,0 +1,67 @@
+// Counts that do not fit in 31 or 32 bits. The keys are bytes, so that this takes 9 GB.
+#include <doctest/doctest.h>
+#include <coset/algorithms/radix_sort.hpp>
+#include <coset/algorithms/reduce_by_key.hpp>
+#include <coset/algorithms/top_k.hpp>
+#include <coset/core/free_memory.hpp>
+
+#include <cstdint>
+#include <iostream>
+#include <numeric>
+#include <vector>
+
+#include "arrays.hpp"
+
+namespace coset::test {
+namespace {
+
+using Space = Kokkos::DefaultExecutionSpace;
+
+/// Row i holds i modulo 251, so the number of each key is known.
+constexpr std::size_t period = 251;
+
+struct FillKeys {
+  std::uint8_t* keys;
+  COSET_INLINE void operator()(std::size_t row) const { keys[row] = static_cast<std::uint8_t>(row % period); }
+};
+
+void check_count(std::size_t count) {
+  CAPTURE(count);
+  const Space space;
+  Workspace<Space> workspace;
+  const auto keys = uninitialized<std::uint8_t>(space, count);
+  detail::for_each_index(space, "test", count, FillKeys{keys.data()});
+  radix_sort(space, keys, workspace);
+
+  // The keys are sorted if they form one run for each value, in order and of the right length.
+  const auto run_keys = uninitialized<std::uint8_t>(space, period);
+  const auto run_sums = uninitialized<std::uint64_t>(space, period);
+  const Kokkos::View<std::uint64_t, Space::memory_space> runs("test");
+  reduce_by_key(space, keys, keys, run_keys, run_sums, runs, workspace);
+  std::vector<std::uint8_t> expected_keys(period);
+  std::iota(expected_keys.begin(), expected_keys.end(), 0);
+  std::vector<std::uint64_t> expected_sums(period);
+  for (std::size_t key = 0; key < period; ++key) expected_sums[key] = key * (count / period + (key < count % period));
+  CHECK(download(space, runs)[0] == period);
+  CHECK(download(space, run_keys) == expected_keys);
+  CHECK(download(space, run_sums) == expected_sums);
+
+  Kokkos::deep_copy(space, Array<std::uint8_t, Space>(keys.data() + count - 1, 1), std::uint8_t{255});
+  const auto top = uninitialized<std::uint8_t>(space, 2);
+  top_k(space, keys, top, workspace);
+  CHECK(download(space, top) == std::vector<std::uint8_t>{period - 1, 255});
+}
+
+TEST_CASE("sort, reduce-by-key and top-k count past 2^31 and 2^32") {
+  constexpr std::size_t two_to_32 = std::size_t{1} << 32;
+  for (const std::size_t count : {two_to_32 / 2 + 5, two_to_32 - 1, two_to_32 + 100003}) {
+    if (detail::is_host_space<Space> && detail::free_host_bytes() < count * 9 / 4) {
+      std::cout << "SKIPPED: too little memory for " << count << " keys\n";
+    } else {
+      check_count(count);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace coset::test

@@ -1,0 +1,79 @@
+// The GPU sorts, with their limits lowered so that small inputs take every path.
+#include <doctest/doctest.h>
+#include <coset/algorithms/detail/sorter.hpp>
+#include <coset/algorithms/detail/views.hpp>
+
+#include <cstdint>
+#include <vector>
+
+#include "simulated_team.hpp"
+#include "sort_cases.hpp"
+
+namespace coset::test {
+namespace {
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+
+/// `Sort` is made from (arena, where, count, inspect_keys, limits).
+template <class Sort, class Key, class Value, class Space, class Where, class Limits>
+void check_form(const Space& space, const Where& where, const Limits& limits, const std::vector<std::size_t>& counts) {
+  Workspace<Space> workspace;
+  for_each_sort_case<Key, Value>(counts, [&](const SortCase<Key, Value>& test) {
+    const SortArrays arrays(space, test);
+    const std::size_t count = test.keys.size();
+    detail::lay_out<Sort>(space, workspace, where, count, true, limits)
+        .run({detail::rows_of(arrays.keys, arrays.values).as_const(),
+              detail::rows_of(arrays.sorted_keys, arrays.sorted_values),
+              count,
+              {{}, test.options.bits, test.options.descending}});
+    arrays.check(space, test, true);
+  });
+}
+
+template <class Key, class Value, class Teams>
+void check_portable(const Teams& teams, const std::vector<std::size_t>& counts) {
+  constexpr std::size_t inspect_from = 1000;
+  check_form<detail::portable::TiledSort<Teams, Key, Value, KeyTraits<Key>>, Key, Value>(teams.space, teams,
+                                                                                         inspect_from, counts);
+}
+
+TEST_CASE("the portable sort on host teams") {
+  check_portable<std::uint32_t, std::uint32_t>(detail::HostTeams<Host>(), {1, 15, 100, 40001});
+  check_portable<std::int16_t, Words<2>>(SimulatedTeams<Host, 20>(), {50, 601});
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+TEST_CASE("the portable sort on CUDA") {
+  check_portable<std::uint32_t, std::uint32_t>(detail::DeviceTeams<Kokkos::Cuda>(), {1, 100, 3840, 40001});
+  check_portable<Limbs<std::uint32_t, 3>, std::uint32_t>(detail::DeviceTeams<Kokkos::Cuda>(), {100, 40001});
+}
+
+template <class Key, class Value>
+void check_cuda() {
+  const Kokkos::Cuda space;
+  const detail::gpu::SortLimits limits{.inspect_from = 1, .portion_rows = 20000};
+  check_form<detail::gpu::DeviceSort<Key, Value, KeyTraits<Key>>, Key, Value>(space, space.cuda_stream(), limits,
+                                                                              {1, 20, 129, 3840, 7680, 50001});
+}
+
+TEST_CASE("the CUDA sort, inspecting its keys and sweeping in portions") {
+  check_cuda<std::uint32_t, std::uint32_t>();
+  check_cuda<std::uint64_t, std::uint64_t>();
+  check_cuda<double, std::uint32_t>();
+  check_cuda<Limbs<std::uint32_t, 5>, Words<2>>();
+}
+#endif
+
+TEST_CASE("chunks cover counts past 2^32 exactly") {
+  constexpr std::size_t two_to_32 = std::size_t{1} << 32;
+  for (const std::size_t rows : {std::size_t{1}, two_to_32 / 2 + 5, two_to_32 - 1, two_to_32 + 1, 100 * two_to_32}) {
+    const detail::Chunks chunks(rows, 256, 15, 4096);
+    CHECK(chunks.count <= 4096);
+    CHECK(chunks.chunk_rows % 3840 == 0);
+    CHECK(chunks.begin(chunks.count - 1) < rows);
+    CHECK(chunks.end(chunks.count - 1) == rows);
+  }
+}
+
+}  // namespace
+}  // namespace coset::test
