@@ -1,6 +1,8 @@
 #pragma once
 
+#include <coset/simulation/channel.hpp>
 #include <coset/simulation/expression.hpp>
+#include <coset/simulation/noise_rule.hpp>
 #include <coset/simulation/pauli_string.hpp>
 
 #include <cstddef>
@@ -8,6 +10,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,12 +40,29 @@ struct GateDefinition {
   std::vector<GateCall> body;
 };
 
+/// A classical bit, and the value that it must have.
+struct BitValue {
+  std::size_t bit = 0;
+  bool value = true;
+
+  friend bool operator==(const BitValue&, const BitValue&) = default;
+};
+
+/// A named number that angles can depend on.
+struct Parameter {
+  std::string name;
+  double value = 0;
+};
+
 /// One gate of a circuit, as it was written. The views last until the circuit changes.
 struct GateView {
-  std::string_view name;  ///< "rotation" for a gate added by Circuit::rotate
+  std::string_view name;  ///< "rotation", "channel", "measure" or "reset" for a gate that was not added by name
   std::span<const Qubit> qubits;
   std::span<const double> angles;
   std::span<const Pauli> axis;  ///< a rotation's operator on each of `qubits`; empty for a named gate
+  const Channel* channel = nullptr;          ///< of a channel
+  std::optional<std::size_t> bit = {};       ///< that a measurement writes
+  std::span<const BitValue> condition = {};  ///< see Circuit::only_if
 };
 
 namespace detail {
@@ -71,6 +91,53 @@ class Circuit {
   /// Appends exp(-i angle axis / 2). Throws std::invalid_argument as `add` does.
   Circuit& rotate(const PauliString& axis, double angle);
 
+  /// Adds a parameter, and returns it for use in angles. Throws std::invalid_argument if the name is taken or the value
+  /// is not finite.
+  Expression add_parameter(std::string_view name, double value);
+
+  /// Changes a parameter, and the angles that depend on it. Throws std::invalid_argument if the name is unknown or an
+  /// angle would not be finite.
+  Circuit& set_parameter(std::string_view name, double value);
+
+  std::span<const Parameter> parameters() const { return parameters_; }
+
+  /// `add` and `rotate` with angles that depend on parameters: `circuit.add("rx", {0}, {2 * theta})`.
+  template <class = void>  // so that a list of plain numbers goes to the other form
+  Circuit& add(std::string_view name, const std::vector<Qubit>& qubits, const std::vector<Expression>& angles) {
+    return add_with_formulas(name, qubits, angles);
+  }
+  Circuit& rotate(const PauliString& axis, const Expression& angle);
+
+  /// Appends a channel. Throws std::invalid_argument as `add` does.
+  Circuit& apply(const Channel& channel, const std::vector<Qubit>& qubits);
+
+  /// Appends a reset to |0>.
+  Circuit& reset(Qubit qubit);
+
+  /// Classical bits are numbered from 0, and are all 0 at the start of each repeat.
+  std::size_t bits() const { return bits_; }
+  Circuit& add_bits(std::size_t count);
+
+  /// Appends a measurement in the Z basis. Values are averaged over its outcomes.
+  Circuit& measure(Qubit qubit, std::size_t bit);
+
+  /// Makes the last gate act only if all these bits have these values: `circuit.add("x", {2}).only_if({{0, true}})`.
+  ///
+  /// A condition on n bits that were measured can make the sum 2^n times as large. Throws std::invalid_argument if n
+  /// exceeds `max_condition_bits`, a bit repeats or lies outside the circuit, or there is no gate without a condition
+  /// at the end.
+  Circuit& only_if(const std::vector<BitValue>& condition);
+
+  /// Adds noise to all gates that the rule is for, whether they were added before or after it. Rules act in the order
+  /// that they were added, and the noise of a conditioned gate has the same condition.
+  ///
+  /// A defined gate takes noise as a whole if a rule names it, or if it acts on one or two qubits and a rule without
+  /// names is for it. Otherwise the gates of its body do.
+  ///
+  /// Throws std::invalid_argument if a gate is unknown, the channel does not fit a named gate or the targets, or a
+  /// qubit repeats or lies outside the circuit.
+  Circuit& add_noise(const NoiseRule& rule);
+
   /// Defines a gate for later calls of `add` and later definitions. From here on it hides a built-in gate of that name.
   ///
   /// Throws std::invalid_argument if the name is already defined, a call in the body is wrong, or definitions nest
@@ -86,19 +153,21 @@ class Circuit {
 
   static constexpr std::uint64_t max_expanded_gates = 100'000'000;
   static constexpr std::size_t max_nesting = 1000;
+  static constexpr std::size_t max_condition_bits = 16;
 
  private:
   friend class detail::CircuitLowering;
 
   /// What a name meant where it was used.
   struct Meaning {
-    enum class Kind : std::uint8_t { built_in, defined, rotation } kind;
-    std::size_t index;  // into the built-in gates, `definitions_` or `axes_`
+    enum class Kind : std::uint8_t { built_in, defined, rotation, channel, measure, reset } kind;
+    std::size_t index;  // into the built-in gates, `definitions_`, `axes_`, `channels_` or the bits
   };
   struct Gate {
     Meaning meaning;
     std::size_t qubits_end;
     std::size_t angles_end;
+    std::size_t conditions_end;
   };
   struct Definition {
     GateDefinition written;
@@ -106,7 +175,16 @@ class Circuit {
     std::uint64_t expanded_gates;
     std::size_t nesting;
   };
+  /// The angles of a gate that depends on parameters.
+  struct Formulas {
+    std::size_t gate;
+    std::vector<Expression> angles;
+  };
 
+  Circuit& add_with_formulas(std::string_view name, const std::vector<Qubit>& qubits,
+                             const std::vector<Expression>& angles);
+  void keep_formulas(const std::vector<Expression>& angles);
+  void append_plain(std::string_view name, Meaning meaning, std::span<const Qubit> qubits);
   std::optional<Meaning> resolve(std::string_view name) const;
   GateSignature signature(Meaning meaning) const;
   std::uint64_t expanded_gates(Meaning meaning) const;
@@ -123,6 +201,18 @@ class Circuit {
   std::vector<Pauli> axes_;
   std::vector<Definition> definitions_;
   std::map<std::string, std::size_t, std::less<>> definition_by_name_;
+  std::vector<Channel> channels_;
+  std::vector<NoiseRule> noise_;
+
+  std::size_t bits_ = 0;
+  std::vector<BitValue> conditions_;
+  std::set<std::size_t> measured_bits_;
+
+  std::vector<Parameter> parameters_;
+  std::vector<double> parameter_values_;
+  std::vector<std::vector<std::size_t>> parameter_users_;  // positions in `formulas_`
+  std::map<std::string, std::size_t, std::less<>> parameter_by_name_;
+  std::vector<Formulas> formulas_;  // in the order of their gates
 };
 
 }  // namespace coset

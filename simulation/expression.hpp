@@ -7,7 +7,8 @@
 
 namespace coset {
 
-/// An angle inside a gate definition: arithmetic on numbers and on the gate's parameters.
+/// An angle as arithmetic on numbers and parameters: those of the gate inside a definition, and those of the circuit
+/// elsewhere.
 class Expression {
  public:
   enum class Unary : std::uint8_t { negate, sin, cos, tan, asin, acos, atan, exp, ln, sqrt };
@@ -18,7 +19,7 @@ class Expression {
   Expression(Unary function, Expression argument);
   Expression(Binary function, Expression left, const Expression& right);
 
-  /// The gate's parameter at `position`, from 0.
+  /// The parameter at `position`, from 0.
   static Expression parameter(std::size_t position);
 
   /// One more than the highest position of a parameter that it uses, or 0 if it uses none.
@@ -26,6 +27,12 @@ class Expression {
 
   /// The value, which may be NaN or infinite. Throws std::invalid_argument if it is given too few parameters.
   double evaluate(std::span<const double> parameters = {}) const;
+
+  /// The derivative by the parameter at `position`. Throws as `evaluate` does.
+  double derivative(std::size_t position, std::span<const double> parameters) const;
+
+  /// The positions of the parameters that it uses, each once.
+  std::vector<std::size_t> used_parameters() const;
 
  private:
   enum class Kind : std::uint8_t { number, parameter, unary, binary };

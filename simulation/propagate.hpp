@@ -2,6 +2,7 @@
 
 #include <coset/simulation/circuit.hpp>
 #include <coset/simulation/pauli_sum.hpp>
+#include <coset/simulation/product_state.hpp>
 #include <coset/simulation/propagated_sum.hpp>
 
 #include <cstddef>
@@ -22,6 +23,7 @@ struct StepReport {
   double dropped_l2 = 0;    ///< the root of the sum of their squares
   double seconds = 0;       ///< of planning and propagation
   std::uint64_t peak_bytes = 0;  ///< the most memory held for terms and scratch, in the space where they lie
+  double cutoff = 0;  ///< the one in force, which differs from the one asked for only under `raise_cutoff`
 };
 
 /// Where a run stands between two passes over the sum.
@@ -31,6 +33,11 @@ struct Progress {
   std::uint64_t terms = 0;
 };
 
+enum class Direction : std::uint8_t {
+  heisenberg,   ///< the sum is an observable, and goes from the last gate to the first
+  schrodinger,  ///< the sum is a density operator, or a part of one, and goes from the first gate to the last
+};
+
 struct PropagateOptions {
   /// How many times the circuit is applied; at least 1.
   std::size_t repeat = 1;
@@ -38,14 +45,30 @@ struct PropagateOptions {
   double cutoff = 1e-12;
   /// After each gate, terms that act on more qubits than this are dropped.
   std::optional<std::size_t> max_weight = {};
-  /// The basis state that the circuit starts from: a '0' or '1' for each qubit, qubit 0 first. Empty means all zeros.
-  std::string state = {};
+  /// The value is the sum's expectation in this state. In the Heisenberg direction, the circuit starts from it.
+  ProductState state = {};
   /// The most bytes to hold for terms and scratch. The default is 80% of what is free where the terms lie.
   std::optional<std::uint64_t> memory_budget = {};
   /// Called after each repeat, on the calling thread. An exception from it ends the run.
   std::function<void(const StepReport&)> on_step = {};
   /// Called after each pass over the sum, in the same way.
   std::function<void(const Progress&)> on_progress = {};
+  /// Called after `on_step`, with the sum where it lies. The sum and its copies expire when the call returns.
+  std::function<void(const StepReport&, const PropagatedSum&)> on_sum = {};
+
+  Direction direction = Direction::heisenberg;
+  /// A circuit that is applied once to `state`, before anything else. Each value and its dropped norms then come from a
+  /// copy of the sum that was taken through it; `terms` and the final sum do not.
+  std::optional<Circuit> prepare = {};
+  /// Whether each defined gate on one or two qubits is applied as one matrix, with one truncation after it.
+  bool dense_gates = false;
+  /// Only this many terms, the largest, are kept: at the start, after each `max_terms_interval` gates of a repeat, and
+  /// at its end. Cliffords and Pauli channels add no terms, and are not counted. Ties go by a fixed hash of the string.
+  std::optional<std::uint64_t> max_terms = {};
+  std::size_t max_terms_interval = 16;
+  /// Whether a run that reaches the memory budget raises its cutoff as far as it must, and goes on. From then on, its
+  /// results depend on the back end and the thread count.
+  bool raise_cutoff = false;
 };
 
 /// The report of the last repeat, with those of all repeats and the final sum.
@@ -70,7 +93,7 @@ class MemoryBudgetExceeded : public std::runtime_error {
   double suggested_cutoff_;
 };
 
-/// Pushes `observable` backwards through `circuit` and reads off its expectation value. docs/concepts.md gives the
+/// Pushes `observable` through `circuit` and reads off its expectation value. docs/concepts.md gives the
 /// truncation rule. Terms, value and dropped norms are the same, bit for bit, on every space and thread count.
 ///
 /// `space` is an instance of Kokkos::Serial, or of Kokkos's default host or default execution space. All work runs on
@@ -81,5 +104,12 @@ class MemoryBudgetExceeded : public std::runtime_error {
 template <class Space>
 PropagateResult propagate(const Space& space, const Circuit& circuit, const PauliSum& observable,
                           const PropagateOptions& options = {});
+
+/// For each observable, the reports that `propagate` would give. The circuit is planned once, and only one sum is held
+/// at a time. Callbacks are called for each observable in turn. All observables are checked before any work.
+template <class Space>
+std::vector<std::vector<StepReport>> expectation_values(const Space& space, const Circuit& circuit,
+                                                        const std::vector<PauliSum>& observables,
+                                                        const PropagateOptions& options = {});
 
 }  // namespace coset

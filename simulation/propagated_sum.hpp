@@ -1,10 +1,12 @@
 #pragma once
 
 #include <coset/simulation/pauli_sum.hpp>
+#include <coset/simulation/product_state.hpp>
 
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <vector>
 
 namespace coset {
 
@@ -12,8 +14,9 @@ namespace detail {
 class StoredSum;
 }
 
-/// The sum that a run ended with, left in the memory where it was computed. Copies share the terms. Like a Kokkos view,
-/// it must be destroyed before Kokkos is finalized.
+/// The sum of a run, in the memory where it was computed. Copies share the terms. Like a Kokkos view, it must be
+/// destroyed before Kokkos is finalized. Use it from one thread at a time. One that has expired (see
+/// PropagateOptions::on_sum) throws std::logic_error.
 ///
 /// Terms are read largest magnitude first, with ties in the order of their strings, so every back end gives the same
 /// sequence.
@@ -24,6 +27,19 @@ class PropagatedSum {
   explicit PropagatedSum(std::shared_ptr<const detail::StoredSum> terms);
 
   std::uint64_t size() const;
+
+  // The next four run where the terms lie, and copy none of them.
+
+  /// The root of the sum of the squared coefficients.
+  double l2_norm() const;
+
+  double expectation(const ProductState& state) const;
+
+  /// For each term c P of `strings`, c times this sum's coefficient of P: tr(c P O) / 2^n.
+  std::vector<double> overlaps(const PauliSum& strings) const;
+
+  /// The sum of `overlaps(other)`.
+  double overlap(const PauliSum& other) const;
 
   /// Hands all terms to `visit`, a bounded number at a time. Needs host memory for about an eighth of a large sum.
   void for_each_chunk(const std::function<void(const PauliSum&)>& visit) const;
