@@ -7,6 +7,7 @@
 #include <coset/simulation/plan/built_in_gates.hpp>
 
 #include <array>
+#include <cmath>
 #include <numbers>
 #include <unordered_map>
 
@@ -27,11 +28,14 @@ void rotate(Call g, std::string_view axis, double angle, unsigned chosen = ~0U) 
   g.out.rotate({factors.data(), weight}, angle);
 }
 
-/// Multiplies by exp(i phase) where every letter of `axis` has eigenvalue -1.
+/// Multiplies by exp(i phase) where every letter of `axis` other than I has eigenvalue -1.
 void phase_where_all(Call g, std::string_view axis, double phase) {
-  const double angle = phase / (1U << (axis.size() - 1));
-  for (unsigned subset = 1; subset < 1U << axis.size(); ++subset)
-    rotate(g, axis, parity(subset) ? angle : -angle, subset);
+  unsigned letters = 0;
+  for (std::size_t i = 0; i < axis.size(); ++i) letters |= axis[i] == 'I' ? 0 : 1U << i;
+  const double angle = std::ldexp(phase, 1 - popcount(letters));
+  for (unsigned subset = 1; subset <= letters; ++subset) {
+    if ((subset & ~letters) == 0) rotate(g, axis, parity(subset) ? angle : -angle, subset);
+  }
 }
 
 /// Rotates the second qubit where the first is 1. `axis` begins with Z.
