@@ -13,6 +13,14 @@ namespace coset {
 namespace detail {
 namespace {
 
+/// Names the work of a call for profiling tools, for as long as it lives.
+struct Region {
+  explicit Region(const char* label) { Kokkos::Profiling::pushRegion(label); }
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+  ~Region() { Kokkos::Profiling::popRegion(); }
+};
+
 template <class Space>
 HostThreads threads_of(const Space& space) {
   return {space.concurrency(), [space](const char* label, int workers, const std::function<void(int)>& work) {
@@ -48,6 +56,7 @@ std::unique_ptr<TermStore> make_store(const Space& space, const StoreSettings& s
 template <class Space>
 PropagateResult propagate(const Space& space, const Circuit& circuit, const PauliSum& observable,
                           const PropagateOptions& options, const EngineOverrides& overrides) {
+  const Region region("coset::propagate");
   const Backend backend{[&] { return free_bytes(space); },
                         [&](const StoreSettings& settings) { return make_store(space, settings, overrides.portable); }};
   return run_propagation(backend, circuit, observable, options, overrides);

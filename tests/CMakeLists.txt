@@ -21,6 +21,7 @@ function(coset_add_test name)
 endfunction()
 
 add_subdirectory(headers)
+add_subdirectory(core)
 add_subdirectory(io)
 add_subdirectory(algorithms)
 add_subdirectory(simulation)

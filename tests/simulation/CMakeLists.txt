@@ -12,6 +12,10 @@ coset_add_test(simulation-model SOURCES circuit_test.cpp expression_test.cpp pau
 coset_add_test(simulation-dense SOURCES dense_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-truncation SOURCES truncation_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-contract SOURCES pitfalls_test.cpp propagate_test.cpp LIBRARIES coset_test_simulation)
+coset_add_test(simulation-internals
+  SOURCES internals/accumulators_test.cpp internals/collision_test.cpp internals/planner_test.cpp
+          internals/stored_sum_test.cpp
+  LIBRARIES coset_test_simulation)
 coset_add_test(simulation-memory-budget SOURCES memory_budget_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-kokkos SOURCES kokkos_tools_test.cpp sparse_matrix_test.cpp
                LIBRARIES coset_test_simulation Kokkos::kokkos Kokkos::kokkoskernels)

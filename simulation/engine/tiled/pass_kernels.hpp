@@ -32,8 +32,7 @@ class PassKernels<Kokkos::Cuda> {
  public:
   PassKernels(const Kokkos::Cuda& space, RealRows format, TileSize size, bool portable)
       : space_(space),
-        block_(gpu::tile_block(
-            static_cast<int>(size == TileSize::small ? tiled_tuning::small_blocks : tiled_tuning::large_blocks))),
+        block_(gpu::tile_block(size == TileSize::small ? tiled_tuning::small_blocks : tiled_tuning::large_blocks)),
         portable_bytes_(Portable::tile_bytes(format)),
         // Keys that are too wide for shared memory go to the portable form's global scratch.
         portable_(portable || Portable::least_tile_bytes(format) > block_.tile_bytes) {}

@@ -1,0 +1,1 @@
+coset_add_test(core SOURCES free_memory_test.cpp LIBRARIES Coset::core)
