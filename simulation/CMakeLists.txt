@@ -22,3 +22,5 @@ endif()
 foreach(library coset_model coset_simulation)
   target_compile_options(${library} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
 endforeach()
+
+add_subdirectory(algebra)

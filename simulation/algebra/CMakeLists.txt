@@ -1,0 +1,1 @@
+target_sources(coset_model PRIVATE trotter.cpp)
