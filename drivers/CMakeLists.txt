@@ -4,11 +4,13 @@ target_link_libraries(coset_command_backend PUBLIC Coset::model PRIVATE Coset::s
 
 add_executable(coset
   command/arguments.cpp
+  command/flag_values.cpp
   command/inputs.cpp
   command/json_report.cpp
   command/main.cpp
   command/progress_bar.cpp
   command/run.cpp
+  command/run_arguments.cpp
   command/table.cpp)
 target_link_libraries(coset PRIVATE coset_command_backend Coset::io CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_property(SOURCE command/arguments.cpp PROPERTY COMPILE_DEFINITIONS "COSET_VERSION=\"${PROJECT_VERSION}\"")

@@ -53,7 +53,7 @@ PauliSum load_observable(const std::string& text_or_file, std::size_t qubits) {
 }
 
 void check_output(const std::string& output, const RunArguments& arguments) {
-  for (const std::string& input : {arguments.circuit, arguments.observable}) {
+  for (const std::string& input : {arguments.source, arguments.observables[0]}) {
     if (std::error_code is_absent; fs::equivalent(output, input, is_absent)) {
       throw UsageError("--output would overwrite the input " + in_quotes(input));
     }
@@ -64,15 +64,17 @@ void check_output(const std::string& output, const RunArguments& arguments) {
 }  // namespace
 
 Inputs load_inputs(const RunArguments& arguments) {
-  Circuit circuit = read_qasm(arguments.circuit);
+  Circuit circuit = read_qasm(arguments.source);
   const std::size_t qubits = circuit.qubits();
-  PauliSum observable = load_observable(arguments.observable, qubits);
-  if (const std::string& state = arguments.options.state; !state.empty() && state.size() != qubits) {
+  PauliSum observable = load_observable(arguments.observables[0], qubits);
+  PropagateOptions options = arguments.options;
+  options.state = arguments.state.value_or("");
+  if (const ProductState& state = options.state; !state.empty() && state.size() != qubits) {
     throw UsageError("--state has " + counted(state.size(), "bit") + ", but the circuit has " +
                      counted(qubits, "qubit"));
   }
   if (arguments.output) check_output(*arguments.output, arguments);
-  return {std::move(circuit), {arguments.circuit, qubits, std::move(observable), arguments.options, arguments.backend}};
+  return {std::move(circuit), {arguments.source, qubits, std::move(observable), options, arguments.backend}};
 }
 
 }  // namespace coset::command

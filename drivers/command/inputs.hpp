@@ -3,7 +3,7 @@
 #include <coset/io/result_file.hpp>
 #include <coset/simulation/circuit.hpp>
 
-#include "arguments.hpp"
+#include "run_arguments.hpp"
 
 namespace coset::command {
 

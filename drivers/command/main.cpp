@@ -1,12 +1,14 @@
 // The `coset` command. docs/command.md is its manual.
 #include <coset/io/input_error.hpp>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdint>
 #include <exception>
 #include <iostream>
 #include <new>
-#include <optional>
+#include <string>
+#include <vector>
 
 #include "arguments.hpp"
 #include "run.hpp"
@@ -16,18 +18,23 @@ namespace {
 
 enum class ExitStatus : std::uint8_t { success = 0, failure = 1, usage = 2, memory_budget = 3 };
 
+std::string help_line(const std::vector<Subcommand>& subcommands, const std::string& word) {
+  return std::ranges::count(subcommands, word, &Subcommand::name) == 0 ? "coset --help" : "coset " + word + " --help";
+}
+
 ExitStatus execute(int argc, const char* const* argv) {
+  const std::vector<Subcommand> subcommands = {
+      run_command(),
+  };
   try {
-    if (const std::optional<RunArguments> arguments = parse_arguments(argc, argv)) {
-      // A write past a size limit then fails, and is cleaned up. A closed pipe does not cost the result file.
-      static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-      if (arguments->output) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-      run(*arguments);
+    if (const Subcommand* chosen = parse_arguments(subcommands, argc, argv)) {
+      static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a write past a size limit then fails, and is cleaned up
+      chosen->execute();
     }
     if (std::cout.flush()) return ExitStatus::success;
     std::cerr << "coset: cannot write to the standard output\n";
   } catch (const UsageError& error) {
-    std::cerr << "coset: " << error.what() << "\nSee 'coset run --help'.\n";
+    std::cerr << "coset: " << error.what() << "\nSee '" << help_line(subcommands, argc > 1 ? argv[1] : "") << "'.\n";
     return ExitStatus::usage;
   } catch (const StoppedAtBudget& error) {
     std::cerr << "coset: " << error.what() << '\n';

@@ -2,7 +2,9 @@
 
 #include <coset/io/result_file.hpp>
 
+#include <csignal>
 #include <iostream>
+#include <memory>
 #include <string>
 
 #include "backend.hpp"
@@ -52,9 +54,9 @@ std::string advice(const MemoryBudgetExceeded& stop, const RunArguments& argumen
   return text + "\nRun it again with --cutoff " + shortest_text(stop.suggested_cutoff());
 }
 
-}  // namespace
-
-void run(const RunArguments& arguments) {
+void run(RunArguments& arguments) {
+  complete(arguments);
+  if (arguments.output) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed pipe must not cost the file
   const Inputs inputs = load_inputs(arguments);
   const Backend backend(arguments.backend, arguments.threads);
   try {
@@ -63,6 +65,16 @@ void run(const RunArguments& arguments) {
     if (arguments.json) print(json_report(stop));
     throw StoppedAtBudget(advice(stop, arguments));
   }
+}
+
+}  // namespace
+
+Subcommand run_command() {
+  const auto arguments = std::make_shared<RunArguments>();
+  return {"run", "Compute the expectation value of an observable after a circuit",
+          run_flags(*arguments, {"CIRCUIT", "--observable", "--state", "--repeat", "--cutoff", "--max-weight",
+                                 "--backend", "--threads", "--output", "--json"}),
+          [arguments] { run(*arguments); }, budget_help()};
 }
 
 }  // namespace coset::command

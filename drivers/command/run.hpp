@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "arguments.hpp"
+#include "subcommand.hpp"
 
 namespace coset::command {
 
@@ -12,7 +12,7 @@ class StoppedAtBudget : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Does `coset run`, and prints its report. If it throws, whatever was computed has been printed.
-void run(const RunArguments& arguments);
+/// `coset run`. If it throws, whatever was computed has been printed.
+Subcommand run_command();
 
 }  // namespace coset::command

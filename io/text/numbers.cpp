@@ -41,6 +41,12 @@ std::optional<double> parse_decimal(std::string_view text) {
   return value;
 }
 
+std::optional<double> parse_signed_decimal(std::string_view text) {
+  const bool is_negative = text.starts_with('-');
+  const std::optional<double> magnitude = parse_decimal(text.substr(is_negative || text.starts_with('+') ? 1 : 0));
+  return magnitude && is_negative ? -*magnitude : magnitude;
+}
+
 std::optional<std::uint64_t> parse_whole_number(std::string_view text) {
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);

@@ -21,6 +21,9 @@ std::size_t decimal_length(std::string_view text);
 /// The double nearest to `text`, or nothing unless all of it is one unsigned number within the range of a double.
 std::optional<double> parse_decimal(std::string_view text);
 
+/// The same, after a '+' or '-' if there is one.
+std::optional<double> parse_signed_decimal(std::string_view text);
+
 /// The value of `text`, or nothing unless it is all digits and fits.
 std::optional<std::uint64_t> parse_whole_number(std::string_view text);
 

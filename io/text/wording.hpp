@@ -28,4 +28,12 @@ inline std::string counted(std::uint64_t count, std::string_view noun) {
   return with_commas(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
 }
 
+/// "a, b, c".
+template <class Words>
+std::string joined(const Words& words) {
+  std::string list;
+  for (const auto& word : words) list.append(list.empty() ? "" : ", ").append(word);
+  return list;
+}
+
 }  // namespace coset::detail

@@ -1,0 +1,49 @@
+// The flags that `run`, `evolve` and `converge` share.
+#pragma once
+
+#include <coset/simulation/propagate.hpp>
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "subcommand.hpp"
+
+namespace coset::command {
+
+struct RunArguments {
+  std::string source;                    ///< the path of the circuit; with `time`, a Hamiltonian or its path
+  std::vector<std::string> observables;  ///< each a sum, or the path of one
+  std::optional<std::string> state;      ///< labels, or the path of Bloch vectors
+  std::optional<std::string> noise;
+  std::optional<std::string> prepare;
+  std::optional<std::string> overlap;  ///< a sum, or the path of one
+  PropagateOptions options;            ///< without `state` and `prepare`
+  bool has_repeat = false;
+  bool has_max_terms_interval = false;
+  bool gradient = false;
+
+  std::optional<double> time;
+  std::optional<std::size_t> steps;
+  std::optional<int> order;
+  bool group_terms = false;
+
+  std::string backend;
+  int threads = 0;  ///< 0 leaves the choice to OpenMP
+  std::optional<std::string> output;
+  bool json = false;
+};
+
+/// The flags of these names, in this order. They write to `arguments`.
+std::vector<Flag> run_flags(RunArguments& arguments, std::initializer_list<std::string_view> names);
+
+/// Fills in the defaults that come from the build and the environment, and checks all that can be checked without a
+/// file. Throws UsageError.
+void complete(RunArguments& arguments);
+
+/// The end of the help of a subcommand that propagates.
+std::string budget_help();
+
+}  // namespace coset::command
