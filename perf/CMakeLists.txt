@@ -22,3 +22,10 @@ add_library(coset_perf_workloads STATIC
   propagate/hash_table_peer.cpp propagate/step_builder.cpp propagate/workloads.cpp)
 target_link_libraries(coset_perf_workloads PUBLIC Coset::model)
 coset_add_perf_suite(propagate SOURCES propagate/suite.cpp LIBRARIES coset_perf_workloads Coset::simulation)
+
+add_library(coset_perf_brickwork STATIC physics/brickwork.cpp physics/paulistrings_peer.cpp)
+target_link_libraries(coset_perf_brickwork PUBLIC Coset::model PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(coset_perf_brickwork
+  PRIVATE "COSET_PAULISTRINGS_SCRIPT=\"${CMAKE_CURRENT_SOURCE_DIR}/physics/paulistrings_peer.py\"")
+coset_add_perf_suite(physics SOURCES physics/suite.cpp
+                     LIBRARIES coset_perf_brickwork coset_perf_workloads Coset::simulation)

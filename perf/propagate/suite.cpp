@@ -2,9 +2,7 @@
 #include <coset/simulation/engine/overrides.hpp>
 #include <coset/simulation/propagate.hpp>
 
-#include <cmath>
-#include <stdexcept>
-
+#include "agreement.hpp"
 #include "harness.hpp"
 #include "hash_table_peer.hpp"
 #include "with_space.hpp"
@@ -22,18 +20,6 @@ StepReport run_coset(Backend backend, const Step& step, const Run& run, const st
     report = detail::propagate(space, step.circuit, observable, options, {.portable = portable}).steps.back();
   });
   return report;
-}
-
-/// A peer that rounds differently may keep or drop a few terms that lie at the cutoff.
-void check_agreement(const std::string& name, const StepReport& ours, const StepReport& peer) {
-  const auto terms = static_cast<double>(ours.terms);
-  if (std::abs(static_cast<double>(peer.terms) - terms) <= 1e-5 * terms && std::abs(peer.value - ours.value) <= 1e-8) {
-    return;
-  }
-  const auto describe = [](const StepReport& report) {
-    return std::to_string(report.terms) + " terms and the value " + std::to_string(report.value);
-  };
-  throw std::runtime_error(name + ": Coset gives " + describe(ours) + ", but its peer gives " + describe(peer));
 }
 
 Measurement measure(const Session& session, const Workload& workload) {

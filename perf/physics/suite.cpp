@@ -1,0 +1,170 @@
+// The suite `physics`: what noise, gradients and dense gates cost.
+#include <coset/simulation/engine/overrides.hpp>
+#include <coset/simulation/gradient.hpp>
+
+#include <cmath>
+#include <iostream>
+#include <stdexcept>
+
+#include "brickwork.hpp"
+#include "harness.hpp"
+#include "paulistrings_peer.hpp"
+#include "propagate/agreement.hpp"
+#include "propagate/workloads.hpp"
+#include "with_space.hpp"
+
+namespace coset::perf {
+namespace {
+
+/// A run without its sum, so that the sum is freed before the next. The seconds are those of the whole call.
+struct Timed : StepReport {
+  double step_terms = 0;  ///< the terms after each repeat, added up
+  double angles = 0;
+};
+
+struct Job {
+  Circuit circuit;
+  PauliSum observable;
+  PropagateOptions options;
+};
+
+template <class Call>
+Timed time_call(Backend backend, const Call& call) {
+  std::vector<StepReport> steps;
+  const double seconds = seconds_of([&] { with_space(backend, [&](const auto& space) { steps = call(space); }); });
+  Timed timed{steps.back()};
+  timed.seconds = seconds;
+  for (const StepReport& step : steps) timed.step_terms += static_cast<double>(step.terms);
+  return timed;
+}
+
+Timed time_value(Backend backend, const Job& job, bool portable = false) {
+  return time_call(backend, [&](const auto& space) {
+    return detail::propagate(space, job.circuit, job.observable, job.options, {.portable = portable}).steps;
+  });
+}
+
+Timed time_gradient(Backend backend, const Job& job) {
+  std::size_t angles = 0;
+  Timed timed = time_call(backend, [&](const auto& space) {
+    const GradientResult result = differentiate(space, job.circuit, job.observable, job.options);
+    angles = result.gradient.size();
+    return result.steps;
+  });
+  timed.angles = static_cast<double>(angles);
+  return timed;
+}
+
+template <class Size>
+Size size_for(const Session& session, const Size& quick, const Size& small, const Size& large) {
+  return session.quick() ? quick : session.backend() == Backend::cuda ? large : small;
+}
+
+Job workload_job(const Session& session, const std::string& name) {
+  const std::vector<Workload> all = workloads();
+  const Workload& workload = *std::ranges::find(all, name, &Workload::name);
+  const Run run = size_for(session, workload.quick, workload.small, workload.large);
+  return {workload.step().circuit,
+          {{run.observable, 1}},
+          {.repeat = run.repeat, .cutoff = run.cutoff, .state = workload.state}};
+}
+
+/// Threads start and device code loads on first use.
+Job warm_up_for(Job job) {
+  job.options.repeat = 2;
+  return job;
+}
+
+Measurement measure_noise(const Session& session, const std::string& name, Job job) {
+  time_value(session.backend(), warm_up_for(job));
+  const Timed clean = time_value(session.backend(), job);
+  for (const std::size_t qubits : {1, 2}) {
+    job.circuit.add_noise({.channel = Channel::depolarizing(1e-3, qubits), .gate_qubits = qubits});
+  }
+  time_value(session.backend(), warm_up_for(job));
+  const Timed noisy = time_value(session.backend(), job);
+  const double each = 1e9 * noisy.seconds / noisy.step_terms;
+  return {name,
+          noisy.seconds,
+          "no noise",
+          clean.seconds,
+          {{"terms", static_cast<double>(noisy.terms)},
+           {"value", noisy.value},
+           {"cost", each / (1e9 * clean.seconds / clean.step_terms)},
+           {"ns_each", each}}};
+}
+
+Measurement measure_gradient(const Session& session, const std::string& name, const Job& job) {
+  time_value(session.backend(), warm_up_for(job));
+  time_gradient(session.backend(), warm_up_for(job));
+  const Timed value = time_value(session.backend(), job);
+  const Timed gradient = time_gradient(session.backend(), job);
+  if (gradient.value != value.value) throw std::runtime_error(name + ": the gradient came with another value");
+  return {name,
+          gradient.seconds,
+          "the value alone",
+          value.seconds,
+          {{"terms", static_cast<double>(gradient.terms)},
+           {"value", gradient.value},
+           {"cost", gradient.seconds / value.seconds},
+           {"memory_cost", static_cast<double>(gradient.peak_bytes) / static_cast<double>(value.peak_bytes)},
+           {"angles", gradient.angles}}};
+}
+
+Measurement measure_brickwork(const Session& session, const std::string& name, const Brickwork& brickwork) {
+  const Backend backend = session.backend();
+  const Job job{brickwork.circuit(),
+                PauliSum().add(PauliString(std::vector{PauliFactor{brickwork.middle(), Pauli::Z}})),
+                {.repeat = brickwork.repeat, .cutoff = brickwork.cutoff}};
+  time_value(backend, warm_up_for(job));
+  const Timed ours = time_value(backend, job);
+
+  std::optional<StepReport> peer;
+  if (backend != Backend::cuda) {
+    peer = propagate_with_paulistrings(brickwork, host_threads(backend));
+    if (!peer) std::cerr << name << ": python3 lacks paulistrings-rs, so the peer is the portable kernels\n";
+  }
+  const std::string peer_name = peer ? "paulistrings-rs" : "portable Kokkos kernels";
+  if (!peer) peer = time_value(backend, job, /*portable=*/true);
+  check_agreement(name, ours, *peer);
+  return {name,
+          ours.seconds,
+          peer_name,
+          peer->seconds,
+          {{"terms", static_cast<double>(ours.terms)}, {"value", ours.value}}};
+}
+
+/// A short chain, on which the sum soon holds every string. The work can then be counted exactly.
+Measurement measure_full_brickwork(const Session& session, const std::string& name) {
+  const auto brickwork = size_for<Brickwork>(session, {8, 5, 1e-14}, {10, 5, 1e-14}, {13, 7, 1e-14});
+  Measurement measurement = measure_brickwork(session, name, brickwork);
+  const BrickworkCounts counts = count_untruncated(brickwork);
+  const double terms = measurement.extra.front().second;
+  if (std::abs(static_cast<double>(counts.terms) - terms) > 1e-5 * terms) {
+    throw std::runtime_error(name + ": the sum should have " + std::to_string(counts.terms) + " terms");
+  }
+  measurement.extra.emplace_back("ns_each", 1e9 * measurement.seconds / static_cast<double>(counts.meetings));
+  return measurement;
+}
+
+// `cost` is Coset's time over its peer's: for each term with noise, and in all for a gradient. `ns_each` is for each
+// term and step with noise, and for each term and gate that acts on it in a brickwork.
+void run_suite(Session& session) {
+  if (const std::string name = "noise-tilted"; session.wants(name)) {
+    session.record(measure_noise(session, name, workload_job(session, "tilted")));
+  }
+  for (const std::string workload : {"ansatz", "tilted"}) {
+    const std::string name = "gradient-" + workload;
+    if (session.wants(name)) session.record(measure_gradient(session, name, workload_job(session, workload)));
+  }
+  if (const std::string name = "su4-full"; session.wants(name)) session.record(measure_full_brickwork(session, name));
+  if (const std::string name = "su4-truncated"; session.wants(name)) {
+    const auto brickwork = size_for<Brickwork>(session, {64, 3, 1e-3}, {64, 4, 4e-4}, {64, 4, 3e-5});
+    session.record(measure_brickwork(session, name, brickwork));
+  }
+}
+
+const Registration registration({"physics", "noise, gradients and dense two-qubit gates", run_suite});
+
+}  // namespace
+}  // namespace coset::perf
