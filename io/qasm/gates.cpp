@@ -14,12 +14,6 @@
 namespace coset::detail::qasm {
 namespace {
 
-bool is_keyword(std::string_view name) {
-  constexpr std::array<std::string_view, 10> keywords = {"OPENQASM", "include", "qreg",    "creg",  "gate",
-                                                         "opaque",   "barrier", "measure", "reset", "if"};
-  return std::ranges::find(keywords, name) != keywords.end();
-}
-
 std::string was_given(std::size_t count) {
   if (count == 0) return "none was given";
   return with_commas(count) + (count == 1 ? " was given" : " were given");
@@ -55,6 +49,12 @@ std::vector<Qubit> parse_body_qubits(Lexer& lexer, const Token& gate, const Posi
 
 }  // namespace
 
+bool is_keyword(std::string_view name) {
+  constexpr std::array<std::string_view, 10> keywords = {"OPENQASM", "include", "qreg",    "creg",  "gate",
+                                                         "opaque",   "barrier", "measure", "reset", "if"};
+  return std::ranges::find(keywords, name) != keywords.end();
+}
+
 void Gate::check_call(const Token& name, std::size_t qubits, std::size_t angles) const {
   const auto check = [&](std::size_t wanted, std::size_t given, std::string_view noun) {
     if (given == wanted) return;
@@ -66,8 +66,8 @@ void Gate::check_call(const Token& name, std::size_t qubits, std::size_t angles)
 
 std::optional<Gate> Gates::find(std::string_view name) const {
   if (const auto found = declared_.find(name); found != declared_.end()) return found->second.gate;
-  if (const std::optional<GateSignature> signature = circuit_.find_gate(name)) {
-    return Gate{Gate::Kind::unitary, *signature};
+  if (const std::optional<GateSignature> signature = program_.circuit.find_gate(name)) {
+    return Gate{Gate::Kind::known, *signature};
   }
   if (name == "delay") return Gate{Gate::Kind::delay, {.qubits = 1, .angles = 1}};
   return {};
@@ -115,7 +115,7 @@ Gate Gates::parse_call(Lexer& lexer, const Heading& heading, GateCall& call) con
 
 void Gates::parse_definition(Lexer& lexer) {
   const Heading heading = parse_heading(lexer);
-  Gate gate{Gate::Kind::unitary, {.qubits = heading.qubits.size(), .angles = heading.parameters.size()}};
+  Gate gate{Gate::Kind::known, {.qubits = heading.qubits.size(), .angles = heading.parameters.size()}};
   GateDefinition definition{std::string(heading.name.text), gate.signature, {}};
 
   lexer.expect("{");
@@ -127,22 +127,43 @@ void Gates::parse_definition(Lexer& lexer) {
     }
     GateCall call;
     const Gate called = parse_call(lexer, heading, call);
-    if (called.kind == Gate::Kind::unitary) definition.body.push_back(std::move(call));
+    if (called.kind == Gate::Kind::known) definition.body.push_back(std::move(call));
     // A library may define gates that cannot be simulated. That is an error only where one is applied.
-    if (called.kind == Gate::Kind::opaque) gate = {Gate::Kind::opaque, gate.signature, called.undefined};
+    if (!called.undefined.empty()) gate = {Gate::Kind::opaque, gate.signature, called.undefined};
   }
 
   try {
-    if (gate.kind == Gate::Kind::unitary) circuit_.define(definition);
+    if (gate.kind == Gate::Kind::known) program_.define(definition);
   } catch (const std::invalid_argument& error) {
     heading.name.fail(error.what());
   }
   declared_.emplace(heading.name.text, Declaration{heading.name, gate});
 }
 
+// The gate does nothing, and has the channel as its first noise, so that other rules can name it. That would be lost
+// inside a defined gate that takes noise as a whole, so no definition may use it.
+Gate Gates::define_as(const Channel& channel, const Heading& heading) {
+  const std::string name(heading.name.text);
+  const std::string but = ", but its channel in " + noise_.source;
+  if (!heading.parameters.empty()) heading.name.fail("gate " + in_quotes(name) + " takes angles" + but + " has none");
+  if (heading.qubits.size() != channel.qubits()) {
+    heading.name.fail("gate " + in_quotes(name) + " acts on " + counted(heading.qubits.size(), "qubit") + but + " on " +
+                      std::to_string(channel.qubits()));
+  }
+  const GateSignature signature{.qubits = channel.qubits()};
+  program_.define({name, signature, {}});
+  program_.circuit.add_noise({.channel = channel, .gates = {name}});
+  program_.given_gates.insert(name);
+  return {Gate::Kind::given, signature, heading.name.text};
+}
+
 void Gates::parse_opaque(Lexer& lexer) {
   const Heading heading = parse_heading(lexer);
   lexer.expect(";");
+  if (const auto given = noise_.opaque_gates.find(heading.name.text); given != noise_.opaque_gates.end()) {
+    declared_.emplace(heading.name.text, Declaration{heading.name, define_as(given->second, heading)});
+    return;
+  }
   const GateSignature signature{.qubits = heading.qubits.size(), .angles = heading.parameters.size()};
   const std::optional<Gate> known = find(heading.name.text);
   const Gate gate =

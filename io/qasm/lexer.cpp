@@ -93,7 +93,7 @@ Token Lexer::scan() {
     return cut(Token::Kind::string, end + 1);
   }
   // Any other byte is a symbol, so that the parser can say what it wanted in its place.
-  return cut(Token::Kind::symbol, rest_.starts_with("->") ? 2 : 1);
+  return cut(Token::Kind::symbol, rest_.starts_with("->") || rest_.starts_with("==") ? 2 : 1);
 }
 
 Token Lexer::cut(Token::Kind kind, std::size_t length) {

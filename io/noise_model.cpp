@@ -1,0 +1,283 @@
+// Every function here throws std::invalid_argument for a value that is wrong, as Channel does. `within` puts the
+// value's place in front of the cause.
+#include <coset/io/noise_model.hpp>
+
+#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/text/source_text.hpp>
+#include <coset/io/text/wording.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <complex>
+#include <initializer_list>
+#include <limits>
+#include <set>
+#include <stdexcept>
+#include <utility>
+
+namespace coset {
+namespace detail {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Keys = std::initializer_list<std::string_view>;
+
+constexpr int max_depth = 16;
+
+[[noreturn]] void refuse(const std::string& cause) { throw std::invalid_argument(cause); }
+
+[[noreturn]] void refuse(const std::string& wanted, const Json& given) {
+  const std::string text = given.dump();
+  refuse("expected " + wanted + ", but found " + (text.size() <= 60 ? text : std::string("an ") + given.type_name()));
+}
+
+template <class Read>
+auto within(const std::string& place, const Read& read) {
+  try {
+    return read();
+  } catch (const std::invalid_argument& error) {
+    refuse(place + ": " + error.what());
+  }
+}
+
+void check_keys(const Json& object, Keys known) {
+  if (!object.is_object()) refuse("an object with keys from " + joined(known), object);
+  for (const auto& item : object.items()) {
+    if (std::ranges::count(known, item.key()) > 0) continue;
+    refuse("unknown key " + in_quotes(item.key()) + "; the keys here are " + joined(known));
+  }
+}
+
+/// Reads the value of a key that must be there.
+template <class Value>
+Value member(const Json& object, const std::string& key, Value (*read)(const Json&)) {
+  if (!object.contains(key)) refuse("the key " + in_quotes(key) + " is missing");
+  return within(in_quotes(key), [&] { return read(object.at(key)); });
+}
+
+template <class Value>
+Value member_or_default(const Json& object, const std::string& key, Value (*read)(const Json&)) {
+  return object.contains(key) ? member(object, key, read) : Value{};
+}
+
+/// An empty list is refused: for a rule's gates or qubits it would mean all of them.
+template <class Value>
+std::vector<Value> list_of(const Json& list, const std::string& noun, Value (*read)(const Json&)) {
+  if (!list.is_array() || list.empty()) refuse("a list with at least one " + noun, list);
+  std::vector<Value> values;
+  for (const Json& item : list) {
+    values.push_back(within(noun + ' ' + std::to_string(values.size() + 1), [&] { return read(item); }));
+  }
+  return values;
+}
+
+double read_number(const Json& value) {
+  if (!value.is_number()) refuse("a number", value);
+  return value.get<double>();
+}
+
+std::string read_text(const Json& value) {
+  if (!value.is_string()) refuse("a name in double quotes", value);
+  return value.get<std::string>();
+}
+
+bool read_switch(const Json& value) {
+  if (!value.is_boolean()) refuse("true or false", value);
+  return value.get<bool>();
+}
+
+/// Takes 2.0 as well as 2.
+bool is_whole(const Json& value, double least) {
+  if (!value.is_number()) return false;
+  const auto number = value.get<double>();
+  return number >= least && number < std::numeric_limits<Qubit>::max() && number == static_cast<Qubit>(number);
+}
+
+Qubit read_qubit(const Json& value) {
+  if (!is_whole(value, 0)) refuse("the number of a qubit", value);
+  return value.get<Qubit>();
+}
+
+std::size_t read_width(const Json& value) {
+  if (!is_whole(value, 1)) refuse("how many qubits there are", value);
+  return value.get<std::size_t>();
+}
+
+std::vector<Qubit> read_qubits(const Json& value) { return list_of(value, "entry", read_qubit); }
+
+std::vector<std::string> read_names(const Json& value) {
+  return value.is_string() ? std::vector{read_text(value)} : list_of(value, "name", read_text);
+}
+
+std::complex<double> read_entry(const Json& value) {
+  if (value.is_number()) return read_number(value);
+  if (!value.is_array() || value.size() != 2) refuse("a number or [real, imaginary]", value);
+  return {read_number(value[0]), read_number(value[1])};
+}
+
+Channel::Matrix read_row(const Json& value) { return list_of(value, "column", read_entry); }
+
+Channel::Matrix read_matrix(const Json& value) {
+  const std::vector<Channel::Matrix> rows = list_of(value, "row", read_row);
+  Channel::Matrix matrix;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row].size() != rows.size()) {
+      refuse("a matrix must be square, but this one has " + counted(rows.size(), "row") + ", and row " +
+             std::to_string(row + 1) + " has " + counted(rows[row].size(), "column"));
+    }
+    matrix.insert(matrix.end(), rows[row].begin(), rows[row].end());
+  }
+  return matrix;
+}
+
+std::vector<Channel::Matrix> read_matrices(const Json& value) { return list_of(value, "matrix", read_matrix); }
+
+std::vector<double> read_real_matrix(const Json& value) {
+  std::vector<double> matrix;
+  for (const std::complex<double> entry : read_matrix(value)) {
+    if (entry.imag() != 0) refuse("a transfer matrix must be real");
+    matrix.push_back(entry.real());
+  }
+  return matrix;
+}
+
+PauliSum read_string(const std::string& text) {
+  try {
+    PauliSum sum = parse_pauli_sum(text);
+    if (sum.size() != 1 || sum.coefficient(0) != 1) refuse("expected one Pauli string, such as 'X0 Z1'");
+    return sum;
+  } catch (const InputError& error) {
+    refuse(error.cause());
+  }
+}
+
+PauliSum read_weights(const Json& value) {
+  if (!value.is_object()) refuse(R"(an object such as {"X0": 0.01, "Z0 Z1": 0.02})", value);
+  PauliSum sum;
+  for (const auto& item : value.items()) {
+    within(in_quotes(item.key()), [&] { sum.add(read_string(item.key()).string(0), read_number(item.value())); });
+  }
+  return sum;
+}
+
+Channel read_channel(const Json& value) {
+  if (!value.is_object()) refuse(R"(an object such as {"type": "dephasing", "p": 0.01})", value);
+  const std::string type = member(value, "type", read_text);
+  if (type == "depolarizing") {
+    check_keys(value, {"type", "qubits", "p"});
+    const std::size_t qubits = member(value, "qubits", read_width);
+    return Channel::depolarizing(member(value, "p", read_number), qubits);
+  }
+  if (type == "dephasing") {
+    check_keys(value, {"type", "p"});
+    return Channel::dephasing(member(value, "p", read_number));
+  }
+  if (type == "pauli") {
+    check_keys(value, {"type", "qubits", "probabilities"});
+    const std::size_t qubits = member(value, "qubits", read_width);
+    return Channel::pauli(qubits, member(value, "probabilities", read_weights));
+  }
+  if (type == "pauli_lindblad") {
+    check_keys(value, {"type", "qubits", "rates"});
+    const std::size_t qubits = member(value, "qubits", read_width);
+    return Channel::pauli_lindblad(qubits, member(value, "rates", read_weights));
+  }
+  if (type == "amplitude_damping") {
+    check_keys(value, {"type", "gamma", "excited_population"});
+    const double gamma = member(value, "gamma", read_number);
+    return Channel::amplitude_damping(gamma, member_or_default(value, "excited_population", read_number));
+  }
+  if (type == "unitary") {
+    check_keys(value, {"type", "matrix"});
+    return Channel::unitary(member(value, "matrix", read_matrix));
+  }
+  if (type == "kraus") {
+    check_keys(value, {"type", "matrices"});
+    return Channel::kraus(member(value, "matrices", read_matrices));
+  }
+  if (type == "transfer_matrix") {
+    check_keys(value, {"type", "matrix"});
+    return Channel::transfer_matrix(member(value, "matrix", read_real_matrix));
+  }
+  refuse("unknown type " + in_quotes(type) +
+         "; the types are depolarizing, dephasing, pauli, pauli_lindblad, amplitude_damping, unitary, kraus, "
+         "transfer_matrix");
+}
+
+NoiseRule read_rule(const Json& value) {
+  check_keys(value, {"channel", "gates", "gate_qubits", "on", "targets", "before"});
+  return {.channel = member(value, "channel", read_channel),
+          .gates = member_or_default(value, "gates", read_names),
+          .gate_qubits = member_or_default(value, "gate_qubits", read_width),
+          .on = member_or_default(value, "on", read_qubits),
+          .targets = member_or_default(value, "targets", read_qubits),
+          .before = member_or_default(value, "before", read_switch)};
+}
+
+/// The library's message without its code and its place, which counts bytes.
+std::string cause_of(const Json::exception& error, std::string_view before) {
+  const std::string message = error.what();
+  const std::size_t found = message.find(before);
+  return found == std::string::npos ? message : message.substr(found + before.size());
+}
+
+/// The library would keep only one value of a key that repeats.
+Json parse_json(const SourceText& source) {
+  std::vector<std::set<std::string>> keys;  // of each open object
+  std::string place;
+  std::size_t rules = 0;
+  const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > max_depth) refuse("nests deeper than any noise model does");
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event == Json::parse_event_t::object_start) {
+      keys.emplace_back();
+      if (depth == 2 && place.starts_with("rule")) place = "rule " + std::to_string(++rules) + ": ";
+    }
+    if (event != Json::parse_event_t::key) return true;
+    const auto key = parsed.get<std::string>();
+    if (depth == 1) place = key == "rules" && rules == 0 ? "rules: " : "";
+    if (!keys.back().insert(key).second) refuse(place + "the key " + in_quotes(key) + " is given twice");
+    return true;
+  };
+  try {
+    return Json::parse(source.text(), check, true, true);
+  } catch (const Json::parse_error& error) {
+    source.fail(std::max<std::size_t>(error.byte, 1) - 1, "this is not JSON: " + cause_of(error, " - "));
+  } catch (const Json::exception& error) {
+    refuse(place + cause_of(error, "] "));
+  }
+}
+
+NoiseModel read_model(const SourceText& source) {
+  NoiseModel model{source.name()};
+  try {
+    const Json root = parse_json(source);
+    check_keys(root, {"rules", "opaque"});
+    if (const Json rules = root.value("rules", Json::array()); rules != Json::array()) {
+      model.rules = list_of(rules, "rule", read_rule);
+    }
+    const Json gates = root.value("opaque", Json::object());
+    if (!gates.is_object()) refuse("'opaque' to be an object with a channel for each name", gates);
+    for (const auto& gate : gates.items()) {
+      model.opaque_gates.emplace(
+          gate.key(), within("opaque gate " + in_quotes(gate.key()), [&] { return read_channel(gate.value()); }));
+    }
+  } catch (const std::invalid_argument& error) {
+    throw InputError(source.name(), error.what());
+  }
+  return model;
+}
+
+}  // namespace
+}  // namespace detail
+
+NoiseModel read_noise_model(const std::filesystem::path& file) {
+  return detail::read_model(detail::SourceText::load(file));
+}
+
+NoiseModel parse_noise_model(std::string_view text) {
+  return detail::read_model(detail::SourceText("<text>", std::string(text)));
+}
+
+}  // namespace coset

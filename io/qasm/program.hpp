@@ -1,0 +1,55 @@
+#pragma once
+
+#include <coset/io/noise_model.hpp>
+#include <coset/simulation/circuit.hpp>
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace coset::detail::qasm {
+
+/// A gate where it acts: in the circuit, or in the body of a defined gate.
+struct PlacedGate {
+  std::size_t position = 0;  ///< in the circuit, of the gate that is or holds it
+  std::string_view name;
+  std::span<const Qubit> qubits;
+  std::span<const double> angles;
+  bool is_defined = false;
+};
+
+/// A circuit, with what a report on it needs to look inside its defined gates.
+class Program {
+ public:
+  Circuit circuit{0};
+  std::set<std::string> given_gates;  ///< the opaque gates whose channel a noise model gave
+
+  /// Circuit::define, remembered.
+  void define(const GateDefinition& definition);
+
+  /// Visits the gates in order. The gates of a body follow their defined gate if `visit` returns true for it.
+  void walk(const std::function<bool(const PlacedGate&)>& visit) const;
+
+ private:
+  /// A definition hides a built-in gate only from the gates and definitions that follow it.
+  struct Definition {
+    GateDefinition written;
+    std::size_t gates_before;
+    std::size_t definitions_before;
+  };
+
+  void enter(const PlacedGate& gate, const Definition& definition,
+             const std::function<bool(const PlacedGate&)>& visit) const;
+
+  std::map<std::string, Definition, std::less<>> definitions_;
+};
+
+/// Reads a file as `read_qasm` does. It takes the opaque gates of `noise`, and none of its rules.
+Program read_program(const std::filesystem::path& file, const NoiseModel& noise);
+
+}  // namespace coset::detail::qasm
