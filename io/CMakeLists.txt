@@ -3,6 +3,7 @@ coset_add_library(io
   hdf5/file_header.cpp
   hdf5/group.cpp
   hdf5/handle.cpp
+  hdf5/settings_group.cpp
   hdf5/sum_group.cpp
   input_error.cpp
   noise/placement.cpp

@@ -3,13 +3,13 @@
 #include <coset/io/hdf5/dataset.hpp>
 #include <coset/io/hdf5/file_header.hpp>
 #include <coset/io/hdf5/group.hpp>
+#include <coset/io/hdf5/settings_group.hpp>
 #include <coset/io/hdf5/sum_group.hpp>
 #include <coset/io/replace_file.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <stdexcept>
 #include <utility>
 
@@ -22,6 +22,7 @@ using detail::hdf5::Group;
 using detail::hdf5::LibraryUse;
 using detail::hdf5::number_type;
 using detail::hdf5::read_list;
+using detail::hdf5::read_rows;
 using detail::hdf5::SumWriter;
 
 /// A dataset of /history, and the field of a report that it holds.
@@ -53,66 +54,41 @@ void read_column(const Group& history, const Column<Field>& column, std::vector<
   for (std::size_t i = 0; i < steps.size(); ++i) steps[i].*column.second = static_cast<Field>(values[i]);
 }
 
+std::uint64_t length_of(const Group& group, const std::string& name) {
+  return Dataset::open(group, name, number_type<double>()).shape().rows;
+}
+
+/// If a file lacks it, the cutoff of the settings held throughout.
+constexpr Column<double> cutoff_column = {"cutoff", &StepReport::cutoff};
+
 void write_history(const Group& history, const std::vector<StepReport>& steps) {
   for (const auto& column : real_columns) write_column<double>(history, column, steps);
   for (const auto& column : count_columns) write_column<std::int64_t>(history, column, steps);
+  write_column<double>(history, cutoff_column, steps);
 }
 
-std::vector<StepReport> read_history(const Group& history) {
-  std::vector<StepReport> steps(Dataset::open(history, "value", number_type<double>()).shape().rows);
+std::vector<StepReport> read_history(const Group& history, double cutoff) {
+  std::vector<StepReport> steps(length_of(history, "value"), {.cutoff = cutoff});
   for (const auto& column : real_columns) read_column<double>(history, column, steps);
   for (const auto& column : count_columns) read_column<std::int64_t>(history, column, steps);
+  if (history.has_member(cutoff_column.first)) read_column<double>(history, cutoff_column, steps);
   return steps;
 }
 
-void write_count(const Group& group, const std::string& name, std::uint64_t count) {
-  constexpr std::uint64_t largest = std::numeric_limits<std::int64_t>::max();
-  group.write_number(name, static_cast<std::int64_t>(std::min(count, largest)));
-}
-
-std::size_t read_count(const Group& group, const std::string& name) {
-  const auto count = group.read_number<std::int64_t>(name);
-  if (count < 0) throw Error("attribute '" + name + "' of " + group.path_of("") + " is negative");
-  return static_cast<std::size_t>(count);
-}
-
-std::vector<std::uint8_t> state_bits(const std::string& state, std::size_t qubits) {
-  if (!state.empty() && (state.size() != qubits || state.find_first_not_of("01") != std::string::npos)) {
-    throw std::invalid_argument("the state must be a '0' or '1' for each of " + std::to_string(qubits) + " qubits");
+void write_extras(const Group& root, const RunExtras& extras, std::size_t steps, std::size_t strings) {
+  const auto fits = [&](const std::vector<double>& row) { return row.size() == strings; };
+  if (extras.overlaps.size() != (strings == 0 ? 0 : steps) || !std::ranges::all_of(extras.overlaps, fits)) {
+    throw std::invalid_argument("there must be one overlap for each repeat and each of the overlap strings");
   }
-  std::vector<std::uint8_t> bits(qubits);
-  std::ranges::transform(state, bits.begin(), [](char digit) { return digit == '1'; });
-  return bits;
+  if (strings > 0) write_rows(root.open_group("history"), "overlaps", extras.overlaps, strings);
+  if (extras.gradient) write_list(root, "gradient", *extras.gradient);
 }
 
-void write_settings(const Group& group, const RunSettings& settings) {
-  group.write_string("circuit", settings.circuit);
-  write_count(group, "qubits", settings.qubits);
-  write_count(group, "repeat", settings.options.repeat);
-  group.write_number("cutoff", settings.options.cutoff);
-  if (settings.options.max_weight) write_count(group, "max_weight", *settings.options.max_weight);
-  group.write_string("backend", settings.backend);
-  write_list(group, "state", state_bits(settings.options.state, settings.qubits));
-
-  SumWriter observable(group.create_group("observable"), settings.qubits, settings.observable.size());
-  observable.append(settings.observable);
-  observable.close();
-}
-
-RunSettings read_settings(const Group& group) {
-  RunSettings settings;
-  settings.circuit = group.read_string("circuit");
-  settings.qubits = read_count(group, "qubits");
-  settings.options.repeat = read_count(group, "repeat");
-  settings.options.cutoff = group.read_number<double>("cutoff");
-  if (group.has_attribute("max_weight")) settings.options.max_weight = read_count(group, "max_weight");
-  settings.backend = group.read_string("backend");
-  for (const std::uint8_t bit : read_list<std::uint8_t>(group, "state", settings.qubits)) {
-    if (bit > 1) throw Error(group.path_of("state") + " holds a value other than 0 and 1");
-    settings.options.state += bit == 1 ? '1' : '0';
-  }
-  settings.observable = read_sum(group.open_group("observable"), settings.qubits);
-  return settings;
+RunExtras read_extras(const Group& root, std::size_t steps, std::size_t strings) {
+  RunExtras extras;
+  if (strings > 0) extras.overlaps = read_rows<double>(root.open_group("history"), "overlaps", steps, strings);
+  if (root.has_member("gradient")) extras.gradient = read_list<double>(root, "gradient", length_of(root, "gradient"));
+  return extras;
 }
 
 void write_final_sum(const Group& group, std::size_t qubits, const PropagatedSum& sum) {
@@ -124,13 +100,15 @@ void write_final_sum(const Group& group, std::size_t qubits, const PropagatedSum
 
 }  // namespace
 
-void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result) {
+void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result,
+                  const RunExtras& extras) {
   const LibraryUse library;
   detail::replace_file(file, [&](const std::filesystem::path& draft) {
     Group root = Group::create_file(draft);
     write_header(root, "result");
     write_settings(root.create_group("settings"), settings);
     write_history(root.create_group("history"), result.steps);
+    write_extras(root, extras, result.steps.size(), settings.overlap_strings.size());
     write_final_sum(root.create_group("sum"), settings.qubits, result.sum);
     root.close();
   });
@@ -141,7 +119,9 @@ SavedResult read_result(const std::filesystem::path& file) {
   try {
     const Group root = Group::open_file(file);
     check_header(root, "result");
-    SavedResult result{read_settings(root.open_group("settings")), read_history(root.open_group("history")), {}};
+    SavedResult result{read_settings(root.open_group("settings")), {}, {}};
+    result.steps = read_history(root.open_group("history"), result.settings.options.cutoff);
+    result.extras = read_extras(root, result.steps.size(), result.settings.overlap_strings.size());
     result.sum = read_sum(root.open_group("sum"), result.settings.qubits);
     return result;
   } catch (const Error& error) {

@@ -9,19 +9,42 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace coset {
+
+/// A circuit that is one Trotter step.
+struct Evolution {
+  PauliSum hamiltonian = {};  ///< with its terms in the order that the step takes them
+  double time = 0;            ///< of all repeats
+  int order = 2;
+
+  friend bool operator==(const Evolution&, const Evolution&) = default;
+};
 
 /// What a run was asked to do.
 struct RunSettings {
   std::string circuit = {};  ///< a name for it, such as the path of its file
   std::size_t qubits = 0;    ///< of the circuit
   PauliSum observable = {};
-  /// The file keeps `repeat`, `cutoff`, `max_weight` and `state`. An empty state comes back as a '0' for each qubit.
+  /// The file keeps all but the callbacks and `prepare`. An empty state comes back as a '0' for each qubit.
   PropagateOptions options = {};
   std::string backend = {};  ///< a name for the execution space
+  std::string noise = {};    ///< a name for the noise model, if there was one
+  std::string prepare = {};  ///< a name for `options.prepare`, if there was one
+  PauliSum overlap_strings = {};
+  std::optional<Evolution> evolution = {};
+};
+
+/// What was computed beside the reports.
+struct RunExtras {
+  /// For each repeat, PropagatedSum::overlaps with `overlap_strings`. Empty if there are no such strings.
+  std::vector<std::vector<double>> overlaps = {};
+  std::optional<std::vector<double>> gradient = {};  ///< GradientResult::gradient
+
+  friend bool operator==(const RunExtras&, const RunExtras&) = default;
 };
 
 /// A result file, in host memory.
@@ -29,13 +52,16 @@ struct SavedResult {
   RunSettings settings;
   std::vector<StepReport> steps;
   PauliSum sum;
+  RunExtras extras = {};
 };
 
 /// Writes the settings, the report of each repeat, and the final sum, of which it makes no whole copy.
 ///
 /// `file` is replaced in one step, once the new content is on the disk. If this throws, `file` is as it was:
-/// std::invalid_argument if a sum or the state does not fit `settings.qubits`, std::runtime_error if writing fails.
-void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result);
+/// std::invalid_argument if a sum or the state does not fit `settings.qubits`, or the overlaps their strings and the
+/// repeats; std::runtime_error if writing fails.
+void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result,
+                  const RunExtras& extras = {});
 
 /// Throws InputError if the file is not a result, is of a newer format version, or is damaged or incomplete.
 SavedResult read_result(const std::filesystem::path& file);

@@ -75,4 +75,26 @@ std::vector<Number> read_list(const Group& group, const std::string& name, std::
   return values;
 }
 
+/// Writes a matrix. Each row must have `columns` entries.
+template <class Number>
+void write_rows(const Group& group, const std::string& name, const std::vector<std::vector<Number>>& rows,
+                std::uint64_t columns) {
+  std::vector<Number> values;
+  for (const std::vector<Number>& row : rows) values.insert(values.end(), row.begin(), row.end());
+  Dataset dataset = Dataset::create(group, name, number_type<Number>(), {rows.size(), columns});
+  dataset.write(0, rows.size(), values.data());
+  dataset.close();
+}
+
+/// Reads a matrix that must have this shape.
+template <class Number>
+std::vector<std::vector<Number>> read_rows(const Group& group, const std::string& name, std::uint64_t rows,
+                                           std::uint64_t columns) {
+  const Dataset dataset = Dataset::open(group, name, number_type<Number>());
+  dataset.require({rows, columns});
+  std::vector<std::vector<Number>> matrix(rows, std::vector<Number>(columns));
+  for (std::uint64_t row = 0; row < rows; ++row) dataset.read(row, 1, matrix[row].data());
+  return matrix;
+}
+
 }  // namespace coset::detail::hdf5

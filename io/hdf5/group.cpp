@@ -41,9 +41,11 @@ Group Group::open_group(const std::string& name) const {
 }
 
 void Group::require(const std::string& name) const {
-  if (check(H5Lexists(id(), name.c_str(), H5P_DEFAULT), path_ + " is damaged") == 0) {
-    throw Error(path_of(name) + " is missing");
-  }
+  if (!has_member(name)) throw Error(path_of(name) + " is missing");
+}
+
+bool Group::has_member(const std::string& name) const {
+  return check(H5Lexists(id(), name.c_str(), H5P_DEFAULT), path_ + " is damaged") > 0;
 }
 
 bool Group::has_attribute(const std::string& name) const {

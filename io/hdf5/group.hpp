@@ -27,6 +27,7 @@ class Group {
   /// Throws unless the group has a member of this name.
   void require(const std::string& name) const;
 
+  bool has_member(const std::string& name) const;
   bool has_attribute(const std::string& name) const;
 
   template <class Number>
