@@ -4,11 +4,14 @@ target_link_libraries(coset_command_backend PUBLIC Coset::model PRIVATE Coset::s
 
 add_executable(coset
   command/arguments.cpp
+  command/converge.cpp
   command/flag_values.cpp
   command/inputs.cpp
   command/json_report.cpp
   command/main.cpp
+  command/notes.cpp
   command/progress_bar.cpp
+  command/recorder.cpp
   command/run.cpp
   command/run_arguments.cpp
   command/table.cpp)

@@ -21,6 +21,20 @@ void require_gpu_if_built() {
 #endif
 }
 
+template <class Work>
+auto on_space(const std::string& name, const Work& work) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (name == "cuda") return work(Kokkos::Cuda());
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+  if (name == "openmp") return work(Kokkos::OpenMP());
+#endif
+#ifdef KOKKOS_ENABLE_SERIAL
+  if (name == "serial") return work(Kokkos::Serial());
+#endif
+  throw std::invalid_argument("this build has no back end '" + name + "'");
+}
+
 }  // namespace
 
 std::vector<std::string> built_backends() {
@@ -51,16 +65,23 @@ std::string Backend::description() const {
 
 PropagateResult Backend::propagate(const Circuit& circuit, const PauliSum& observable,
                                    const PropagateOptions& options) const {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (name_ == "cuda") return coset::propagate(Kokkos::Cuda(), circuit, observable, options);
-#endif
-#ifdef KOKKOS_ENABLE_OPENMP
-  if (name_ == "openmp") return coset::propagate(Kokkos::OpenMP(), circuit, observable, options);
-#endif
-#ifdef KOKKOS_ENABLE_SERIAL
-  if (name_ == "serial") return coset::propagate(Kokkos::Serial(), circuit, observable, options);
-#endif
-  throw std::invalid_argument("this build has no back end '" + name_ + "'");
+  return on_space(name_, [&](const auto& space) { return coset::propagate(space, circuit, observable, options); });
+}
+
+std::vector<std::vector<StepReport>> Backend::expectation_values(const Circuit& circuit,
+                                                                 const std::vector<PauliSum>& observables,
+                                                                 const PropagateOptions& options) const {
+  return on_space(name_,
+                  [&](const auto& space) { return coset::expectation_values(space, circuit, observables, options); });
+}
+
+GradientResult Backend::differentiate(const Circuit& circuit, const PauliSum& observable,
+                                      const PropagateOptions& options) const {
+  return on_space(name_, [&](const auto& space) { return coset::differentiate(space, circuit, observable, options); });
+}
+
+std::vector<PauliSum> Backend::commuting_groups(const PauliSum& sum, Commutation commutation) const {
+  return on_space(name_, [&](const auto& space) { return coset::commuting_groups(space, sum, commutation); });
 }
 
 }  // namespace coset::command

@@ -1,6 +1,8 @@
 // All that the command needs from Kokkos, behind an interface that does not include it.
 #pragma once
 
+#include <coset/simulation/commuting_groups.hpp>
+#include <coset/simulation/gradient.hpp>
 #include <coset/simulation/propagate.hpp>
 
 #include <string>
@@ -23,7 +25,14 @@ class Backend {
   /// Such as "openmp, 8 threads".
   std::string description() const;
 
+  // The library's functions, on this back end.
   PropagateResult propagate(const Circuit& circuit, const PauliSum& observable, const PropagateOptions& options) const;
+  std::vector<std::vector<StepReport>> expectation_values(const Circuit& circuit,
+                                                          const std::vector<PauliSum>& observables,
+                                                          const PropagateOptions& options) const;
+  GradientResult differentiate(const Circuit& circuit, const PauliSum& observable,
+                               const PropagateOptions& options) const;
+  std::vector<PauliSum> commuting_groups(const PauliSum& sum, Commutation commutation = Commutation::general) const;
 
  private:
   std::string name_;

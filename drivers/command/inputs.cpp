@@ -1,15 +1,19 @@
 #include "inputs.hpp"
 
+#include <coset/io/noise/placement.hpp>
 #include <coset/io/pauli_sum_text.hpp>
-#include <coset/io/qasm.hpp>
+#include <coset/io/product_state_text.hpp>
 #include <coset/io/replace_file.hpp>
 #include <coset/io/text/wording.hpp>
+#include <coset/simulation/trotter.hpp>
 
+#include <algorithm>
 #include <filesystem>
-#include <optional>
-#include <string>
+#include <iostream>
 #include <system_error>
 #include <utility>
+
+#include "flag_values.hpp"
 
 namespace coset::command {
 namespace {
@@ -17,6 +21,8 @@ namespace {
 namespace fs = std::filesystem;
 using detail::counted;
 using detail::in_quotes;
+using detail::qasm::Program;
+using detail::qasm::read_program;
 
 /// Why `text` is not a sum, or nothing if it is one.
 std::optional<std::string> fault_as_sum(const std::string& text) {
@@ -30,30 +36,32 @@ std::optional<std::string> fault_as_sum(const std::string& text) {
   }
 }
 
-PauliSum load_observable(const std::string& text_or_file, std::size_t qubits) {
-  const std::string flag = "--observable " + in_quotes(text_or_file);
-  const std::optional<std::string> fault = fault_as_sum(text_or_file);
-  std::error_code file_error;
-  const fs::file_status status = fs::status(text_or_file, file_error);
-
-  if (fault && !fs::exists(status)) {
-    throw UsageError(flag + " is neither a file nor a Pauli sum\n  as a file: " + file_error.message() +
-                     "\n  as a sum: " + *fault);
+ProductState load_state(const std::string& labels_or_file) {
+  std::error_code is_absent;
+  const fs::file_status status = fs::status(labels_or_file, is_absent);
+  if (labels_or_file.empty() || labels_or_file.find_first_not_of("01+-rl") != std::string::npos) {
+    if (fs::exists(status)) return read_product_state(labels_or_file);
+    refuse("--state", "one of 0, 1, +, -, r and l for each qubit, or a file of Bloch vectors", labels_or_file);
   }
-  if (fault) return read_pauli_sum(text_or_file, {.qubits = qubits});
   if (fs::is_regular_file(status)) {
-    throw UsageError(flag + " is both a file and a Pauli sum; write " + in_quotes("./" + text_or_file) +
-                     " for the file, or " + in_quotes(text_or_file + ' ') + " for the sum");
+    throw UsageError("--state " + in_quotes(labels_or_file) + " is both a file and a list of labels; write " +
+                     in_quotes("./" + labels_or_file) + " for the file, or rename it");
   }
-  try {
-    return parse_pauli_sum(text_or_file, {.qubits = qubits});
-  } catch (const InputError& error) {
-    throw UsageError(flag + ": " + error.cause());
-  }
+  return labels_or_file;
+}
+
+void check_width(const std::string& flag, std::size_t given, std::size_t qubits) {
+  if (given == qubits) return;
+  throw UsageError(flag + " has " + counted(given, "qubit") + ", but the circuit has " + counted(qubits, "qubit"));
 }
 
 void check_output(const std::string& output, const RunArguments& arguments) {
-  for (const std::string& input : {arguments.source, arguments.observables[0]}) {
+  std::vector<std::string> inputs = arguments.observables;
+  for (const auto& input :
+       {std::optional(arguments.source), arguments.state, arguments.noise, arguments.prepare, arguments.overlap}) {
+    if (input) inputs.push_back(*input);
+  }
+  for (const std::string& input : inputs) {
     if (std::error_code is_absent; fs::equivalent(output, input, is_absent)) {
       throw UsageError("--output would overwrite the input " + in_quotes(input));
     }
@@ -61,20 +69,93 @@ void check_output(const std::string& output, const RunArguments& arguments) {
   detail::check_replaceable(output);
 }
 
+PauliSum concatenated(const std::vector<PauliSum>& groups) {
+  PauliSum sum;
+  for (const PauliSum& group : groups) {
+    for (std::size_t term = 0; term < group.size(); ++term) sum.add(group.string(term), group.coefficient(term));
+  }
+  return sum;
+}
+
+Evolution load_evolution(const RunArguments& arguments, std::optional<Backend>& backend) {
+  Evolution evolution{.hamiltonian = load_sum("the Hamiltonian", arguments.source), .time = *arguments.time};
+  evolution.order = arguments.order.value_or(evolution.order);
+  if (arguments.group_terms) {
+    backend.emplace(arguments.backend, arguments.threads);
+    evolution.hamiltonian = concatenated(backend->commuting_groups(evolution.hamiltonian));
+  }
+  return evolution;
+}
+
+/// It has the Hamiltonian's qubits, and any more that the state or its preparation has.
+Program trotter_program(const Inputs& inputs) {
+  const RunSettings& settings = inputs.settings;
+  const auto& [hamiltonian, time, order] = *settings.evolution;
+  const std::size_t qubits = std::max({hamiltonian.qubits(), settings.options.state.size(),
+                                       inputs.programs.empty() ? 0 : inputs.programs[0].circuit.qubits()});
+  Program program;
+  program.circuit = trotter_step(hamiltonian, qubits, time / static_cast<double>(settings.options.repeat), order);
+  return program;
+}
+
 }  // namespace
 
-Inputs load_inputs(const RunArguments& arguments) {
-  Circuit circuit = read_qasm(arguments.source);
-  const std::size_t qubits = circuit.qubits();
-  PauliSum observable = load_observable(arguments.observables[0], qubits);
-  PropagateOptions options = arguments.options;
-  options.state = arguments.state.value_or("");
-  if (const ProductState& state = options.state; !state.empty() && state.size() != qubits) {
-    throw UsageError("--state has " + counted(state.size(), "bit") + ", but the circuit has " +
-                     counted(qubits, "qubit"));
+PauliSum load_sum(const std::string& flag, const std::string& text_or_file, std::optional<std::size_t> qubits) {
+  const std::string given = flag + ' ' + in_quotes(text_or_file);
+  const std::optional<std::string> fault = fault_as_sum(text_or_file);
+  std::error_code file_error;
+  const fs::file_status status = fs::status(text_or_file, file_error);
+
+  if (fault && !fs::exists(status)) {
+    throw UsageError(given + " is neither a file nor a Pauli sum\n  as a file: " + file_error.message() +
+                     "\n  as a sum: " + *fault);
   }
+  if (fault) return read_pauli_sum(text_or_file, {.qubits = qubits});
+  if (fs::is_regular_file(status)) {
+    throw UsageError(given + " is both a file and a Pauli sum; write " + in_quotes("./" + text_or_file) +
+                     " for the file, or " + in_quotes(text_or_file + ' ') + " for the sum");
+  }
+  try {
+    return parse_pauli_sum(text_or_file, {.qubits = qubits});
+  } catch (const InputError& error) {
+    throw UsageError(given + ": " + error.cause());
+  }
+}
+
+Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backend) {
+  Inputs inputs;
+  RunSettings& settings = inputs.settings;
+  settings = {.circuit = arguments.source,
+              .options = arguments.options,
+              .backend = arguments.backend,
+              .noise = arguments.noise.value_or(""),
+              .prepare = arguments.prepare.value_or("")};
+
+  const NoiseModel noise = arguments.noise ? read_noise_model(*arguments.noise) : NoiseModel{};
+  if (arguments.state) settings.options.state = load_state(*arguments.state);
+  if (arguments.prepare) inputs.programs.push_back(read_program(*arguments.prepare, noise));
+  if (arguments.time) settings.evolution = load_evolution(arguments, backend);
+  inputs.programs.push_back(arguments.time ? trotter_program(inputs) : read_program(arguments.source, noise));
+
+  settings.qubits = inputs.circuit().qubits();
+  if (arguments.state) check_width("--state", settings.options.state.size(), settings.qubits);
+  if (arguments.prepare) check_width("--prepare", inputs.programs[0].circuit.qubits(), settings.qubits);
+  for (const std::string& observable : arguments.observables) {
+    inputs.observables.push_back(load_sum("--observable", observable, settings.qubits));
+  }
+  settings.observable = inputs.observables.at(0);
+  if (arguments.overlap) settings.overlap_strings = load_sum("--overlap", *arguments.overlap, settings.qubits);
   if (arguments.output) check_output(*arguments.output, arguments);
-  return {std::move(circuit), {arguments.source, qubits, std::move(observable), options, arguments.backend}};
+
+  if (arguments.noise) {
+    detail::add_noise_rules(noise, inputs.programs);
+    for (const std::string& message : detail::unused_noise(noise, inputs.programs)) {
+      std::cerr << "coset: warning: " << message << '\n';
+    }
+  }
+  if (arguments.prepare) settings.options.prepare = inputs.programs[0].circuit;
+  if (!backend) backend.emplace(arguments.backend, arguments.threads);
+  return inputs;
 }
 
 }  // namespace coset::command

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <vector>
+#include <cstddef>
 
 namespace coset::command {
 namespace {
@@ -14,10 +14,41 @@ Json fields_of(const StepReport& step) {
           {"dropped_l2", step.dropped_l2}, {"seconds", step.seconds}, {"peak_bytes", step.peak_bytes}};
 }
 
-Json list_of(const std::vector<StepReport>& steps) {
-  Json list = Json::array();
-  for (const StepReport& step : steps) list.push_back(fields_of(step));
-  return list;
+Json fields_of(const MemoryBudgetExceeded& stop) {
+  return {{"error", stop.what()}, {"suggested_cutoff", stop.suggested_cutoff()}};
+}
+
+Json fields_of(const RunSettings& settings, const Record& record) {
+  Json steps = Json::array();
+  for (const StepReport& step : record.steps) {
+    Json fields = fields_of(step);
+    if (settings.evolution) fields["time"] = time_after(steps.size() + 1, settings);
+    if (settings.options.raise_cutoff) fields["cutoff"] = step.cutoff;
+    if (steps.size() < record.extras.overlaps.size()) fields["overlaps"] = record.extras.overlaps[steps.size()];
+    steps.push_back(std::move(fields));
+  }
+  Json report = record.is_finished ? steps.back() : Json::object();
+  report["steps"] = std::move(steps);
+  if (record.norm_kept) report["norm_kept"] = *record.norm_kept;
+  if (record.extras.gradient) report["gradient"] = *record.extras.gradient;
+  return report;
+}
+
+Json fields_of(const RunSettings& settings, const std::vector<Record>& records) {
+  Json report = Json::object();
+  if (records.size() == 1) {
+    report = fields_of(settings, records[0]);
+  } else {
+    for (const Record& record : records) {
+      Json named = {{"observable", record.observable}};
+      named.update(fields_of(settings, record));
+      report["observables"].push_back(std::move(named));
+    }
+  }
+  for (std::size_t term = 0; term < settings.overlap_strings.size(); ++term) {
+    report["overlap_strings"].push_back(to_string(settings.overlap_strings.string(term)));
+  }
+  return report;
 }
 
 /// A message may quote a path, which need not be UTF-8.
@@ -25,16 +56,39 @@ std::string line_of(const Json& report) { return report.dump(-1, ' ', false, Jso
 
 }  // namespace
 
-std::string json_report(const PropagateResult& result, const std::optional<std::string>& error) {
-  Json report = fields_of(result);
-  report["steps"] = list_of(result.steps);
+std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
+                        const std::optional<std::string>& error) {
+  Json report = fields_of(settings, records);
   if (error) report["error"] = *error;
   return line_of(report);
 }
 
+std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
+                        const MemoryBudgetExceeded& stop) {
+  Json report = fields_of(stop);
+  report.update(fields_of(settings, records));
+  return line_of(report);
+}
+
+std::string json_report(const std::vector<Rung>& rungs, const std::string& ending) {
+  Json list = Json::array();
+  for (const Rung& rung : rungs) {
+    Json fields = fields_of(rung.report);
+    fields["cutoff"] = rung.cutoff;
+    fields["change"] = rung.change ? Json(*rung.change) : Json();
+    fields["norm_kept"] = rung.norm_kept;
+    list.push_back(std::move(fields));
+  }
+  Json report = list.back();
+  report["ended_by"] = ending;
+  report["runs"] = std::move(list);
+  return line_of(report);
+}
+
 std::string json_report(const MemoryBudgetExceeded& stop) {
-  return line_of(
-      {{"error", stop.what()}, {"suggested_cutoff", stop.suggested_cutoff()}, {"steps", list_of(stop.steps())}});
+  Json report = fields_of(stop);
+  report["runs"] = Json::array();
+  return line_of(report);
 }
 
 }  // namespace coset::command

@@ -5,13 +5,24 @@
 
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "record.hpp"
 
 namespace coset::command {
 
 /// A run that finished. `error` says what failed after it.
-std::string json_report(const PropagateResult& result, const std::optional<std::string>& error = {});
+std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
+                        const std::optional<std::string>& error = {});
 
 /// A run that stopped at the budget. It has no `value`, so that no program takes an early step for the answer.
+std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
+                        const MemoryBudgetExceeded& stop);
+
+/// A ladder of cutoffs, and the word for why it ended.
+std::string json_report(const std::vector<Rung>& rungs, const std::string& ending);
+
+/// A ladder whose first run stopped at the budget.
 std::string json_report(const MemoryBudgetExceeded& stop);
 
 }  // namespace coset::command

@@ -11,6 +11,8 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "converge.hpp"
+#include "notes.hpp"
 #include "run.hpp"
 
 namespace coset::command {
@@ -25,6 +27,8 @@ std::string help_line(const std::vector<Subcommand>& subcommands, const std::str
 ExitStatus execute(int argc, const char* const* argv) {
   const std::vector<Subcommand> subcommands = {
       run_command(),
+      evolve_command(),
+      converge_command(),
   };
   try {
     if (const Subcommand* chosen = parse_arguments(subcommands, argc, argv)) {

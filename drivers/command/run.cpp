@@ -3,78 +3,104 @@
 #include <coset/io/result_file.hpp>
 
 #include <csignal>
-#include <iostream>
 #include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "backend.hpp"
 #include "inputs.hpp"
 #include "json_report.hpp"
-#include "progress_bar.hpp"
+#include "notes.hpp"
+#include "recorder.hpp"
 #include "table.hpp"
 
 namespace coset::command {
 namespace {
 
-void print(const std::string& text) { std::cout << text << std::flush; }
-
-PropagateResult propagate_in_view(const Backend& backend, const Inputs& inputs, bool prints_table) {
-  PropagateOptions options = inputs.settings.options;
-  ProgressBar bar(options.repeat);
-  options.on_progress = [&](const Progress& progress) { bar.update(progress); };
-  std::size_t steps = 0;
-  if (prints_table) {
-    print(table_heading(inputs.settings, inputs.circuit.size(), backend.description()));
-    options.on_step = [&](const StepReport& report) {
-      bar.erase();
-      print(table_row(++steps, report));
-    };
+/// Returns the result if the way that it was computed leaves a sum.
+std::optional<PropagateResult> compute(const RunArguments& arguments, const Inputs& inputs, const Backend& backend,
+                                       Recorder& recorder) {
+  const PropagateOptions options = recorder.options();
+  if (arguments.gradient) {
+    for (const PauliSum& observable : inputs.observables) {
+      recorder.add_gradient(backend.differentiate(inputs.circuit(), observable, options));
+    }
+  } else if (inputs.observables.size() > 1) {
+    backend.expectation_values(inputs.circuit(), inputs.observables, options);
+  } else {
+    return backend.propagate(inputs.circuit(), inputs.observables[0], options);
   }
-  return backend.propagate(inputs.circuit, inputs.settings.observable, options);
-}
-
-/// The JSON comes last, so that it can tell of a file that was not written.
-void finish(const RunArguments& arguments, const RunSettings& settings, const PropagateResult& result) {
-  try {
-    if (arguments.output) write_result(*arguments.output, settings, result);
-  } catch (const std::exception& error) {
-    if (arguments.json) print(json_report(result, error.what()));
-    throw;
-  }
-  if (arguments.json) {
-    print(json_report(result));
-  } else if (arguments.output) {
-    print("\nwrote " + *arguments.output + '\n');
-  }
+  return {};
 }
 
 std::string advice(const MemoryBudgetExceeded& stop, const RunArguments& arguments) {
   std::string text = stop.what();
   if (arguments.output) text += "\nNothing was written to " + *arguments.output + '.';
+  if (!arguments.options.raise_cutoff && !arguments.gradient) {
+    text += "\nWith --max-memory SIZE, a run raises its cutoff as far as it must, and finishes.";
+  }
   return text + "\nRun it again with --cutoff " + shortest_text(stop.suggested_cutoff());
 }
 
 void run(RunArguments& arguments) {
   complete(arguments);
   if (arguments.output) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed pipe must not cost the file
-  const Inputs inputs = load_inputs(arguments);
-  const Backend backend(arguments.backend, arguments.threads);
+  std::optional<Backend> backend;
+  const Inputs inputs = load_inputs(arguments, backend);
+  const RunSettings& settings = inputs.settings;
+  Recorder recorder(arguments, inputs, backend->description());
+
+  std::optional<PropagateResult> result;
   try {
-    finish(arguments, inputs.settings, propagate_in_view(backend, inputs, !arguments.json));
+    result = compute(arguments, inputs, *backend, recorder);
   } catch (const MemoryBudgetExceeded& stop) {
-    if (arguments.json) print(json_report(stop));
+    recorder.print_overlaps();
+    if (arguments.json) print(json_report(settings, recorder.records(), stop));
     throw StoppedAtBudget(advice(stop, arguments));
   }
+
+  // The JSON comes last, so that it can tell of a file that was not written.
+  try {
+    if (arguments.output) {
+      if (!result) result = backend->propagate(inputs.circuit(), settings.observable, settings.options);
+      write_result(*arguments.output, settings, *result, recorder.records()[0].extras);
+    }
+  } catch (const std::exception& error) {
+    if (arguments.json) print(json_report(settings, recorder.records(), error.what()));
+    throw;
+  }
+  if (arguments.json) {
+    print(json_report(settings, recorder.records()));
+  } else if (arguments.output) {
+    print("\nwrote " + *arguments.output + '\n');
+  }
+}
+
+/// `names` are the flags that come before those that both subcommands have.
+Subcommand describe(std::string name, std::string summary, std::vector<std::string_view> names) {
+  names.insert(names.end(), {"--observable", "--state", "--prepare", "--noise", "--direction", "--cutoff",
+                             "--max-weight", "--max-terms", "--max-terms-interval", "--max-memory", "--overlap",
+                             "--gradient", "--backend", "--threads", "--output", "--json"});
+  const auto arguments = std::make_shared<RunArguments>();
+  return {std::move(name), std::move(summary), run_flags(*arguments, names), [arguments] { run(*arguments); },
+          "--observable may be given several times. " + budget_help()};
 }
 
 }  // namespace
 
 Subcommand run_command() {
-  const auto arguments = std::make_shared<RunArguments>();
-  return {"run", "Compute the expectation value of an observable after a circuit",
-          run_flags(*arguments, {"CIRCUIT", "--observable", "--state", "--repeat", "--cutoff", "--max-weight",
-                                 "--backend", "--threads", "--output", "--json"}),
-          [arguments] { run(*arguments); }, budget_help()};
+  return describe("run", "Compute the expectation value of an observable after a circuit",
+                  {"CIRCUIT", "--repeat", "--dense-gates"});
+}
+
+Subcommand evolve_command() {
+  Subcommand command = describe("evolve", "Follow an observable in time under a Hamiltonian",
+                                {"HAMILTONIAN", "--time", "--steps", "--order", "--group-terms"});
+  for (Flag& flag : command.flags) {
+    if (flag.name == "--time" || flag.name == "--steps") flag.count = Flag::Count::once;
+  }
+  return command;
 }
 
 }  // namespace coset::command

@@ -124,7 +124,7 @@ void check_evolution(const RunArguments& arguments) {
 
 }  // namespace
 
-std::vector<Flag> run_flags(RunArguments& arguments, std::initializer_list<std::string_view> names) {
+std::vector<Flag> run_flags(RunArguments& arguments, const std::vector<std::string_view>& names) {
   std::vector<Flag> all;
   for (const auto part : {input_flags, truncation_flags, output_flags}) {
     for (Flag& flag : part(arguments)) all.push_back(std::move(flag));

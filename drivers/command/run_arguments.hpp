@@ -3,7 +3,6 @@
 
 #include <coset/simulation/propagate.hpp>
 
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,7 +36,7 @@ struct RunArguments {
 };
 
 /// The flags of these names, in this order. They write to `arguments`.
-std::vector<Flag> run_flags(RunArguments& arguments, std::initializer_list<std::string_view> names);
+std::vector<Flag> run_flags(RunArguments& arguments, const std::vector<std::string_view>& names);
 
 /// Fills in the defaults that come from the build and the environment, and checks all that can be checked without a
 /// file. Throws UsageError.

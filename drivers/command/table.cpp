@@ -2,15 +2,23 @@
 
 #include <coset/io/text/wording.hpp>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstdint>
+#include <iostream>
+#include <numeric>
 
 namespace coset::command {
 namespace {
 
 using detail::counted;
+using detail::with_commas;
+
+constexpr std::size_t step_width = 4;
+constexpr std::size_t value_width = 16;
+constexpr std::size_t overlaps_in_block = 6;
+constexpr std::size_t derivatives_shown = 20;
 
 template <class... Format>
 std::string text_of(double number, Format... format) {
@@ -18,13 +26,94 @@ std::string text_of(double number, Format... format) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number, format...).ptr};
 }
 
-/// With fixed places where they show enough digits, so that the column lines up.
+struct Cell {
+  std::string head;
+  std::size_t width;
+  std::string text;
+};
+
+/// Sets the heads or the texts flush right.
+std::string line(const std::vector<Cell>& cells, std::string Cell::* part) {
+  std::string text;
+  for (const Cell& cell : cells) {
+    const std::size_t width = std::max({cell.width, cell.head.size(), (cell.*part).size()});
+    text.append(width - (cell.*part).size() + (text.empty() ? 0 : 1), ' ') += cell.*part;
+  }
+  return text + '\n';
+}
+
+Cell value_cell(const StepReport& report) { return {"value", value_width, value_text(report.value)}; }
+Cell terms_cell(const StepReport& report) { return {"terms", 13, with_commas(report.terms)}; }
+Cell l1_cell(const StepReport& report) { return {"dropped L1", 11, norm_text(report.dropped_l1)}; }
+Cell memory_cell(const StepReport& report) { return {"memory", 10, size_text(report.peak_bytes)}; }
+Cell seconds_cell(const StepReport& report) {
+  return {"seconds", 8, text_of(report.seconds, std::chars_format::fixed, 3)};
+}
+
+std::vector<Cell> step_cells(const RunSettings& settings, std::size_t step, const StepReport& report) {
+  std::vector<Cell> cells = {{"step", step_width, std::to_string(step)}};
+  if (settings.evolution) {
+    cells.push_back({"time", 10, text_of(time_after(step, settings), std::chars_format::general, 6)});
+  }
+  cells.insert(cells.end(), {value_cell(report), terms_cell(report), l1_cell(report),
+                             Cell{"dropped L2", 11, norm_text(report.dropped_l2)}, seconds_cell(report),
+                             memory_cell(report)});
+  if (settings.options.raise_cutoff) cells.push_back({"cutoff", 9, norm_text(report.cutoff)});
+  return cells;
+}
+
+std::vector<Cell> rung_cells(const Rung& rung) {
+  return {{"cutoff", 8, shortest_text(rung.cutoff)},
+          value_cell(rung.report),
+          {"change", 10, rung.change ? norm_text(*rung.change) : ""},
+          terms_cell(rung.report),
+          l1_cell(rung.report),
+          {"norm kept", 10, percent_text(rung.norm_kept)},
+          seconds_cell(rung.report),
+          memory_cell(rung.report)};
+}
+
+/// Such as "rx on 3", "u3 on 0, angle 2, in 'oracle'" or "rotation X0 Y1".
+std::string angle_name(const Circuit& circuit, const detail::qasm::PlacedGate& gate, std::size_t angle) {
+  const GateView written = circuit[gate.position];
+  std::string text = std::string(gate.name) + (written.axis.empty() ? " on" : "");
+  for (std::size_t i = 0; i < gate.qubits.size(); ++i) {
+    text += ' ';
+    if (!written.axis.empty()) text += "IXZY"[static_cast<int>(written.axis[i])];
+    text += std::to_string(gate.qubits[i]);
+  }
+  if (gate.angles.size() > 1) text += ", angle " + std::to_string(angle + 1);
+  if (written.name != gate.name) text += ", in " + detail::in_quotes(written.name);
+  return text;
+}
+
+/// The positions of the largest magnitudes, in rising order.
+std::vector<std::size_t> largest_entries(const std::vector<double>& values, std::size_t most) {
+  std::vector<std::size_t> entries(values.size());
+  std::iota(entries.begin(), entries.end(), 0);
+  std::ranges::stable_sort(entries, {}, [&](std::size_t entry) { return -std::abs(values[entry]); });
+  entries.resize(std::min(most, entries.size()));
+  std::ranges::sort(entries);
+  return entries;
+}
+
+}  // namespace
+
+void print(const std::string& text) { std::cout << text << std::flush; }
+
+std::string shortest_text(double number) { return text_of(number, std::chars_format::general); }
+
 std::string value_text(double value) {
+  if (value == 0) value = 0;  // without a sign
   const bool fits = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e4);
   return fits ? text_of(value, std::chars_format::fixed, 12) : text_of(value, std::chars_format::scientific, 8);
 }
 
 std::string norm_text(double norm) { return norm == 0 ? "0" : text_of(norm, std::chars_format::scientific, 2); }
+
+std::string percent_text(double share) {
+  return text_of(std::floor(share * 1e5) / 1e3, std::chars_format::fixed, 3) + '%';
+}
 
 std::string size_text(std::uint64_t bytes) {
   constexpr std::array<const char*, 4> units = {" KiB", " MiB", " GiB", " TiB"};
@@ -34,32 +123,89 @@ std::string size_text(std::uint64_t bytes) {
   return text_of(size, std::chars_format::fixed, 1) + units[unit];
 }
 
-std::string line(const std::array<std::string, 7>& cells) {
-  constexpr std::array<std::size_t, 7> widths = {4, 16, 13, 11, 11, 8, 10};
-  std::string text;
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (cells[i].size() < widths[i]) text.append(widths[i] - cells[i].size(), ' ');
-    text += cells[i] + (i + 1 < cells.size() ? ' ' : '\n');
+std::string circuit_heading(const Inputs& inputs) {
+  const RunSettings& settings = inputs.settings;
+  std::string text = settings.circuit + ": " + counted(settings.qubits, "qubit") + ", ";
+  if (settings.evolution) {
+    text += counted(settings.evolution->hamiltonian.size(), "term") + "; " +
+            counted(inputs.circuit().size(), "rotation") + " in a step of order " +
+            std::to_string(settings.evolution->order);
+  } else {
+    text += counted(inputs.circuit().size(), "gate");
+  }
+  if (!settings.prepare.empty()) text += "; prepared by " + settings.prepare;
+  if (!settings.noise.empty()) text += "; noise from " + settings.noise;
+  return text + '\n';
+}
+
+std::string observable_heading(const RunSettings& settings, const std::string& name, std::size_t terms,
+                               const std::string& cutoff, const std::string& backend) {
+  const PropagateOptions& options = settings.options;
+  std::vector<std::string> parts;
+  if (!cutoff.empty()) parts.push_back("cutoff " + cutoff);
+  if (options.max_weight) parts.push_back("weight at most " + std::to_string(*options.max_weight));
+  if (options.max_terms) parts.push_back("at most " + counted(*options.max_terms, "term"));
+  if (options.dense_gates) parts.emplace_back("dense gates");
+  if (options.direction == Direction::schrodinger) parts.emplace_back("Schrodinger direction");
+  return "observable " + (name.empty() ? "" : detail::in_quotes(name) + ' ') + "of " + counted(terms, "term") + "; " +
+         (parts.empty() ? "" : detail::joined(parts) + "; ") + backend + "\n\n";
+}
+
+std::string step_heads(const RunSettings& settings) { return line(step_cells(settings, 0, {}), &Cell::head); }
+
+std::string step_row(const RunSettings& settings, std::size_t step, const StepReport& report) {
+  return line(step_cells(settings, step, report), &Cell::text);
+}
+
+std::string rung_heads() { return line(rung_cells({}), &Cell::head); }
+
+std::string rung_row(const Rung& rung) { return line(rung_cells(rung), &Cell::text); }
+
+std::string overlap_table(const PauliSum& strings, const std::vector<std::vector<double>>& overlaps) {
+  std::string text = "\noverlaps";
+  for (std::size_t first = 0; first < strings.size(); first += overlaps_in_block) {
+    std::vector<Cell> cells = {{"step", step_width, ""}};
+    for (std::size_t term = first; term < std::min(first + overlaps_in_block, strings.size()); ++term) {
+      const std::string factor = strings.coefficient(term) == 1 ? "" : shortest_text(strings.coefficient(term)) + ' ';
+      cells.push_back({' ' + factor + to_string(strings.string(term)), value_width, ""});
+    }
+    text += '\n' + line(cells, &Cell::head);
+    for (std::size_t step = 0; step < overlaps.size(); ++step) {
+      cells[0].text = std::to_string(step + 1);
+      for (std::size_t i = 1; i < cells.size(); ++i) cells[i].text = value_text(overlaps[step][first + i - 1]);
+      text += line(cells, &Cell::text);
+    }
   }
   return text;
 }
 
-}  // namespace
+std::string gradient_table(const Inputs& inputs, const std::vector<double>& gradient) {
+  if (gradient.empty()) return "\nThe gradient is empty: no gate has an angle.\n";
+  double norm = 0;
+  for (const double derivative : gradient) norm = std::hypot(norm, derivative);
+  const std::vector<std::size_t> shown = largest_entries(gradient, derivatives_shown);
+  std::string text = "\ngradient by " + counted(gradient.size(), "angle") + ", of norm " + value_text(norm);
+  if (shown.size() < gradient.size()) text += "; these are the largest, and --json gives all";
+  std::vector<Cell> cells = {{"entry", 6, ""}, {"derivative", value_width, ""}, {"angle", value_width, ""}};
+  text += '\n' + line(cells, &Cell::head);
+  text.insert(text.size() - 1, "  gate");
 
-std::string shortest_text(double number) { return text_of(number, std::chars_format::general); }
-
-std::string table_heading(const RunSettings& settings, std::size_t gates, const std::string& backend) {
-  std::string limits = "cutoff " + shortest_text(settings.options.cutoff);
-  if (settings.options.max_weight) limits += ", weight at most " + std::to_string(*settings.options.max_weight);
-  return settings.circuit + ": " + counted(settings.qubits, "qubit") + ", " + counted(gates, "gate") +
-         "\nobservable of " + counted(settings.observable.size(), "term") + "; " + limits + "; " + backend + "\n\n" +
-         line({"step", "value", "terms", "dropped L1", "dropped L2", "seconds", "memory"});
-}
-
-std::string table_row(std::size_t step, const StepReport& report) {
-  return line({std::to_string(step), value_text(report.value), detail::with_commas(report.terms),
-               norm_text(report.dropped_l1), norm_text(report.dropped_l2),
-               text_of(report.seconds, std::chars_format::fixed, 3), size_text(report.peak_bytes)});
+  std::size_t entry = 0;
+  for (const detail::qasm::Program& program : inputs.programs) {
+    const std::string part = &program == &inputs.programs.back() ? "" : ", of the preparation";
+    program.walk([&](const detail::qasm::PlacedGate& gate) {
+      for (std::size_t angle = 0; !gate.is_defined && angle < gate.angles.size(); ++angle, ++entry) {
+        if (!std::ranges::binary_search(shown, entry)) continue;
+        cells[0].text = std::to_string(entry);
+        cells[1].text = value_text(gradient[entry]);
+        cells[2].text = value_text(gate.angles[angle]);
+        text += line(cells, &Cell::text);
+        text.insert(text.size() - 1, "  " + angle_name(program.circuit, gate, angle) + part);
+      }
+      return true;
+    });
+  }
+  return text;
 }
 
 }  // namespace coset::command

@@ -1,21 +1,52 @@
 // The report for people.
 #pragma once
 
-#include <coset/io/result_file.hpp>
-#include <coset/simulation/propagate.hpp>
-
 #include <cstddef>
+#include <cstdint>
 #include <string>
+#include <vector>
+
+#include "inputs.hpp"
+#include "record.hpp"
 
 namespace coset::command {
+
+/// Writes to the standard output at once.
+void print(const std::string& text);
 
 /// The shortest text that reads back as `number`.
 std::string shortest_text(double number);
 
-/// What is being run and where, then the heads of the columns.
-std::string table_heading(const RunSettings& settings, std::size_t gates, const std::string& backend);
+/// With fixed places where they show enough digits, so that a column lines up.
+std::string value_text(double value);
 
-/// One line. Steps count from 1.
-std::string table_row(std::size_t step, const StepReport& report);
+/// With three digits.
+std::string norm_text(double norm);
+
+/// Rounded down, so that only a whole is 100%.
+std::string percent_text(double share);
+
+std::string size_text(std::uint64_t bytes);
+
+/// The line that says what is being run.
+std::string circuit_heading(const Inputs& inputs);
+
+/// The line that says what is being measured, how and where. `cutoff` may be empty.
+std::string observable_heading(const RunSettings& settings, const std::string& name, std::size_t terms,
+                               const std::string& cutoff, const std::string& backend);
+
+/// The heads of the columns, and one line for each step. Steps count from 1.
+std::string step_heads(const RunSettings& settings);
+std::string step_row(const RunSettings& settings, std::size_t step, const StepReport& report);
+
+/// The same for a ladder of cutoffs.
+std::string rung_heads();
+std::string rung_row(const Rung& rung);
+
+/// A line for each step and a column for each string, in blocks that fit a terminal.
+std::string overlap_table(const PauliSum& strings, const std::vector<std::vector<double>>& overlaps);
+
+/// Each derivative with its gate; of a long gradient, only the largest.
+std::string gradient_table(const Inputs& inputs, const std::vector<double>& gradient);
 
 }  // namespace coset::command
