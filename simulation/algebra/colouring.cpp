@@ -1,0 +1,31 @@
+#include <coset/core/kokkos_compat.hpp>
+#include <coset/simulation/algebra/colouring.hpp>
+
+#include <KokkosGraph_Distance1Color.hpp>
+#include <KokkosKernels_Handle.hpp>
+
+namespace coset::detail {
+
+// Of Kokkos Kernels' algorithms, only the serial one will do. The speculative ones depend on timing, and the
+// deterministic parallel ones fail on dense graphs: VBD has too few colours for a clique, and VBDBIT hangs past 64.
+// The serial one heeds only neighbours that have a colour, so the graph can leave out the later ones.
+std::vector<int> colour_greedily(const ConflictGraph& graph) {
+#ifdef KOKKOS_ENABLE_SERIAL
+  using Space = Kokkos::Serial;
+#else
+  using Space = Kokkos::DefaultHostExecutionSpace;
+#endif
+  using Memory = Kokkos::HostSpace;
+  using Device = Kokkos::Device<Space, Memory>;
+  const int vertices = static_cast<int>(graph.starts.size() - 1);
+  const Kokkos::View<const std::size_t*, Device> starts(graph.starts.data(), graph.starts.size());
+  const Kokkos::View<const int*, Device> neighbours(graph.neighbours.data(), graph.neighbours.size());
+
+  KokkosKernels::Experimental::KokkosKernelsHandle<std::size_t, int, double, Space, Memory, Memory> handle;
+  handle.create_graph_coloring_handle(KokkosGraph::COLORING_SERIAL);
+  KokkosGraph::Experimental::graph_color(&handle, vertices, vertices, starts, neighbours);
+  const auto colours = handle.get_graph_coloring_handle()->get_vertex_colors();
+  return {colours.data(), colours.data() + vertices};
+}
+
+}  // namespace coset::detail
