@@ -11,6 +11,7 @@ foreach(header IN LISTS headers)
   target_sources(coset_headers_alone PRIVATE "${source}")
 endforeach()
 target_link_libraries(coset_headers_alone PRIVATE Coset::core Kokkos::kokkos HDF5::HDF5 nlohmann_json::nlohmann_json)
+target_link_libraries(coset_headers_alone PRIVATE Kokkos::kokkoskernels)
 target_compile_options(coset_headers_alone PRIVATE -O0)
 
 add_test(NAME headers-self-contained
