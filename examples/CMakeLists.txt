@@ -8,3 +8,4 @@ function(coset_add_example name)
 endfunction()
 
 coset_add_example(01_propagate Coset::simulation)
+coset_add_example(05_noise_and_gradient Coset::simulation)

@@ -4,13 +4,16 @@ target_include_directories(coset_test_engines PRIVATE "${PROJECT_SOURCE_DIR}/tes
 target_link_libraries(coset_test_engines PRIVATE Coset::simulation)
 
 add_library(coset_test_simulation STATIC
-  oracles/gate_by_gate.cpp oracles/gate_matrices.cpp oracles/state_vector.cpp
-  support/compare.cpp support/random_circuits.cpp)
-target_link_libraries(coset_test_simulation PUBLIC Coset::model coset_test_engines)
+  oracles/density_matrix.cpp oracles/gate_by_gate.cpp oracles/gate_matrices.cpp oracles/known_channels.cpp
+  oracles/problem.cpp oracles/state_vector.cpp
+  support/checks.cpp support/compare.cpp support/random_circuits.cpp support/random_noise.cpp)
+target_link_libraries(coset_test_simulation PUBLIC Coset::model coset_test_engines coset_test_support)
 
 coset_add_test(simulation-model SOURCES circuit_test.cpp expression_test.cpp pauli_test.cpp LIBRARIES Coset::model)
 coset_add_test(simulation-dense SOURCES dense_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-truncation SOURCES truncation_test.cpp LIBRARIES coset_test_simulation)
+coset_add_test(simulation-noise SOURCES noise_test.cpp noisy_truncation_test.cpp LIBRARIES coset_test_simulation)
+coset_add_test(simulation-gradient SOURCES gradient_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-contract SOURCES pitfalls_test.cpp propagate_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-internals
   SOURCES internals/accumulators_test.cpp internals/collision_test.cpp internals/planner_test.cpp

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <coset/simulation/circuit.hpp>
+#include <coset/simulation/product_state.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -109,6 +110,117 @@ TEST_CASE("a gate that doubles at each level is refused without being expanded")
     CHECK_THROWS_AS(circuit.add(level(80), {0}), invalid_argument);
     CHECK(circuit.add(level(10), {0}).size() == 1);
   }
+}
+
+TEST_CASE("angles follow their parameters, and a bad value changes nothing") {
+  Circuit circuit(2);
+  circuit.define({"inverse", {1, 1}, {{"rx", {0}, {1 / Expression::parameter(0)}}}});
+  const Expression a = circuit.add_parameter("a", 1);
+  const Expression b = circuit.add_parameter("b", 2);
+  circuit.add("u2", {0}, {a + b, 0.5}).add("rx", {1}, {7}).rotate(PauliString("X1"), 3 / b).add("inverse", {0}, {a});
+  circuit.set_parameter("b", 4);
+
+  CHECK_THROWS_WITH_AS(circuit.set_parameter("gamma", 1), Contains("gamma"), invalid_argument);
+  CHECK_THROWS_AS(circuit.set_parameter("b", 0), invalid_argument);
+  CHECK_THROWS_AS(circuit.set_parameter("a", 0), invalid_argument);
+  CHECK_THROWS_AS(circuit.add_parameter("a", 1), invalid_argument);
+  CHECK_THROWS_AS(circuit.add_parameter("c", std::numeric_limits<double>::infinity()), invalid_argument);
+  CHECK_THROWS_AS(circuit.add("rx", {0}, {Expression::parameter(2)}), invalid_argument);
+  CHECK_THROWS_AS(circuit.add("rx", {0}, {1 / (a - 1)}), invalid_argument);
+
+  REQUIRE(circuit.size() == 4);
+  REQUIRE(circuit.parameters().size() == 2);
+  CHECK(circuit.parameters()[1].name == "b");
+  CHECK(circuit.parameters()[1].value == 4);
+  CHECK(holds(circuit[0].angles, {5, 0.5}));
+  CHECK(holds(circuit[1].angles, {7}));
+  CHECK(holds(circuit[2].angles, {0.75}));
+  CHECK(holds(circuit[3].angles, {1}));
+}
+
+TEST_CASE("bad channels, measurements, conditions and noise rules leave the circuit as it was") {
+  const Channel pair = Channel::depolarizing(0.1, 2);
+  Circuit circuit = Circuit(3).add_bits(20);
+  CHECK_THROWS_AS(circuit.only_if({{0, true}}), invalid_argument);
+  circuit.measure(1, 19).apply(pair, {2, 0});
+  CHECK_THROWS_AS(circuit.apply(pair, {0}), invalid_argument);
+  CHECK_THROWS_AS(circuit.apply(pair, {1, 1}), invalid_argument);
+  CHECK_THROWS_AS(circuit.reset(3), invalid_argument);
+  CHECK_THROWS_AS(circuit.measure(0, 20), invalid_argument);
+  CHECK_THROWS_AS(circuit.only_if({{20, true}}), invalid_argument);
+  CHECK_THROWS_AS(circuit.only_if({{1, true}, {1, false}}), invalid_argument);
+  circuit.only_if({{19, false}});
+  CHECK_THROWS_AS(circuit.only_if({{0, true}}), invalid_argument);
+  CHECK_THROWS_WITH_AS(circuit.add_noise({pair, {"toffoli"}}), Contains("toffoli"), invalid_argument);
+  CHECK_THROWS_WITH_AS(circuit.add_noise({pair, {"ccx"}}), Contains("ccx"), invalid_argument);
+  CHECK_THROWS_AS(circuit.add_noise({.channel = pair, .targets = {0, 1, 2}}), invalid_argument);
+  CHECK_THROWS_AS(circuit.add_noise({.channel = pair, .targets = {0, 0}}), invalid_argument);
+  CHECK_THROWS_AS(circuit.add_noise({.channel = pair, .on = {0, 3}}), invalid_argument);
+
+  REQUIRE(circuit.size() == 2);
+  CHECK(circuit[0].name == "measure");
+  CHECK(circuit[0].bit == 19);
+  CHECK(circuit[0].condition.empty());
+  CHECK(circuit[1].channel->qubits() == 2);
+  CHECK(holds(circuit[1].qubits, {2, 0}));
+  CHECK(holds(circuit[1].condition, {{19, false}}));
+
+  std::vector<BitValue> too_many;
+  for (std::size_t bit = 0; bit <= Circuit::max_condition_bits; ++bit) {
+    circuit.measure(0, bit);
+    too_many.push_back({bit, true});
+  }
+  CHECK_THROWS_AS(circuit.add("x", {0}).only_if(too_many), invalid_argument);
+}
+
+TEST_CASE("a matrix that is not what it claims to be is refused") {
+  constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+  CHECK(Channel::unitary({0, 1 + 1e-10, 1, 0}).qubits() == 1);
+  CHECK_THROWS_WITH_AS(Channel::unitary({0, 1 + 1e-7, 1, 0}), Contains("unitary"), invalid_argument);
+  CHECK_THROWS_AS(Channel::unitary({0.6, 0.8, 0.8, 0.6}), invalid_argument);
+  CHECK_THROWS_AS(Channel::unitary({1, 0, 0, not_a_number}), invalid_argument);
+  CHECK_THROWS_AS(Channel::unitary({1}), invalid_argument);
+  CHECK_THROWS_AS(Channel::unitary({1, 0, 0, 0, 1, 0, 0, 0, 1}), invalid_argument);
+
+  CHECK(Channel::kraus({{1, 0, 0, 0.8}, {0, 0.6, 0, 0}}).qubits() == 1);
+  CHECK_THROWS_AS(Channel::kraus({{1, 0, 0, 0.8}, {0, 0, 0.6, 0}}), invalid_argument);  // keeps I, but not the trace
+  CHECK_THROWS_AS(Channel::kraus({{1, 0, 0, 0.8}}), invalid_argument);
+  CHECK_THROWS_AS(Channel::kraus({{1, 0, 0, 1}, Channel::Matrix(16)}), invalid_argument);
+  CHECK_THROWS_AS(Channel::kraus({}), invalid_argument);
+
+  const auto transfer = [](double x, double y, double z, double z_from_i = 0, double i_from_z = 0) {
+    return Channel::transfer_matrix({1, 0, 0, i_from_z, 0, x, 0, 0, 0, 0, y, 0, z_from_i, 0, 0, z});
+  };
+  CHECK(transfer(0.8, 0.8, 0.64, 0.36).qubits() == 1);
+  CHECK_THROWS_WITH_AS(transfer(0.8, 0.8, 0.64, 0, 0.36), Contains("trace"), invalid_argument);
+  CHECK_THROWS_WITH_AS(transfer(1, -1, 1), Contains("positive"), invalid_argument);  // the transpose
+  CHECK_THROWS_AS(transfer(0.8, 0.8, 0.64, 0.3601), invalid_argument);
+  CHECK_THROWS_AS(transfer(1, 1, not_a_number), invalid_argument);
+  CHECK_THROWS_AS(Channel::transfer_matrix({1, 0, 0, 1}), invalid_argument);
+}
+
+TEST_CASE("probabilities, rates and states out of range are refused") {
+  for (const double bad : {-0.01, 1.34, std::numeric_limits<double>::quiet_NaN()}) {
+    CAPTURE(bad);
+    CHECK_THROWS_AS(Channel::depolarizing(bad), invalid_argument);
+    CHECK_THROWS_AS(Channel::dephasing(bad), invalid_argument);
+    CHECK_THROWS_AS(Channel::amplitude_damping(bad), invalid_argument);
+    CHECK_THROWS_AS(Channel::amplitude_damping(0.1, bad), invalid_argument);
+    CHECK_THROWS_AS(ProductState(std::vector<BlochVector>{{0, 100 * bad, 0.1}}), invalid_argument);
+  }
+  CHECK_THROWS_AS(Channel::depolarizing(1.07, 2), invalid_argument);
+  CHECK_THROWS_AS(Channel::depolarizing(0.1, 0), invalid_argument);
+  CHECK_THROWS_AS(Channel::depolarizing(0.1, 5), invalid_argument);
+  CHECK_THROWS_AS(Channel::pauli(1, {{"X0", 0.6}, {"Z0", 0.6}}), invalid_argument);
+  CHECK_THROWS_AS(Channel::pauli(1, {{"X0", -0.1}}), invalid_argument);
+  CHECK_THROWS_AS(Channel::pauli(1, {{"X1", 0.1}}), invalid_argument);
+  CHECK_THROWS_AS(Channel::pauli_lindblad(1, {{"X0", -0.1}}), invalid_argument);
+  CHECK_THROWS_AS(Channel::pauli_lindblad(1, {{"X1", 0.1}}), invalid_argument);
+  PauliSum nine_flips;
+  for (Qubit qubit = 0; qubit < 9; ++qubit)
+    nine_flips.add(PauliString(std::vector{PauliFactor{qubit, Pauli::X}}), 0.01);
+  CHECK_THROWS_AS(Channel::pauli(9, nine_flips), invalid_argument);
+  CHECK_THROWS_WITH_AS(ProductState("0x1"), Contains("qubit 1"), invalid_argument);
 }
 
 }  // namespace

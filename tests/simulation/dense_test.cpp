@@ -2,7 +2,6 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
-#include <numbers>
 
 #include "oracles/gate_by_gate.hpp"
 #include "oracles/state_vector.hpp"
@@ -11,15 +10,6 @@
 
 namespace coset::test {
 namespace {
-
-/// Generic angles, or multiples of pi/4, at which parts of a lowered gate turn into Cliffords.
-std::vector<double> random_angles(Random& random, std::size_t count, bool special) {
-  std::vector<double> angles(count);
-  for (double& angle : angles) {
-    angle = special ? (static_cast<double>(random.below(33)) - 16) * std::numbers::pi / 4 : random.between(-7, 7);
-  }
-  return angles;
-}
 
 /// Generic multiples of X, Y and Z on each qubit. A unitary is fixed, up to a phase, by what it does to these.
 PauliSum one_qubit_operators(Random& random, std::size_t width) {
@@ -30,27 +20,6 @@ PauliSum one_qubit_operators(Random& random, std::size_t width) {
     }
   }
   return sum;
-}
-
-Circuit circuit_of_all_kinds(Random& random, std::size_t width, std::size_t gates) {
-  std::vector<std::string> names;
-  for (const auto& [name, gate] : textbook_gates()) {
-    if (gate.qubits <= width) names.push_back(name);
-  }
-  Circuit circuit(width);
-  while (circuit.size() < gates) {
-    const bool special = random.below(4) == 0;
-    if (random.below(5) == 0) {
-      const PauliString axis = random.string_on(random.qubits(random.below(width + 1), width));
-      circuit.rotate(axis, random_angles(random, 1, special)[0]);
-    } else {
-      const std::string& name = random.one_of(names);
-      const TextbookGate& gate = textbook_gates().at(name);
-      const std::vector<Qubit> qubits = random.qubits(gate.qubits, width);
-      circuit.add(name, qubits, random_angles(random, gate.angles, special));
-    }
-  }
-  return circuit;
 }
 
 TEST_CASE("every built-in gate acts as its textbook matrix") {
@@ -85,7 +54,7 @@ TEST_CASE("random circuits give the dense simulator's value after each repeat, a
     const PauliSum observable = local_observable(random, width, 4);
     const PropagateOptions options{.repeat = 1 + random.below(3), .cutoff = 0, .state = random.basis_state(width)};
 
-    StateVector basis_state(options.state);
+    StateVector basis_state(*options.state.labels());
     const StateVector generic_state(width, random);
     StateVector evolved = generic_state;
     std::vector<double> values;
@@ -153,7 +122,7 @@ TEST_CASE("the two oracles agree with each other") {
     const Circuit circuit = mostly_cliffords(random, 4, 15, 3);
     const PauliSum observable = local_observable(random, 4, 3);
     const StateVector state(4, random);
-    const PauliSum propagated = propagate_gate_by_gate(circuit, observable, {.cutoff = 0}).sum;
+    const PauliSum propagated = propagate_gate_by_gate({circuit, observable, {.cutoff = 0}}).sum;
     CHECK(std::abs(state.expectation(propagated) - StateVector(state).apply(circuit).expectation(observable)) < 1e-10);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <coset/simulation/expression.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
@@ -60,6 +61,43 @@ TEST_CASE("deep expressions evaluate") {
   Expression leaning_right = 0;
   for (int depth = 0; depth < 1000; ++depth) leaning_right = 1 + leaning_right;
   CHECK(leaning_right.evaluate() == 1000);
+}
+
+TEST_CASE("derivatives match finite differences") {
+  const Expression a = Expression::parameter(0);
+  const Expression b = Expression::parameter(2);
+  std::vector<Expression> expressions{a + b, a - b, a * b * a, a / b, Expression(Expression::Binary::power, a, b), 3};
+  for (const Unary function : {Unary::negate, Unary::sin, Unary::cos, Unary::tan, Unary::asin, Unary::acos, Unary::atan,
+                               Unary::exp, Unary::ln, Unary::sqrt}) {
+    expressions.emplace_back(function, a * b);
+  }
+  for (const Expression& expression : expressions) {
+    for (std::size_t position = 0; position < 3; ++position) {
+      const auto moved = [&](double by) {
+        std::array values{0.4, 9.0, 1.3};
+        values[position] += by;
+        return values;
+      };
+      const double slope = (expression.evaluate(moved(1e-6)) - expression.evaluate(moved(-1e-6))) / 2e-6;
+      CHECK(expression.derivative(position, moved(0)) == doctest::Approx(slope).epsilon(1e-8));
+    }
+  }
+  CHECK_THROWS_AS((a * b).derivative(0, std::array{1.0}), std::invalid_argument);
+}
+
+TEST_CASE("a derivative is finite where only a constant part has none") {
+  const Expression a = Expression::parameter(0);
+  const Expression square(Expression::Binary::power, a, 2);
+  CHECK(square.derivative(0, std::array{-3.0}) == -6);
+  CHECK(square.derivative(0, std::array{0.0}) == 0);
+  CHECK((a + Expression(Unary::sqrt, Expression::parameter(1))).derivative(0, std::array{1.0, 0.0}) == 1);
+}
+
+TEST_CASE("an expression lists each of its parameters once") {
+  std::vector<std::size_t> used =
+      (Expression::parameter(4) * Expression::parameter(1) - Expression::parameter(4)).used_parameters();
+  std::ranges::sort(used);
+  CHECK(used == std::vector<std::size_t>{1, 4});
 }
 
 }  // namespace

@@ -22,6 +22,8 @@ TEST_CASE("a sum of 2^24 terms is read out whole and in order: its overlap with 
   CHECK(result.terms == std::uint64_t{1} << width);
   CHECK(result.value / value == doctest::Approx(1).epsilon(1e-13));
 
+  CHECK(result.sum.l2_norm() == doctest::Approx(1).epsilon(1e-13));
+
   std::uint64_t terms = 0;
   long double overlap = 0;
   double previous = 1;

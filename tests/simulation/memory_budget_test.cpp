@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <cmath>
 #include <numbers>
 #include <optional>
 
@@ -72,6 +74,10 @@ TEST_CASE("a budget that suffices changes no bit of the result") {
     CHECK(bounded.terms > 10'000);
     CHECK(bounded.peak_bytes <= budget);
     CHECK(free.bitwise_difference(bounded) == "");
+    const auto ready =
+        engine(circuit, {{"Z12", 1}}, {.repeat = 6, .cutoff = 5e-5, .memory_budget = budget, .raise_cutoff = true});
+    CHECK(ready.cutoff == 5e-5);
+    CHECK(free.bitwise_difference(ready) == "");
   }
 }
 
@@ -79,6 +85,65 @@ TEST_CASE("a budget too small for a single term") {
   for (const Engine& engine : all_engines()) {
     CAPTURE(engine.name);
     CHECK(failure_of(engine, Circuit(1).add("rx", {0}, {0.3}), {{"Z0", 1}}, {.memory_budget = 1}).has_value());
+  }
+}
+
+TEST_CASE("raise_cutoff finishes within the budget, and goes not much further than it must") {
+  const Circuit circuit = ising_step(7, 7, 0.3, 0.25);
+  const PauliSum observable{{"Z24", 1}};
+  for (const Engine& engine : all_engines()) {
+    CAPTURE(engine.name);
+    const auto result = engine(circuit, observable, {.repeat = 6, .memory_budget = budget, .raise_cutoff = true});
+    CAPTURE(result.cutoff);
+    CHECK(result.peak_bytes <= budget);
+    CHECK(result.steps.front().cutoff == 1e-12);
+    CHECK(std::ranges::is_sorted(result.steps, {}, &StepReport::cutoff));
+    CHECK(failure_of(engine, circuit, observable, {.repeat = 6, .cutoff = result.cutoff / 8, .memory_budget = budget}));
+
+    // What was kept is above the cutoff, and all else was counted, once.
+    const PauliSum sum = result.sum.to_pauli_sum();
+    CHECK(std::abs(sum.coefficient(sum.size() - 1)) > result.cutoff);
+    CHECK(std::hypot(result.sum.l2_norm(), result.dropped_l2) == doctest::Approx(1).epsilon(1e-11));
+  }
+}
+
+TEST_CASE("raise_cutoff finishes a layer that bursts the budget, within its error bound") {
+  Circuit circuit(30);
+  std::vector<PauliFactor> all_z;
+  double exact = 1;
+  for (Qubit qubit = 0; qubit < 30; ++qubit) {
+    const double angle = 0.02 + 0.001 * qubit;
+    circuit.add("rx", {qubit}, {angle}).apply(Channel::dephasing(0.01), {qubit});
+    all_z.push_back({qubit, Pauli::Z});
+    exact *= 0.8 * std::cos(angle) + 0.6 * std::sin(angle);
+  }
+  const PauliSum observable = PauliSum().add(PauliString(all_z));
+  PropagateOptions options{.cutoff = 0, .state = ProductState(std::vector(30, BlochVector{0, 0.6, 0.8}))};
+  options.memory_budget = budget;
+  options.raise_cutoff = true;
+  PropagateOptions prepared = options;
+  prepared.prepare = circuit;
+  for (const Engine& engine : all_engines()) {
+    CAPTURE(engine.name);
+    for (const auto& result : {engine(circuit, observable, options), engine(Circuit(30), observable, prepared)}) {
+      CHECK(result.peak_bytes <= budget);
+      CHECK(result.cutoff > 0);
+      CHECK(result.dropped_l1 < 0.01);
+      CHECK(std::abs(result.value - exact) <= result.dropped_l1);
+    }
+  }
+}
+
+TEST_CASE("raise_cutoff finishes when all terms are equal") {
+  const Circuit circuit = ising_step(1, 24, std::numbers::pi / 4, 0);
+  std::vector<PauliFactor> all_z;
+  for (Qubit qubit = 0; qubit < 24; ++qubit) all_z.push_back({qubit, Pauli::Z});
+  for (const Engine& engine : public_engines()) {
+    CAPTURE(engine.name);
+    const auto result =
+        engine(circuit, PauliSum().add(PauliString(all_z)), {.memory_budget = budget, .raise_cutoff = true});
+    CHECK(result.peak_bytes <= budget);
+    CHECK(std::hypot(result.sum.l2_norm(), result.dropped_l2) == doctest::Approx(1).epsilon(1e-11));
   }
 }
 

@@ -120,5 +120,36 @@ TEST_CASE("the value loses nothing to cancellation between terms") {
   check_result(Circuit(3), observable, observable, 0x1p-20);
 }
 
+TEST_CASE("a phase flip scales X by 1 - 2p") {
+  check_result(Circuit(1).add("h", {0}).apply(Channel::dephasing(0.1), {0}), {{"X0", 1}}, {{"Z0", 0.8}}, 0.8);
+}
+
+TEST_CASE("amplitude damping moves a part of Z to the identity") {
+  const Circuit circuit = Circuit(1).apply(Channel::amplitude_damping(0.3), {0});
+  check_result(circuit, {{"Z0", 0.5}}, {{"Z0", 0.35}, {"I", 0.15}}, -0.2, {.state = "1"});
+  const PauliSum excited{{"I", 0.5}, {"Z0", -0.5}};
+  check_result(circuit, excited, {{"I", 0.5}, {"Z0", -0.2}}, 0.3, {.direction = Direction::schrodinger});
+}
+
+TEST_CASE("a Pauli-Lindblad generator at rate r scales by exp(-2r)") {
+  const Circuit circuit = Circuit(1).apply(Channel::pauli_lindblad(1, {{"X0", 0.2}}), {0});
+  check_result(circuit, {{"Z0", 1}}, {{"Z0", std::exp(-0.4)}}, std::exp(-0.4));
+}
+
+TEST_CASE("a reset removes X and turns Z into the identity") {
+  check_result(Circuit(2).reset(0), {{"X0 Z1", 2}}, {}, 0);
+  check_result(Circuit(2).reset(1), {{"X0 Z1", 2}}, {{"X0", 2}}, 0);
+}
+
+TEST_CASE("a channel's qubit 0 is the leftmost factor of its matrix") {
+  const Channel cx = Channel::unitary({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0, 1, 0});
+  check_result(Circuit(2).apply(cx, {1, 0}), {{"Z0", 1}}, {{"Z0 Z1", 1}}, -1, {.state = "01"});
+}
+
+TEST_CASE("the labels of a state have the signs of their axes") {
+  const PauliSum observable{{"X0", 1}, {"X1", 2}, {"Y2", 4}, {"Y3", 8}, {"Z0", 16}, {"X2", 32}, {"X1 Y3", 64}};
+  check_result(Circuit(4), observable, observable, 1 - 2 + 4 - 8 + 64, {.state = "+-rl"});
+}
+
 }  // namespace
 }  // namespace coset::test

@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 #include <thread>
 
+#include "oracles/gate_by_gate.hpp"
 #include "support/compare.hpp"
 #include "support/engines.hpp"
 #include "support/random_circuits.hpp"
+#include "support/random_noise.hpp"
 
 namespace coset::test {
 namespace {
@@ -30,7 +33,9 @@ TEST_CASE("bad arguments are refused before any work, with a message that names 
   check_refused(z, {.cutoff = std::numeric_limits<double>::quiet_NaN()}, "cutoff");
   check_refused(z, {.state = "01"}, "state");
   check_refused(z, {.state = "0101"}, "state");
-  check_refused(z, {.state = "0+1"}, "state");
+  check_refused(z, {.prepare = Circuit(4).add("h", {3})}, "prepar");
+  check_refused(z, {.max_terms = 0}, "terms");
+  check_refused(z, {.max_terms = 5, .max_terms_interval = 0}, "interval");
 }
 
 TEST_CASE("each repeat is reported as a run of that length would be") {
@@ -131,6 +136,114 @@ TEST_CASE("a run can be continued from its final sum") {
   const PauliSum whole = engine(circuit, observable, {.repeat = 3, .cutoff = 1e-3}).sum.to_pauli_sum();
   CHECK(whole.size() > 1000);
   CHECK(difference(engine(circuit, halfway, {.cutoff = 1e-3}).sum.to_pauli_sum(), whole, 0) == "");
+}
+
+TEST_CASE("norms, expectations and overlaps of a sum where it lies are those of its terms") {
+  for (const std::size_t width : {6, 70, 140}) {
+    CAPTURE(width);
+    Random random(width);
+    const Circuit circuit = mostly_cliffords(random, width, 40, 0.9);
+    const PauliSum observable = covering_observable(random, width).add(PauliString("Z1")).add(PauliString(), 0.3);
+    const PropagateOptions options{.repeat = 3, .cutoff = 1e-3};
+    const PauliSum terms = public_engines().front()(circuit, observable, options).sum.to_pauli_sum();
+    REQUIRE(terms.size() > 100);
+
+    // A string may be asked for twice, be missing, or act on qubits that the sum never reached.
+    PauliSum strings{{"X5000", 2}, {"Z1 Y5000", 2}};
+    std::vector<double> overlaps(2);
+    for (int pick = 0; pick < 200; ++pick) {
+      const std::size_t term = random.below(terms.size());
+      strings.add(terms.string(term), pick - 7);
+      overlaps.push_back((pick - 7) * terms.coefficient(term));
+    }
+    double squares = 0;
+    for (std::size_t term = 0; term < terms.size(); ++term) squares += std::pow(terms.coefficient(term), 2);
+    const ProductState state = random_state(random, width);
+    const double value = propagate_gate_by_gate({Circuit(width), terms, {.state = state}}).steps[0].value;
+
+    std::set<std::pair<double, double>> answers;
+    for (const Engine& engine : all_engines()) {
+      CAPTURE(engine.name);
+      const PropagateResult result = engine(circuit, observable, options);
+      const PropagatedSum& sum = result.sum;
+      CHECK(sum.l2_norm() == doctest::Approx(std::sqrt(squares)).epsilon(1e-12));
+      CHECK(sum.expectation(state) == doctest::Approx(value).epsilon(1e-13));
+      CHECK(sum.expectation({}) == result.value);
+      CHECK(difference(sum.overlaps(strings), overlaps, 0) == "");
+      CHECK(sum.overlap(terms) == doctest::Approx(squares).epsilon(1e-12));
+      CHECK(sum.overlaps({}).empty());
+      CHECK(sum.to_pauli_sum() == terms);
+      answers.emplace(sum.l2_norm(), sum.expectation(state));
+    }
+    CHECK(answers.size() == 1);
+  }
+  CHECK(PropagatedSum().l2_norm() == 0);
+  CHECK(PropagatedSum().expectation("+") == 0);
+  CHECK(PropagatedSum().overlaps({{"Z0", 1}}) == std::vector{0.0});
+}
+
+TEST_CASE("on_sum sees the sum of each repeat, which expires when it returns") {
+  Random random(6);
+  const Circuit circuit = mostly_cliffords(random, 8, 12, 0.6);
+  const PauliSum observable = local_observable(random, 8, 3);
+  for (const Engine& engine : all_engines()) {
+    CAPTURE(engine.name);
+    std::size_t steps = 0;
+    std::vector<PropagatedSum> kept;
+    const auto check_expired = [&] {
+      for (const PropagatedSum& old : kept) {
+        CHECK_THROWS_AS(old.l2_norm(), std::logic_error);
+        CHECK_THROWS_AS(old.to_pauli_sum(), std::logic_error);
+      }
+    };
+    PropagateOptions options{.repeat = 3, .cutoff = 1e-2, .on_step = [&](const StepReport&) { ++steps; }};
+    options.on_sum = [&](const StepReport& report, const PropagatedSum& sum) {
+      check_expired();
+      kept.push_back(sum);
+      REQUIRE(steps == kept.size());
+      const GateByGateResult expected =
+          propagate_gate_by_gate({circuit, observable, {.repeat = steps, .cutoff = 1e-2}});
+      CHECK(difference(sum.to_pauli_sum(), expected.sum) == "");
+      CHECK(sum.size() == report.terms);
+      CHECK(sum.expectation({}) == report.value);
+      CHECK(sum.overlap(expected.sum) == doctest::Approx(std::pow(sum.l2_norm(), 2)).epsilon(1e-12));
+    };
+    const PropagateResult result = engine(circuit, observable, options);
+    CHECK(kept.size() == 3);
+    check_expired();
+    CHECK(Outcome(engine(circuit, observable, {.repeat = 3, .cutoff = 1e-2})).bitwise_difference(result) == "");
+
+    options.on_sum = [&](const StepReport&, const PropagatedSum& sum) {
+      kept = {sum};
+      throw std::runtime_error("cancelled");
+    };
+    CHECK_THROWS_WITH(engine(circuit, observable, options), "cancelled");
+    check_expired();
+  }
+}
+
+TEST_CASE("many observables in one call get the reports of separate runs") {
+  Random random(7);
+  const Circuit circuit = with_noise(random, mostly_cliffords(random, 40, 40, 0.6), all_noise, 8, 0.2).circuit;
+  const std::vector<PauliSum> observables{
+      {{"Z39", 1}}, covering_observable(random, 40), {}, local_observable(random, 40, 3)};
+  std::size_t steps = 0;
+  PropagateOptions options{.repeat = 2, .cutoff = 5e-3, .state = random_state(random, 40)};
+  options.prepare = cx_bricks(random, 40, 1, 0.3);
+  options.max_terms = 200;
+  options.on_step = [&](const StepReport&) { ++steps; };
+  for (const Engine& engine : public_engines()) {
+    CAPTURE(engine.name);
+    steps = 0;
+    const auto reports = engine.expectation_values(circuit, observables, options);
+    CHECK_THROWS_AS(engine.expectation_values(circuit, {observables[0], {{"Z40", 1}}}, options), std::invalid_argument);
+    CHECK(engine.expectation_values(circuit, {}, options).empty());
+    CHECK(steps == 2 * observables.size());
+    REQUIRE(reports.size() == observables.size());
+    for (std::size_t index = 0; index < reports.size(); ++index) {
+      CHECK(bitwise_difference(reports[index], engine(circuit, observables[index], options).steps) == "");
+    }
+  }
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "support/compare.hpp"
 #include "support/engines.hpp"
 #include "support/random_circuits.hpp"
+#include "support/random_noise.hpp"
 
 namespace coset::test {
 namespace {
@@ -55,6 +56,23 @@ TEST_CASE("wide rotations among Cliffords, on wide keys") {
   Random random(2);
   const Circuit circuit = cx_ladders(random, 420, 150, 12, 0.5);
   check_same_bits(circuit, covering_observable(random, 420), {.repeat = 2, .cutoff = 5e-4});
+}
+
+TEST_CASE("noise, a limit on the terms, and a gradient") {
+  Random random(3);
+  const Circuit circuit = with_noise(random, ising_step(6, 6, 0.3, 0.25), all_noise, 12, 0.05).circuit;
+  const PauliSum observable = local_observable(random, 36, 6);
+  const PropagateOptions options{.repeat = 5, .cutoff = 5e-5, .state = random_state(random, 36)};
+  PropagateOptions limited = options;
+  limited.max_terms = 20'000;
+  const Outcome outcome(public_engines().front()(circuit, observable, limited));
+  const GradientResult gradient = public_engines().front().differentiate(circuit, observable, options);
+  CHECK(outcome.sum().size() == 20'000);
+  for (const Engine& engine : {public_engines().back(), engines_with({.portable = true}).back()}) {
+    CAPTURE(engine.name);
+    CHECK(outcome.bitwise_difference(engine(circuit, observable, limited)) == "");
+    CHECK(bitwise_difference(engine.differentiate(circuit, observable, options), gradient) == "");
+  }
 }
 
 }  // namespace

@@ -5,52 +5,12 @@
 #include <numbers>
 #include <set>
 
-#include "oracles/gate_by_gate.hpp"
-#include "support/compare.hpp"
+#include "support/checks.hpp"
 #include "support/engines.hpp"
 #include "support/random_circuits.hpp"
 
 namespace coset::test {
 namespace {
-
-/// Every space, tuned and portable, with the engine's own sizes and with ones that force many splits.
-std::vector<Engine> engines_under_strain() {
-  std::vector<Engine> engines = all_engines();
-  for (const bool portable : {false, true}) {
-    for (Engine& engine : engines_with({.portable = portable, .room = 8})) engines.push_back(std::move(engine));
-    engines.push_back(engines_with({.portable = portable, .window_gates = 1}).back());
-    engines.push_back(engines_with({.portable = portable, .room = 50, .window_gates = 7}).back());
-  }
-  return engines;
-}
-
-/// Checks one engine against `expected`, and the others against that one, bit for bit.
-void check_engines(const Circuit& circuit, const PauliSum& observable, const PropagateOptions& options,
-                   const GateByGateResult& expected) {
-  const std::vector<Engine> engines = engines_under_strain();
-  const PropagateResult result = engines.front()(circuit, observable, options);
-  REQUIRE(result.steps.size() == expected.steps.size());
-  for (std::size_t step = 0; step < expected.steps.size(); ++step) {
-    CAPTURE(step);
-    CHECK(result.steps[step].terms == expected.steps[step].terms);
-    CHECK(result.steps[step].value == doctest::Approx(expected.steps[step].value).epsilon(1e-12));
-    CHECK(result.steps[step].dropped_l1 == doctest::Approx(expected.steps[step].dropped_l1).epsilon(1e-10));
-    CHECK(result.steps[step].dropped_l2 == doctest::Approx(expected.steps[step].dropped_l2).epsilon(1e-10));
-  }
-  const Outcome outcome(result);
-  CHECK(difference(outcome.sum(), expected.sum) == "");
-  for (const Engine& engine : std::span(engines).subspan(1)) {
-    CAPTURE(engine.name);
-    CHECK(outcome.bitwise_difference(engine(circuit, observable, options)) == "");
-  }
-}
-
-/// Checks the engines against the oracle, and returns the oracle's sum.
-PauliSum check_rule(const Circuit& circuit, const PauliSum& observable, const PropagateOptions& options) {
-  GateByGateResult expected = propagate_gate_by_gate(circuit, observable, options);
-  check_engines(circuit, observable, options, expected);
-  return std::move(expected.sum);
-}
 
 std::size_t qubits_acted_on(const PauliSum& sum) {
   std::set<Qubit> qubits;
@@ -221,9 +181,9 @@ TEST_CASE("a defined gate that equals one rotation is truncated as that rotation
   // Inside the bodies weights rise and fall, so a weight limit tells the two readings apart.
   const PauliSum observable = local_observable(random, 8, 6);
   const PropagateOptions options{.repeat = 2, .cutoff = 2e-3, .max_weight = 3};
-  const GateByGateResult expected = propagate_gate_by_gate(plain, observable, options);
+  const GateByGateResult expected = propagate_gate_by_gate({plain, observable, options});
   CHECK(expected.sum.size() > 50);
-  check_engines(defined, observable, options, expected);
+  check_same_run(run_everywhere(defined, observable, options), expected);
 }
 
 TEST_CASE("coefficients far from 1") {

@@ -7,8 +7,6 @@
 #include <optional>
 #include <stdexcept>
 
-#include "gate_matrices.hpp"
-
 namespace coset::test {
 namespace {
 
@@ -75,78 +73,60 @@ Terms rotated(const Terms& terms, const Rotation& rotation, std::span<const Qubi
   return result;
 }
 
-/// For each string P on a gate's qubits, the string and sign of U^dagger P U.
-using CliffordTable = std::map<Label, std::pair<Label, double>>;
-
-CliffordTable tabulate(const std::string& name) {
-  const TextbookGate& gate = textbook_gates().at(name);
-  if (gate.angles != 0 || gate.qubits > 2) throw std::logic_error("the gate-by-gate oracle cannot apply " + name);
-  std::map<Label, Matrix> strings;
-  for (std::size_t code = 0; code < std::size_t{1} << 2 * gate.qubits; ++code) {
-    Label label{letters[code % 4], letters[code / 4]};
-    label.resize(gate.qubits);
-    std::vector<Pauli> paulis(label.size());
-    std::ranges::transform(label, paulis.begin(), pauli_of);
-    strings[label] = pauli_matrix(paulis);
-  }
-  const Matrix unitary = gate.matrix({});
-  CliffordTable table;
-  for (const auto& [label, matrix] : strings) {
-    const Matrix image = product(adjoint(unitary), product(matrix, unitary));
-    for (const auto& [candidate, candidate_matrix] : strings) {
-      // This is plus or minus the identity for the right candidate.
-      const Matrix quotient = product(image, candidate_matrix);
-      double mean = 0;
-      for (std::size_t row = 0; row < quotient.size(); ++row) mean += quotient[row][row].real();
-      mean /= static_cast<double>(quotient.size());
-      if (std::abs(mean) > 1 - 1e-9) table[label] = {candidate, std::round(mean)};
-    }
-  }
-  if (table.size() != strings.size()) throw std::logic_error(name + " is not a Clifford gate");
-  return table;
-}
-
-Terms conjugated(const Terms& terms, const GateView& gate) {
-  static std::map<std::string, CliffordTable> tables;
-  const std::string name(gate.name);
-  if (!tables.contains(name)) tables[name] = tabulate(name);
-  const CliffordTable& table = tables[name];
+/// Takes the terms through the channel whose Pauli transfer matrix is given.
+Terms transferred(const Terms& terms, const TransferMatrix& matrix, std::span<const Qubit> qubits, bool forwards) {
+  constexpr std::string_view order = "IXYZ";
   Terms result;
   for (const auto& [label, coefficient] : terms) {
-    Label local;
-    for (const Qubit qubit : gate.qubits) local += label[qubit];
-    const auto& [image, sign] = table.at(local);
-    Label moved = label;
-    for (std::size_t factor = 0; factor < image.size(); ++factor) moved[gate.qubits[factor]] = image[factor];
-    result.emplace_hint(result.end(), std::move(moved), sign * coefficient);
+    std::size_t from = 0;
+    for (const Qubit qubit : qubits) from = 4 * from + order.find(label[qubit]);
+    for (std::size_t to = 0; to < matrix.size(); ++to) {
+      const double entry = forwards ? matrix[to][from] : matrix[from][to];
+      if (entry == 0) continue;
+      Label image = label;
+      for (std::size_t k = qubits.size(), rest = to; k-- > 0; rest /= 4) image[qubits[k]] = order[rest % 4];
+      result[std::move(image)] += entry * coefficient;
+    }
   }
   return result;
 }
 
+const TransferMatrix& clifford_matrix(const GateView& gate) {
+  static std::map<std::string, TransferMatrix, std::less<>> matrices;
+  if (const auto known = matrices.find(gate.name); known != matrices.end()) return known->second;
+  const TransferMatrix matrix = transfer_matrix_of({gate_matrix(gate)});
+  const auto has_one_image = [](const auto& row) { return std::ranges::count(row, 0.0) + 1 == std::ssize(row); };
+  if (!gate.angles.empty() || !std::ranges::all_of(matrix, has_one_image)) {
+    throw std::logic_error("the gate-by-gate oracle cannot apply " + std::string(gate.name));
+  }
+  return matrices[std::string(gate.name)] = matrix;
+}
+
 class Run {
  public:
-  Run(const Circuit& circuit, const PauliSum& observable, const PropagateOptions& options)
-      : circuit_(circuit), options_(options) {
+  Run(std::size_t width, const PauliSum& observable, const PropagateOptions& options) : options_(options) {
     for (std::size_t term = 0; term < observable.size(); ++term) {
-      Label label(circuit.qubits(), 'I');
+      Label label(width, 'I');
       for (const PauliFactor& factor : observable.string(term)) label.at(factor.qubit) = letter_of(factor.pauli);
       terms_[label] += observable.coefficient(term);
     }
     truncate();
+    keep_largest();
   }
 
-  StepReport step() {
-    for (std::size_t index = circuit_.size(); index-- > 0;) {
-      const GateView gate = circuit_[index];
-      const std::optional<Rotation> rotation = as_rotation(gate);
-      const bool clifford = !rotation || is_clifford_angle(rotation->angle);
-      if (!clifford) truncate();  // a run of Cliffords may have ended here
-      terms_ = rotation ? rotated(terms_, *rotation, gate.qubits) : conjugated(terms_, gate);
-      if (!clifford) truncate();
-    }
+  void pass_through(const NoisyCircuit& noisy, bool forwards) {
+    counted_ = 0;
+    const std::size_t size = noisy.circuit.size();
+    for (std::size_t done = 0; done < size; ++done) apply(noisy, forwards ? done : size - 1 - done, forwards);
     truncate();
+    keep_largest();
+  }
+
+  StepReport report() const {
     return {.value = value(), .terms = terms_.size(), .dropped_l1 = dropped_, .dropped_l2 = std::sqrt(squares_)};
   }
+
+  bool met_tie() const { return met_tie_; }
 
   PauliSum sum() const {
     PauliSum result;
@@ -166,41 +146,91 @@ class Run {
     return label.size() - static_cast<std::size_t>(std::ranges::count(label, 'I')) > *options_.max_weight;
   }
 
-  void truncate() {
+  void apply(const NoisyCircuit& noisy, std::size_t position, bool forwards) {
+    const GateView gate = noisy.circuit[position];
+    if (!gate.condition.empty()) throw std::logic_error("the gate-by-gate oracle takes no conditions");
+    if (std::optional<Rotation> rotation = as_rotation(gate)) {
+      const bool clifford = is_clifford_angle(rotation->angle);
+      if (forwards) rotation->angle = -rotation->angle;
+      if (!clifford) truncate();  // a run of Cliffords may have ended here
+      terms_ = rotated(terms_, *rotation, gate.qubits);
+      if (!clifford) end_gate(/*counts=*/true);
+    } else if (const KnownChannel* channel = noisy.channel_at(position)) {
+      std::vector<KrausSet> parts = channel->parts;
+      if (!forwards) std::ranges::reverse(parts);
+      for (const KrausSet& part : parts) {
+        truncate();
+        terms_ = transferred(terms_, transfer_matrix_of(part), gate.qubits, forwards);
+        end_gate(!channel->is_pauli);
+      }
+    } else {
+      terms_ = transferred(terms_, clifford_matrix(gate), gate.qubits, forwards);
+    }
+  }
+
+  void end_gate(bool counts) {
+    truncate();
+    if (counts && ++counted_ % options_.max_terms_interval == 0) keep_largest();
+  }
+
+  template <class Condition>
+  void drop_if(const Condition& condition) {
     std::erase_if(terms_, [&](const auto& term) {
-      if (std::abs(term.second) > options_.cutoff && !too_heavy(term.first)) return false;
+      if (!condition(term.first, std::abs(term.second))) return false;
       dropped_ += std::abs(term.second);
       squares_ += term.second * term.second;
       return true;
     });
   }
 
+  void truncate() {
+    drop_if([&](const Label& label, double magnitude) { return magnitude <= options_.cutoff || too_heavy(label); });
+  }
+
+  void keep_largest() {
+    if (!options_.max_terms || terms_.size() <= *options_.max_terms) return;
+    std::vector<double> magnitudes;
+    for (const auto& term : terms_) magnitudes.push_back(std::abs(term.second));
+    std::ranges::sort(magnitudes, std::greater());
+    const double last_kept = magnitudes.at(*options_.max_terms - 1);
+    met_tie_ = met_tie_ || magnitudes[*options_.max_terms] > last_kept * (1 - 1e-10);
+    drop_if([&](const Label&, double magnitude) { return magnitude < last_kept; });
+  }
+
   double value() const {
     double total = 0;
     for (auto [label, coefficient] : terms_) {
-      if (label.find_first_of("XY") != Label::npos) continue;
-      for (std::size_t qubit = 0; qubit < options_.state.size(); ++qubit) {
-        if (label[qubit] == 'Z' && options_.state[qubit] == '1') coefficient = -coefficient;
+      for (std::size_t qubit = 0; qubit < label.size() && coefficient != 0; ++qubit) {
+        const auto [x, y, z] = options_.state[qubit];
+        if (label[qubit] != 'I') coefficient *= label[qubit] == 'X' ? x : label[qubit] == 'Y' ? y : z;
       }
       total += coefficient;
     }
     return total;
   }
 
-  const Circuit& circuit_;
   const PropagateOptions& options_;
   Terms terms_;
+  std::size_t counted_ = 0;  // gates of this pass that count towards `max_terms_interval`
   double dropped_ = 0;
   double squares_ = 0;
+  bool met_tie_ = false;
 };
 
 }  // namespace
 
-GateByGateResult propagate_gate_by_gate(const Circuit& circuit, const PauliSum& observable,
-                                        const PropagateOptions& options) {
-  Run run(circuit, observable, options);
+GateByGateResult propagate_gate_by_gate(const Problem& problem) {
+  const PropagateOptions& options = problem.options;
+  Run run(problem.noisy.circuit.qubits(), problem.observable, options);
   GateByGateResult result;
-  for (std::size_t step = 0; step < options.repeat; ++step) result.steps.push_back(run.step());
+  for (std::size_t step = 0; step < options.repeat; ++step) {
+    run.pass_through(problem.noisy, options.direction == Direction::schrodinger);
+    Run copy = run;
+    if (problem.prepare) copy.pass_through(*problem.prepare, /*forwards=*/false);
+    result.steps.push_back(copy.report());
+    result.steps.back().terms = run.report().terms;
+    result.met_tie = result.met_tie || copy.met_tie();
+  }
   result.sum = run.sum();
   return result;
 }

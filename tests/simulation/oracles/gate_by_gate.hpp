@@ -1,20 +1,20 @@
 // The truncation rule of docs/concepts.md, followed to the letter. It shares no code with the engine.
 #pragma once
 
-#include <coset/simulation/propagate.hpp>
-
 #include <vector>
+
+#include "problem.hpp"
 
 namespace coset::test {
 
 struct GateByGateResult {
   std::vector<StepReport> steps;  ///< without seconds and bytes
   PauliSum sum;
+  bool met_tie = false;  ///< whether `max_terms` had to choose among equal terms, which leaves the rest open
 };
 
-/// Takes rotations, the built-in gates that are one rotation, and the built-in Cliffords without angles. It refuses
-/// other gates, since their truncation depends on how they are lowered.
-GateByGateResult propagate_gate_by_gate(const Circuit& circuit, const PauliSum& observable,
-                                        const PropagateOptions& options);
+/// Takes rotations, the built-in gates that are one rotation, the built-in Cliffords without angles, channels, resets
+/// and measurements. It refuses other gates and conditions, since their truncation depends on how they are lowered.
+GateByGateResult propagate_gate_by_gate(const Problem& problem);
 
 }  // namespace coset::test

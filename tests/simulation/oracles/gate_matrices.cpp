@@ -23,13 +23,6 @@ Matrix identity(std::size_t size) {
   return result;
 }
 
-Matrix scaled(Complex factor, Matrix matrix) {
-  for (auto& row : matrix) {
-    for (Complex& entry : row) entry *= factor;
-  }
-  return matrix;
-}
-
 Matrix sum(Matrix left, const Matrix& right) {
   for (std::size_t row = 0; row < left.size(); ++row) {
     for (std::size_t column = 0; column < left.size(); ++column) left[row][column] += right[row][column];
@@ -154,6 +147,13 @@ std::map<std::string, TextbookGate, std::less<>> make_gates() {
 
 }  // namespace
 
+Matrix scaled(Complex factor, Matrix matrix) {
+  for (auto& row : matrix) {
+    for (Complex& entry : row) entry *= factor;
+  }
+  return matrix;
+}
+
 Matrix product(const Matrix& left, const Matrix& right) {
   Matrix result = zeros(left.size());
   for (std::size_t row = 0; row < left.size(); ++row) {
@@ -176,6 +176,31 @@ Matrix pauli_matrix(std::span<const Pauli> paulis) {
   const std::map<Pauli, Matrix> matrices{{Pauli::I, identity(2)}, {Pauli::X, x()}, {Pauli::Y, y()}, {Pauli::Z, z()}};
   Matrix result = identity(1);
   for (const Pauli pauli : paulis) result = tensor(result, matrices.at(pauli));
+  return result;
+}
+
+Matrix gate_matrix(const GateView& gate) {
+  if (gate.name == "rotation") return rotation(pauli_matrix(gate.axis), gate.angles[0]);
+  return textbook_gates().at(std::string(gate.name)).matrix(gate.angles);
+}
+
+std::vector<Complex> applied(const Matrix& matrix, std::span<const Qubit> bits, const std::vector<Complex>& vector) {
+  std::vector<std::size_t> offsets{0};  // in the vector, of each row of the matrix
+  for (std::size_t position = bits.size(); position-- > 0;) {
+    for (std::size_t row = 0, rows = offsets.size(); row < rows; ++row) {
+      offsets.push_back(offsets[row] | std::size_t{1} << bits[position]);
+    }
+  }
+  std::vector<Complex> result(vector.size());
+  for (std::size_t row = 0; row < offsets.size(); ++row) {
+    for (std::size_t column = 0; column < offsets.size(); ++column) {
+      const Complex entry = matrix[row][column];
+      if (entry == 0.0) continue;
+      for (std::size_t base = 0; base < result.size(); ++base) {
+        if ((base & offsets.back()) == 0) result[base | offsets[row]] += entry * vector[base | offsets[column]];
+      }
+    }
+  }
   return result;
 }
 

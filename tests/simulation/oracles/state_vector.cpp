@@ -26,7 +26,7 @@ StateVector& StateVector::apply(const Circuit& circuit) {
     if (gate.name == "rotation") {
       rotate(gate);
     } else {
-      apply(textbook_gates().at(std::string(gate.name)).matrix(gate.angles), gate.qubits);
+      amplitudes_ = applied(gate_matrix(gate), gate.qubits, amplitudes_);
     }
   }
   return *this;
@@ -44,29 +44,10 @@ double StateVector::expectation(const PauliSum& observable) const {
   return total;
 }
 
-void StateVector::apply(const Matrix& matrix, std::span<const Qubit> qubits) {
-  std::vector<std::size_t> offsets{0};  // in the state, of each row of the matrix
-  for (std::size_t position = qubits.size(); position-- > 0;) {
-    for (std::size_t row = 0, rows = offsets.size(); row < rows; ++row) {
-      offsets.push_back(offsets[row] | std::size_t{1} << qubits[position]);
-    }
-  }
-  std::vector<Complex> result(amplitudes_.size());
-  for (std::size_t base = 0; base < result.size(); ++base) {
-    if ((base & offsets.back()) != 0) continue;
-    for (std::size_t row = 0; row < offsets.size(); ++row) {
-      for (std::size_t column = 0; column < offsets.size(); ++column) {
-        result[base | offsets[row]] += matrix[row][column] * amplitudes_[base | offsets[column]];
-      }
-    }
-  }
-  amplitudes_ = std::move(result);
-}
-
 void StateVector::apply(Pauli pauli, Qubit qubit) {
   const auto matrix_of = [](Pauli one) { return pauli_matrix({&one, 1}); };
   static const std::array matrices{matrix_of(Pauli{0}), matrix_of(Pauli{1}), matrix_of(Pauli{2}), matrix_of(Pauli{3})};
-  apply(matrices.at(static_cast<std::size_t>(pauli)), {&qubit, 1});
+  amplitudes_ = applied(matrices.at(static_cast<std::size_t>(pauli)), {&qubit, 1}, amplitudes_);
 }
 
 void StateVector::rotate(const GateView& rotation) {

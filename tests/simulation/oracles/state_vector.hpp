@@ -28,7 +28,6 @@ class StateVector {
   double expectation(const PauliSum& observable) const;
 
  private:
-  void apply(const Matrix& matrix, std::span<const Qubit> qubits);
   void apply(Pauli pauli, Qubit qubit);
   void rotate(const GateView& rotation);
 

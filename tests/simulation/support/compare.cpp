@@ -49,12 +49,33 @@ std::string bitwise_difference(const StepReport& actual, const StepReport& expec
   return "";
 }
 
-std::string Outcome::bitwise_difference(const PropagateResult& other) const {
-  if (other.steps.size() != steps_.size()) return "the number of steps differs";
-  for (std::size_t step = 0; step < steps_.size(); ++step) {
-    const std::string found = test::bitwise_difference(other.steps[step], steps_[step]);
+std::string bitwise_difference(const std::vector<StepReport>& actual, const std::vector<StepReport>& expected) {
+  if (actual.size() != expected.size()) return "the number of steps differs";
+  for (std::size_t step = 0; step < expected.size(); ++step) {
+    const std::string found = bitwise_difference(actual[step], expected[step]);
     if (!found.empty()) return "after step " + std::to_string(step + 1) + ", " + found;
   }
+  return "";
+}
+
+std::string bitwise_difference(const GradientResult& actual, const GradientResult& expected) {
+  return bitwise_difference(actual.steps, expected.steps) + difference(actual.gradient, expected.gradient, 0) +
+         difference(actual.parameter_gradient, expected.parameter_gradient, 0);
+}
+
+std::string difference(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance) {
+  if (actual.size() != expected.size()) {
+    return mismatch("the length", static_cast<double>(actual.size()), static_cast<double>(expected.size()));
+  }
+  for (std::size_t entry = 0; entry < expected.size(); ++entry) {
+    if (std::abs(actual[entry] - expected[entry]) <= tolerance) continue;
+    return mismatch("entry " + std::to_string(entry), actual[entry], expected[entry]);
+  }
+  return "";
+}
+
+std::string Outcome::bitwise_difference(const PropagateResult& other) const {
+  if (std::string found = test::bitwise_difference(other.steps, steps_); !found.empty()) return found;
   const PauliSum terms = other.sum.to_pauli_sum();
   if (terms == sum_) return "";
   const std::string found = difference(terms, sum_, 0);

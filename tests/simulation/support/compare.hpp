@@ -1,6 +1,6 @@
 #pragma once
 
-#include <coset/simulation/propagate.hpp>
+#include <coset/simulation/gradient.hpp>
 
 #include <string>
 
@@ -12,6 +12,11 @@ std::string difference(const PauliSum& actual, const PauliSum& expected, double 
 
 /// Empty if both reports agree bit for bit in all that does not depend on the machine. Otherwise what differs.
 std::string bitwise_difference(const StepReport& actual, const StepReport& expected);
+std::string bitwise_difference(const std::vector<StepReport>& actual, const std::vector<StepReport>& expected);
+std::string bitwise_difference(const GradientResult& actual, const GradientResult& expected);
+
+/// Empty if both lists have the same length and agree within `tolerance`. Otherwise the first difference.
+std::string difference(const std::vector<double>& actual, const std::vector<double>& expected, double tolerance);
 
 /// A finished run in host memory, to compare others with.
 class Outcome {

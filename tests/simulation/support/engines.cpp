@@ -15,10 +15,9 @@ std::string describe(const detail::EngineOverrides& overrides) {
 std::vector<Engine> public_engines() {
   std::vector<Engine> engines;
   for_each_space([&]<class Space>(const Space& space) {
-    const auto run = [space](const Circuit& circuit, const PauliSum& observable, const PropagateOptions& options) {
-      return coset::propagate(space, circuit, observable, options);
-    };
-    engines.push_back({Space::name(), run});
+    engines.push_back({Space::name(), std::bind_front(coset::propagate<Space>, space),
+                       std::bind_front(coset::differentiate<Space>, space),
+                       std::bind_front(coset::expectation_values<Space>, space)});
   });
   return engines;
 }
@@ -26,10 +25,10 @@ std::vector<Engine> public_engines() {
 std::vector<Engine> engines_with(const detail::EngineOverrides& overrides) {
   std::vector<Engine> engines;
   for_each_space([&]<class Space>(const Space& space) {
-    const auto run = [=](const Circuit& circuit, const PauliSum& observable, const PropagateOptions& options) {
-      return detail::propagate(space, circuit, observable, options, overrides);
-    };
-    engines.push_back({Space::name() + describe(overrides), run});
+    using namespace std::placeholders;
+    engines.push_back({Space::name() + describe(overrides),
+                       std::bind(detail::propagate<Space>, space, _1, _2, _3, overrides),
+                       std::bind(detail::differentiate<Space>, space, _1, _2, _3, overrides)});
   });
   return engines;
 }
@@ -37,6 +36,16 @@ std::vector<Engine> engines_with(const detail::EngineOverrides& overrides) {
 std::vector<Engine> all_engines() {
   std::vector<Engine> engines = public_engines();
   for (Engine& engine : engines_with({.portable = true})) engines.push_back(std::move(engine));
+  return engines;
+}
+
+std::vector<Engine> engines_under_strain() {
+  std::vector<Engine> engines = all_engines();
+  for (const bool portable : {false, true}) {
+    for (Engine& engine : engines_with({.portable = portable, .room = 8})) engines.push_back(std::move(engine));
+    engines.push_back(engines_with({.portable = portable, .window_gates = 1}).back());
+    engines.push_back(engines_with({.portable = portable, .room = 50, .window_gates = 7}).back());
+  }
   return engines;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <coset/simulation/engine/overrides.hpp>
-#include <coset/simulation/propagate.hpp>
+#include <coset/simulation/gradient.hpp>
 
 #include <functional>
 #include <string>
@@ -12,10 +12,13 @@ namespace coset::test {
 
 /// An execution space, with or without overrides.
 struct Engine {
-  using Run = std::function<PropagateResult(const Circuit&, const PauliSum&, const PropagateOptions&)>;
+  template <class Result, class Observable = PauliSum>
+  using Call = std::function<Result(const Circuit&, const Observable&, const PropagateOptions&)>;
 
   std::string name;
-  Run run;
+  Call<PropagateResult> run;
+  Call<GradientResult> differentiate;
+  Call<std::vector<std::vector<StepReport>>, std::vector<PauliSum>> expectation_values = {};  ///< of public engines
 
   PropagateResult operator()(const Circuit& circuit, const PauliSum& observable,
                              const PropagateOptions& options = {}) const {
@@ -23,7 +26,7 @@ struct Engine {
   }
 };
 
-/// The public `propagate` on each space that is built, slowest first.
+/// The public functions on each space that is built, slowest first.
 std::vector<Engine> public_engines();
 
 /// Each space that is built, with these overrides.
@@ -31,5 +34,8 @@ std::vector<Engine> engines_with(const detail::EngineOverrides& overrides);
 
 /// The public engines, then the portable kernels on each space.
 std::vector<Engine> all_engines();
+
+/// All engines, and then each with sizes that force many splits.
+std::vector<Engine> engines_under_strain();
 
 }  // namespace coset::test

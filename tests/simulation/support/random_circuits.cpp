@@ -4,6 +4,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "../oracles/gate_matrices.hpp"
+
 namespace coset::test {
 namespace {
 
@@ -77,6 +79,38 @@ PauliSum covering_observable(Random& random, std::size_t width) {
     observable.add(string, coefficient(random));
   }
   return observable;
+}
+
+std::vector<double> random_angles(Random& random, std::size_t count, bool special) {
+  std::vector<double> angles(count);
+  for (double& angle : angles) {
+    angle = special ? (static_cast<double>(random.below(33)) - 16) * std::numbers::pi / 4 : random.between(-7, 7);
+  }
+  return angles;
+}
+
+void add_any_gate(Circuit& circuit, Random& random) {
+  const std::size_t width = circuit.qubits();
+  const bool special = random.below(4) == 0;
+  if (random.below(5) == 0) {
+    const PauliString axis = random.string_on(random.qubits(random.below(width + 1), width));
+    circuit.rotate(axis, random_angles(random, 1, special)[0]);
+    return;
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, gate] : textbook_gates()) {
+    if (gate.qubits <= width) names.push_back(name);
+  }
+  const std::string& name = random.one_of(names);
+  const TextbookGate& gate = textbook_gates().at(name);
+  const std::vector<Qubit> qubits = random.qubits(gate.qubits, width);
+  circuit.add(name, qubits, random_angles(random, gate.angles, special));
+}
+
+Circuit circuit_of_all_kinds(Random& random, std::size_t width, std::size_t gates) {
+  Circuit circuit(width);
+  while (circuit.size() < gates) add_any_gate(circuit, random);
+  return circuit;
 }
 
 Circuit scattered_rotations(Random& random, std::size_t width, std::size_t gates, double angle) {

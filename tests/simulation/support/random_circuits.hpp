@@ -1,4 +1,5 @@
-// Seeded families of circuits, each hard for the engine in its own way. The gate-by-gate oracle can run them all.
+// Seeded families of circuits, each hard for the engine in its own way. The gate-by-gate oracle can run all but the
+// first.
 #pragma once
 
 #include <coset/simulation/circuit.hpp>
@@ -13,6 +14,14 @@ PauliSum local_observable(Random& random, std::size_t width, std::size_t terms);
 
 /// A string for each run of eight qubits, so that the sum acts on every qubit from the start.
 PauliSum covering_observable(Random& random, std::size_t width);
+
+/// Generic angles, or multiples of pi/4, at which parts of a lowered gate turn into Cliffords.
+std::vector<double> random_angles(Random& random, std::size_t count, bool special);
+
+/// Appends any built-in gate that fits, or a rotation about any string.
+void add_any_gate(Circuit& circuit, Random& random);
+
+Circuit circuit_of_all_kinds(Random& random, std::size_t width, std::size_t gates);
 
 /// Rotations on up to three neighbouring qubits, in no order, by up to `angle`.
 Circuit scattered_rotations(Random& random, std::size_t width, std::size_t gates, double angle);
