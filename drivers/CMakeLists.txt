@@ -1,11 +1,12 @@
 # The command's only file that includes Kokkos is a library of its own, so that nvcc compiles nothing else.
 add_library(coset_command_backend STATIC command/backend.cpp)
-target_link_libraries(coset_command_backend PUBLIC Coset::model PRIVATE Coset::simulation)
+target_link_libraries(coset_command_backend PUBLIC Coset::model PRIVATE Coset::algebra Coset::simulation)
 
 add_executable(coset
   command/arguments.cpp
   command/converge.cpp
   command/flag_values.cpp
+  command/groups.cpp
   command/inputs.cpp
   command/json_report.cpp
   command/main.cpp
@@ -14,6 +15,8 @@ add_executable(coset
   command/recorder.cpp
   command/run.cpp
   command/run_arguments.cpp
+  command/sum.cpp
+  command/sum_output.cpp
   command/table.cpp)
 target_link_libraries(coset PRIVATE coset_command_backend Coset::io CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_property(SOURCE command/arguments.cpp PROPERTY COMPILE_DEFINITIONS "COSET_VERSION=\"${PROJECT_VERSION}\"")

@@ -9,3 +9,4 @@ endfunction()
 
 coset_add_example(01_propagate Coset::simulation)
 coset_add_example(05_noise_and_gradient Coset::simulation)
+coset_add_example(06_sums Coset::algebra)

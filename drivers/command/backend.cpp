@@ -2,6 +2,7 @@
 
 #include <coset/core/kokkos_compat.hpp>
 #include <coset/io/text/wording.hpp>
+#include <coset/simulation/sparse_matrix.hpp>
 
 #include <stdexcept>
 #include <utility>
@@ -82,6 +83,40 @@ GradientResult Backend::differentiate(const Circuit& circuit, const PauliSum& ob
 
 std::vector<PauliSum> Backend::commuting_groups(const PauliSum& sum, Commutation commutation) const {
   return on_space(name_, [&](const auto& space) { return coset::commuting_groups(space, sum, commutation); });
+}
+
+PauliSum Backend::merge_terms(const PauliSum& sum) const {
+  return on_space(name_, [&](const auto& space) { return coset::merge_terms(space, sum); });
+}
+
+ComplexPauliSum Backend::multiply(const PauliSum& left, const PauliSum& right) const {
+  return on_space(name_, [&](const auto& space) { return coset::multiply(space, left, right); });
+}
+
+ComplexPauliSum Backend::commutator(const PauliSum& left, const PauliSum& right) const {
+  return on_space(name_, [&](const auto& space) { return coset::commutator(space, left, right); });
+}
+
+double Backend::overlap(const PauliSum& left, const PauliSum& right) const {
+  return on_space(name_, [&](const auto& space) { return coset::overlap(space, left, right); });
+}
+
+SumNorms Backend::norms(const PauliSum& sum) const {
+  return on_space(name_, [&](const auto& space) { return coset::norms(space, sum); });
+}
+
+void Backend::with_matrix(const PauliSum& sum, std::size_t qubits,
+                          const std::function<void(const HostMatrix&)>& use) const {
+  on_space(name_, [&](const auto& space) {
+    const auto matrix = to_sparse_matrix(space, sum, qubits);
+    const auto starts = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.graph.row_map);
+    const auto columns = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.graph.entries);
+    const auto values = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), matrix.values);
+    // Kokkos gives its complex numbers the layout of the standard ones.
+    use({{starts.data(), starts.size()},
+         {columns.data(), columns.size()},
+         {reinterpret_cast<const std::complex<double>*>(values.data()), values.size()}});
+  });
 }
 
 }  // namespace coset::command

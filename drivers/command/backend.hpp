@@ -4,7 +4,11 @@
 #include <coset/simulation/commuting_groups.hpp>
 #include <coset/simulation/gradient.hpp>
 #include <coset/simulation/propagate.hpp>
+#include <coset/simulation/sum_algebra.hpp>
 
+#include <complex>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +16,13 @@ namespace coset::command {
 
 /// The names of the back ends in this build, fastest first.
 std::vector<std::string> built_backends();
+
+/// A square matrix in compressed rows, in host memory that something else owns.
+struct HostMatrix {
+  std::span<const std::size_t> starts;
+  std::span<const int> columns;
+  std::span<const std::complex<double>> values;
+};
 
 /// Keeps Kokkos running. A process can have only one, and results must be destroyed before it.
 class Backend {
@@ -33,6 +44,14 @@ class Backend {
   GradientResult differentiate(const Circuit& circuit, const PauliSum& observable,
                                const PropagateOptions& options) const;
   std::vector<PauliSum> commuting_groups(const PauliSum& sum, Commutation commutation = Commutation::general) const;
+  PauliSum merge_terms(const PauliSum& sum) const;
+  ComplexPauliSum multiply(const PauliSum& left, const PauliSum& right) const;
+  ComplexPauliSum commutator(const PauliSum& left, const PauliSum& right) const;
+  double overlap(const PauliSum& left, const PauliSum& right) const;
+  SumNorms norms(const PauliSum& sum) const;
+
+  /// Calls `use` with the matrix of `sum`.
+  void with_matrix(const PauliSum& sum, std::size_t qubits, const std::function<void(const HostMatrix&)>& use) const;
 
  private:
   std::string name_;

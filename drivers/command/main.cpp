@@ -12,8 +12,10 @@
 
 #include "arguments.hpp"
 #include "converge.hpp"
+#include "groups.hpp"
 #include "notes.hpp"
 #include "run.hpp"
+#include "sum.hpp"
 
 namespace coset::command {
 namespace {
@@ -29,6 +31,8 @@ ExitStatus execute(int argc, const char* const* argv) {
       run_command(),
       evolve_command(),
       converge_command(),
+      sum_command(),
+      groups_command(),
   };
   try {
     if (const Subcommand* chosen = parse_arguments(subcommands, argc, argv)) {

@@ -7,4 +7,5 @@ add_dependencies(coset_test_command coset)
 
 coset_add_test(command SOURCES command_test.cpp LIBRARIES coset_test_command)
 coset_add_test(command-reference SOURCES reference_test.cpp LIBRARIES coset_test_command)
+coset_add_test(command-sum SOURCES sum_command_test.cpp LIBRARIES coset_test_command)
 coset_add_test(exact-magnetization SOURCES exact_magnetization_test.cpp LIBRARIES coset_test_command LABELS slow)
