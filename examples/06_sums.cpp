@@ -20,8 +20,8 @@ int main(int argc, char** argv) {
   coset::PauliSum bonds;
   coset::PauliSum field;
   for (coset::Qubit q = 0; q < qubits; ++q) {
-    field.add(coset::PauliString("X" + std::to_string(q)));
-    if (q > 0) bonds.add(coset::PauliString("Z" + std::to_string(q - 1) + " Z" + std::to_string(q)));
+    field.add(coset::PauliString({{q, coset::Pauli::X}}));
+    if (q > 0) bonds.add(coset::PauliString({{q - 1, coset::Pauli::Z}, {q, coset::Pauli::Z}}));
   }
   const coset::PauliSum hamiltonian = bonds - 0.5 * field;
   std::cout << coset::commuting_groups(space, hamiltonian).size() << " commuting groups\n";

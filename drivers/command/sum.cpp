@@ -134,9 +134,11 @@ std::vector<Flag> own_flags(SumArguments& to) {
 Subcommand sum_command() {
   const auto arguments = std::make_shared<SumArguments>();
   std::vector<Flag> flags = own_flags(*arguments);
-  for (Flag& flag : run_flags(arguments->common, {"--backend", "--threads", "--json"})) flags.push_back(std::move(flag));
-  return {"sum", "Calculate with Pauli sums, or write one as a matrix", flags, [arguments] { calculate(*arguments); },
-          "A real result can be read back as an observable. Write a sum like '-Z0' as '-1 Z0', or it is taken for a flag."};
+  for (Flag& flag : run_flags(arguments->common, {"--backend", "--threads", "--json"}))
+    flags.push_back(std::move(flag));
+  return {
+      "sum", "Calculate with Pauli sums, or write one as a matrix", flags, [arguments] { calculate(*arguments); },
+      "A real result can be read back as an observable. Write a sum like '-Z0' as '-1 Z0', or it is taken for a flag."};
 }
 
 }  // namespace coset::command

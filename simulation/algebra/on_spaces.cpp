@@ -92,18 +92,19 @@ SparseMatrix<Space> to_sparse_matrix(const Space& space, const ComplexPauliSum& 
   return build_matrix(space, plan_matrix(merge_packed(KernelsOn(space), pack(sum)), qubits), qubits);
 }
 
-#define COSET_INSTANTIATE_ALGEBRA(Space)                                                                    \
-  template PauliSum merge_terms(const Space&, const PauliSum&);                                             \
-  template ComplexPauliSum merge_terms(const Space&, const ComplexPauliSum&);                               \
-  template ComplexPauliSum multiply(const Space&, const ComplexPauliSum&, const ComplexPauliSum&);          \
-  template ComplexPauliSum commutator(const Space&, const ComplexPauliSum&, const ComplexPauliSum&);        \
-  template double overlap(const Space&, const PauliSum&, const PauliSum&);                                  \
-  template std::complex<double> overlap(const Space&, const ComplexPauliSum&, const ComplexPauliSum&);      \
-  template SumNorms norms(const Space&, const PauliSum&);                                                   \
-  template SumNorms norms(const Space&, const ComplexPauliSum&);                                            \
-  template std::vector<PauliSum> commuting_groups(const Space&, const PauliSum&, Commutation);              \
-  template SparseMatrix<Space> to_sparse_matrix(const Space&, const ComplexPauliSum&, std::size_t);         \
-  template std::unique_ptr<detail::AlgebraKernels> detail::algebra_kernels(const Space&, const detail::AlgebraOverrides&);
+#define COSET_INSTANTIATE_ALGEBRA(Space)                                                               \
+  template PauliSum merge_terms(const Space&, const PauliSum&);                                        \
+  template ComplexPauliSum merge_terms(const Space&, const ComplexPauliSum&);                          \
+  template ComplexPauliSum multiply(const Space&, const ComplexPauliSum&, const ComplexPauliSum&);     \
+  template ComplexPauliSum commutator(const Space&, const ComplexPauliSum&, const ComplexPauliSum&);   \
+  template double overlap(const Space&, const PauliSum&, const PauliSum&);                             \
+  template std::complex<double> overlap(const Space&, const ComplexPauliSum&, const ComplexPauliSum&); \
+  template SumNorms norms(const Space&, const PauliSum&);                                              \
+  template SumNorms norms(const Space&, const ComplexPauliSum&);                                       \
+  template std::vector<PauliSum> commuting_groups(const Space&, const PauliSum&, Commutation);         \
+  template SparseMatrix<Space> to_sparse_matrix(const Space&, const ComplexPauliSum&, std::size_t);    \
+  template std::unique_ptr<detail::AlgebraKernels> detail::algebra_kernels(const Space&,               \
+                                                                           const detail::AlgebraOverrides&);
 
 #ifdef KOKKOS_ENABLE_SERIAL
 COSET_INSTANTIATE_ALGEBRA(Kokkos::Serial)

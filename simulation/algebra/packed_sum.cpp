@@ -56,7 +56,8 @@ Sum unpack(const PackedSum& packed) {
     for (std::size_t at = packed.starts[term]; at < packed.starts[term + 1]; ++at) {
       const QubitBlock& block = packed.blocks[at];
       for_each_bit(block.x | block.z, [&](int bit) {
-        factors.push_back({block.index * 64 + bit, static_cast<Pauli>((block.x >> bit & 1) | (block.z >> bit & 1) << 1)});
+        factors.push_back(
+            {block.index * 64 + bit, static_cast<Pauli>((block.x >> bit & 1) | (block.z >> bit & 1) << 1)});
       });
     }
     const auto [real, imag] = packed.coefficients[term];

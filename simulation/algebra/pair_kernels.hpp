@@ -1,8 +1,8 @@
 // Sums the products of pairs of terms by their string, in bounded scratch.
 //
 // The hash of a product is the XOR of its factors' hashes. With the smaller sum sorted by hash, the pairs whose product
-// has given leading bits are therefore one range for each term of the larger sum. Such a slice holds all pairs that give
-// its strings, so it is sorted by hash, checked for collisions and summed with no regard to any other.
+// has given leading bits are therefore one range for each term of the larger sum. Such a slice holds all pairs that
+// give its strings, so it is sorted by hash, checked for collisions and summed with no regard to any other.
 #pragma once
 
 #include <coset/algorithms/radix_sort.hpp>
@@ -169,11 +169,12 @@ class PairSummer {
     partners_ = list_partners(smaller, keys, job.pairing);
 
     factors_ = {staging_.upload(job.left), staging_.upload(job.right)};
-    rows_ = {rows_are_left ? factors_.left : factors_.right,
-             staging_.template allocate<std::uint64_t>(row_count_),
-             staging_.template allocate<std::size_t>(row_count_ + 1),
-             {rows_are_left ? factors_.right : factors_.left, staging_.upload(partners_), partners_.size(), job.pairing},
-             rows_are_left};
+    rows_ = {
+        rows_are_left ? factors_.left : factors_.right,
+        staging_.template allocate<std::uint64_t>(row_count_),
+        staging_.template allocate<std::size_t>(row_count_ + 1),
+        {rows_are_left ? factors_.right : factors_.left, staging_.upload(partners_), partners_.size(), job.pairing},
+        rows_are_left};
     for_each_index(space_, "coset::algebra::hash_rows", row_count_, HashRows{rows_, hash});
   }
 
@@ -203,7 +204,8 @@ class PairSummer {
       return true;
     }
     const std::size_t bytes = layout_bytes<SliceArrays>(pairs);
-    staging_.require(static_cast<double>(bytes + radix_sort_workspace_bytes<std::uint64_t, std::uint64_t>(space_, pairs)));
+    staging_.require(
+        static_cast<double>(bytes + radix_sort_workspace_bytes<std::uint64_t, std::uint64_t>(space_, pairs)));
     slice_memory_.reserve(space_, bytes);
     Arena arena(slice_memory_.data());
     const SliceArrays arrays(arena, pairs);

@@ -47,8 +47,9 @@ class Staging {
   T* allocate(std::size_t count) {
     held_ += static_cast<double>(count * sizeof(T));
     require(0);
-    blocks_.emplace_back(Kokkos::view_alloc(space_, Kokkos::WithoutInitializing, std::string("coset::algebra::staging")),
-                         count * sizeof(T));
+    blocks_.emplace_back(
+        Kokkos::view_alloc(space_, Kokkos::WithoutInitializing, std::string("coset::algebra::staging")),
+        count * sizeof(T));
     return reinterpret_cast<T*>(blocks_.back().data());
   }
 
@@ -121,7 +122,8 @@ struct RunningTotal {
   }
 };
 
-/// `starts` holds the length of each row, from position 1. Turns that into where each row starts, and returns their end.
+/// `starts` holds the length of each row, from position 1. Turns that into where each row starts, and returns their
+/// end.
 template <class Space>
 std::size_t lengths_to_starts(const Space& space, std::size_t* starts, std::size_t rows) {
   constexpr const char* label = "coset::algebra::row_starts";

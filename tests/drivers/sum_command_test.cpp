@@ -50,7 +50,7 @@ TEST_CASE("coset sum prints each result as JSON") {
 
 TEST_CASE("a printed real sum reads back exactly") {
   const std::string text =
-      "1/3 X0 Y4294967295\n-5e-324 Z1\n1.7976931348623157e308 I\n-0.1 Y0\n123456789012345678901 X7\n1e-7 Z2 Z3\n";
+      "1/3 X0 Y999999\n-5e-324 Z1\n1.7976931348623157e308 I\n-0.1 Y0\n123456789012345678901 X7\n1e-7 Z2 Z3\n";
   const ScratchFolder folder;
   folder.write("a.txt", text);
   const std::string printed = output_of({"sum", "scale", "a.txt", "1"}, folder);

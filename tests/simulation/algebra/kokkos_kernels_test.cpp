@@ -156,7 +156,8 @@ TEST_CASE("applying a matrix is the dense product") {
     const Vector state("coset::test::state", size);
     const Vector image("coset::test::image", size);
     const auto amplitudes = on_host(state);
-    for (std::size_t row = 0; row < size; ++row) amplitudes(row) = Complex{random.between(-1, 1), random.between(-1, 1)};
+    for (std::size_t row = 0; row < size; ++row)
+      amplitudes(row) = Complex{random.between(-1, 1), random.between(-1, 1)};
     Kokkos::deep_copy(state, amplitudes);
     Kokkos::deep_copy(image, amplitudes);  // which must not be added to
 
@@ -165,7 +166,8 @@ TEST_CASE("applying a matrix is the dense product") {
     const auto found = on_host(image);
     for (std::size_t row = 0; row < size; ++row) {
       Complex rest(found(row).real(), found(row).imag());
-      for (std::size_t k = 0; k < size; ++k) rest -= expected[row][k] * Complex(amplitudes(k).real(), amplitudes(k).imag());
+      for (std::size_t k = 0; k < size; ++k)
+        rest -= expected[row][k] * Complex(amplitudes(k).real(), amplitudes(k).imag());
       CHECK(std::abs(rest) < 1e-13);
     }
     CHECK_THROWS_AS(apply_matrix(space, matrix, state, state), std::invalid_argument);
