@@ -1,64 +1,17 @@
 #include <coset/io/result_file.hpp>
 
-#include <doctest/doctest.h>
 #include <fcntl.h>
 #include <unistd.h>
-#include <nlohmann/json.hpp>
 
 #include <cmath>
 #include <cstdlib>
 #include <string>
 #include <vector>
 
-#include "command.hpp"
+#include "command_fixture.hpp"
 
 namespace coset::test {
 namespace {
-
-using Json = nlohmann::json;
-using Words = std::vector<std::string>;
-
-doctest::Approx near(double value) { return doctest::Approx(value).epsilon(1e-12); }
-bool contains(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
-
-/// A folder in which c.qasm turns qubit 0 of two.
-struct Command {
-  Command() { folder.write("c.qasm", "OPENQASM 2.0;\ninclude \"qelib1.inc\";\nqreg q[2];\nrx(0.3) q[0];\n"); }
-
-  Outcome run(const std::string& observable, const Words& flags = {}, const std::string& setup = ":") const {
-    Words words = {"run", circuit, "--observable", observable};
-    words.insert(words.end(), flags.begin(), flags.end());
-    return run_coset(folder, words, setup);
-  }
-
-  Json report(const std::string& observable, Words flags = {}) const {
-    flags.emplace_back("--json");
-    const Outcome outcome = run(observable, flags);
-    CHECK(outcome.err == "");
-    REQUIRE(outcome.status == 0);
-    return Json::parse(outcome.out);
-  }
-
-  double value(const std::string& observable, const Words& flags = {}) const {
-    return report(observable, flags).at("value");
-  }
-
-  ScratchFolder folder;
-  std::string circuit = "c.qasm";
-};
-
-/// The same for the kicked Ising example, whose sum grows.
-struct KickedIsing : Command {
-  KickedIsing() { circuit = example_file("kicked_ising/step.qasm"); }
-};
-
-void check_refused(const Outcome& outcome, int status, const std::string& message) {
-  CAPTURE(outcome.err);
-  CAPTURE(message);
-  CHECK(outcome.status == status);
-  CHECK(outcome.out == "");
-  CHECK(contains(outcome.err, message));
-}
 
 TEST_CASE_FIXTURE(Command, "JSON reports each repeat, and the last at the top") {
   Json top = report("Z0", {"--repeat", "3"});
@@ -138,9 +91,9 @@ TEST_CASE_FIXTURE(Command, "wrong flags are refused by name") {
   const std::vector<Words> wrong = {
       {"--cutoff", "-1e-6"},  {"--cutoff", "nan"}, {"--cutoff", "inf"}, {"--cutoff", "1e999"},  {"--cutoff", "0,1"},
       {"--repeat", "0"},      {"--repeat", "-1"},  {"--repeat", "2.5"}, {"--max-weight", "-1"}, {"--threads", "0"},
-      {"--threads", "99999"}, {"--state", "0x"},   {"--backend", "gpu"}};
+      {"--threads", "99999"}, {"--state", "0x"},   {"--backend", "gpu"}, {"--direction", "up"}, {"--max-terms", "0"}, {"--max-memory", "much"}, {"--noise", ""}};
   for (const Words& flag : wrong) check_refused(run("Z0", flag), 2, flag[0] + " must be ");
-  check_refused(run("Z0", {"--state", "010"}), 2, "--state has 3 bits, but the circuit has 2 qubits");
+  check_refused(run("Z0", {"--state", "010"}), 2, "--state has 3 qubits, but the circuit has 2 qubits");
   check_refused(run("Z0", {"--cutof", "1"}), 2, "unknown flag '--cutof'");
   check_refused(run("Z0", {"Z1"}), 2, "unexpected argument 'Z1'");
   check_refused(run("Z0", {"--repeat", "1", "--repeat", "2"}), 2, "--repeat");
@@ -217,6 +170,7 @@ TEST_CASE_FIXTURE(KickedIsing, "at the memory budget it gives the finished steps
   const Json printed = Json::parse(stopped.out);
   CHECK_FALSE(printed.contains("value"));
   CHECK(contains(stopped.err, printed.at("error")));
+  CHECK(contains(stopped.err, "--max-memory"));
   CHECK(printed.at("steps").at(0).at("value").get<double>() == near(std::sqrt(0.5)));
 
   const std::string flag = "--cutoff ";

@@ -10,19 +10,21 @@
 namespace coset::test {
 namespace {
 
-TEST_CASE("every unitary OpenQASM 2 circuit has its values") {
+TEST_CASE("every OpenQASM 2 circuit has its values, with or without mid-circuit measurements") {
   const auto qasm = shared_file("reference/qasm");
   if (!qasm) return;
   const ScratchFolder folder;
-  int checked = 0;
-  for (const Row& row : read_csv(*qasm / "expected.csv")) {
-    if (row.at("file").starts_with("v3_")) continue;
-    INFO(row.at("file"), ": ", row.at("observable"));
-    const double value = value_of_run(folder, {*qasm / row.at("file"), "--observable", row.at("observable")});
-    CHECK(std::abs(value - std::stod(row.at("value"))) < 1e-9);
-    ++checked;
+  for (const char* table : {"expected.csv", "expected_nonunitary.csv"}) {
+    int checked = 0;
+    for (const Row& row : read_csv(*qasm / table)) {
+      if (row.at("file").starts_with("v3_")) continue;
+      INFO(row.at("file"), ": ", row.at("observable"));
+      const double value = value_of_run(folder, {*qasm / row.at("file"), "--observable", row.at("observable")});
+      CHECK(std::abs(value - std::stod(row.at("value"))) < 1e-9);
+      ++checked;
+    }
+    CHECK(checked > 0);
   }
-  CHECK(checked > 0);
 }
 
 TEST_CASE("invalid files are refused at their line, and unsupported ones as such") {
@@ -31,7 +33,7 @@ TEST_CASE("invalid files are refused at their line, and unsupported ones as such
   const ScratchFolder folder;
   int invalid = 0;
   for (const Row& row : read_csv(*qasm / "index.csv")) {
-    if (row.at("qasm") == "2" && row.at("class") == "unitary") continue;
+    if (row.at("qasm") == "2" && row.at("class") != "invalid") continue;
     const std::string file = *qasm / row.at("file");
     const Outcome outcome = run_coset(folder, {"run", file, "--observable", "Z0"});
     INFO(outcome.err);

@@ -94,16 +94,23 @@ TEST_CASE("wrong definitions") {
 }
 
 TEST_CASE("an opaque gate cannot be applied") {
-  CHECK(error("opaque ecr a;\necr q;") == "3:1: gate 'ecr' cannot be simulated: it is opaque and has no definition");
+  const std::string unknown = " is opaque, and neither the circuit nor a noise model says what it does";
+  CHECK(error("opaque ecr a;\necr q;") == "3:1: gate 'ecr' cannot be simulated: it" + unknown);
   CHECK(error("opaque m a; gate g a { m a; h a; }\ng q;") ==
-        "3:1: gate 'g' cannot be simulated: 'm', which it uses, is opaque and has no definition");
+        "3:1: gate 'g' cannot be simulated: 'm', which it uses," + unknown);
 }
 
-TEST_CASE("a circuit that is not unitary is refused") {
-  CHECK(error("measure q -> c;\nh r;\ncx r[0], q[2];") ==
-        "4:1: gate 'cx' acts on q[2] after its measurement at <text>:2:1; mid-circuit measurements are not supported");
-  CHECK(error("reset q;") == "2:1: 'reset' is not supported: the circuit must be unitary up to its final measurements");
-  CHECK(error("if (c == 1) x q;").starts_with("2:1: 'if' is not supported"));
+TEST_CASE("wrong conditions") {
+  CHECK(error("if (c = 1) x q;") == "2:7: expected '==', but found '='");
+  CHECK(error("if (q == 1) x q;") == "2:5: register 'q' holds qubits, but a bit is needed here");
+  CHECK(error("if (c == 1.0) x q;") == "2:10: expected a whole number, but found '1.0'");
+  CHECK(error("if (c == 101) x q;") == "2:10: the decimal number '101' does not fit in 3 bits");
+  CHECK(error("if (c == " + std::string(2001, '1')) == "2:10: the number is above the limit of 2,000 digits");
+  CHECK(error("if (c == 1) if (c == 1) x q;") ==
+        "2:13: only a gate, 'measure' or 'reset' can have a condition, not 'if'");
+  CHECK(error("if (c == 0) measure q -> c; h q;").starts_with("2:26: this statement changes register 'c' while"));
+  CHECK(error("qreg s[17]; creg d[17]; measure s -> d;\nif (d == 0) x q;") ==
+        "3:5: a condition on register 'd' is above the limit of 16 measured bits");
 }
 
 TEST_CASE("OpenQASM 3 is refused, with or without its version line") {

@@ -20,6 +20,8 @@ std::string listing(const Circuit& circuit) {
     text << circuit[i].name;
     for (const double angle : circuit[i].angles) text << '(' << angle << ')';
     for (const Qubit qubit : circuit[i].qubits) text << ' ' << qubit;
+    if (circuit[i].bit) text << " to " << *circuit[i].bit;
+    for (const auto [bit, value] : circuit[i].condition) text << (value ? " if " : " unless ") << bit;
     text << "; ";
   }
   return text.str();
@@ -103,6 +105,30 @@ TEST_CASE("barriers, delays and final measurements are left out") {
   CHECK(gates_of(R"(qreg q[2]; creg c[2];
       h q[0]; barrier q; measure q[0] -> c[0];
       x q[1]; barrier q[0], q[1]; delay(5) q; measure q -> c; barrier;)") == "h 0; x 1; ");
+}
+
+TEST_CASE("a measurement is kept if its qubit is used or its bit is read later") {
+  const std::string start = "qreg q[2]; creg c[2]; creg d[1]; measure q -> c; ";
+  CHECK(gates_of(start + "h q[1];") == "measure 1 to 1; h 1; ");
+  CHECK(gates_of(start + "reset q;") == "measure 0 to 0; measure 1 to 1; reset 0; reset 1; ");
+  CHECK(gates_of(start + "qreg r[1]; if (c == 2) x r;") == "measure 0 to 0; measure 1 to 1; x 2 unless 0 if 1; ");
+  CHECK(gates_of(start + "qreg r[1]; if (c[1] == 1) x r;") == "measure 1 to 1; x 2 if 1; ");
+  CHECK(gates_of(start + "measure q[0] -> d; if (d == 1) reset q[1]; measure q -> c;") ==
+        "measure 0 to 0; measure 1 to 1; measure 0 to 2; reset 1 if 2; ");
+  CHECK(gates_of("qreg q[2]; creg c[1]; if (c == 0) x q[1]; measure q[0] -> c;") == "x 1; ");
+}
+
+TEST_CASE("a condition goes on each turn of its statement, and on nothing else") {
+  const std::string start = "qreg a[1]; qreg q[2]; creg c[1]; creg d[2]; measure a -> c; ";
+  CHECK(gates_of(start + "if (c == 1) x q; z a;") == "measure 0 to 0; x 1 if 0; x 2 if 0; z 0; ");
+  CHECK(gates_of(start + "if (c == 0) measure q -> d; h q[1];") == "measure 0 to 0; measure 2 to 2 unless 0; h 2; ");
+  CHECK(gates_of(start + "z a; if (c == 1) delay(1) q;") == "measure 0 to 0; z 0; ");
+}
+
+TEST_CASE("a condition may be on a register of any width") {
+  const std::string start = "qreg q[2]; creg c[1000000000]; measure q[0] -> c[70]; ";
+  CHECK(gates_of(start + "if (c == 1180591620717411303424) x q[1];") == "measure 0 to 70; x 1 if 70; ");  // 2^70
+  CHECK(gates_of(start + "if (c == 012) x q[1];") == "measure 0 to 70; x 1 unless 70 if 2; ");
 }
 
 TEST_CASE("layout makes no difference") {

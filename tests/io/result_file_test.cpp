@@ -28,17 +28,19 @@ namespace h5 = detail::hdf5;
 [[maybe_unused]] const herr_t exit_handler_is_off = H5dont_atexit();
 
 auto fields(const StepReport& s) {
-  return std::tie(s.value, s.terms, s.dropped_l1, s.dropped_l2, s.seconds, s.peak_bytes);
+  return std::tie(s.value, s.terms, s.dropped_l1, s.dropped_l2, s.seconds, s.peak_bytes, s.cutoff);
 }
 
 auto fields(const RunSettings& s) {
-  return std::tie(s.circuit, s.qubits, s.observable, s.options.repeat, s.options.cutoff, s.options.max_weight,
-                  s.options.state, s.backend);
+  const PropagateOptions& o = s.options;
+  return std::tie(s.circuit, s.qubits, s.observable, s.backend, s.noise, s.prepare, s.overlap_strings, s.evolution,
+                  o.repeat, o.cutoff, o.max_weight, o.state, o.memory_budget, o.direction, o.dense_gates, o.max_terms,
+                  o.max_terms_interval, o.raise_cutoff);
 }
 
 bool same(const SavedResult& a, const SavedResult& b) {
   const auto step_fields = [](const StepReport& step) { return fields(step); };
-  return fields(a.settings) == fields(b.settings) && a.sum == b.sum &&
+  return fields(a.settings) == fields(b.settings) && a.sum == b.sum && a.extras == b.extras &&
          std::ranges::equal(a.steps, b.steps, {}, step_fields, step_fields);
 }
 
@@ -52,10 +54,31 @@ SavedResult sample() {
           {}};
 }
 
+/// The same with all that may be absent.
+SavedResult full_sample() {
+  SavedResult saved = sample();
+  PropagateOptions& options = saved.settings.options;
+  std::vector<BlochVector> state(10);
+  state[8] = {0.1, -0.2, 0.3};
+  options.state = ProductState(state);
+  options.memory_budget = 7'000'000'000;
+  options.direction = Direction::schrodinger;
+  options.dense_gates = options.raise_cutoff = true;
+  options.max_terms = 8'000'000'000;
+  options.max_terms_interval = 3;
+  saved.settings.noise = "noise.json";
+  saved.settings.prepare = "prepare.qasm";
+  saved.settings.overlap_strings = {{"Z1", 1}, {"X9", 2}, {"Z1", -1}};
+  saved.settings.evolution = {{{"X0 X1", 0.25}}, -2.5, 4};
+  saved.steps[1].cutoff = 3e-5;
+  saved.extras = {{{1, 2, 3}, {4, 5, 6}}, {{0.5, -0.25}}};
+  return saved;
+}
+
 void save(const std::filesystem::path& file, const SavedResult& saved) {
   PropagateResult result;
   result.steps = saved.steps;
-  write_result(file, saved.settings, result);
+  write_result(file, saved.settings, result, saved.extras);
 }
 
 PauliSum random_sum(std::size_t qubits, std::size_t terms) {
@@ -104,6 +127,8 @@ TEST_CASE("settings and history come back exactly") {
   save(folder / "result.h5", sample());
   CHECK(same(read_result(folder / "result.h5"), sample()));
   CHECK(folder.entries() == 1);
+  save(folder / "result.h5", full_sample());
+  CHECK(same(read_result(folder / "result.h5"), full_sample()));
 
   save(folder / "result.h5", {{.qubits = 3}, {}, {}});
   CHECK(same(read_result(folder / "result.h5"), {{.qubits = 3, .options = {.state = "000"}}, {}, {}}));
@@ -144,6 +169,8 @@ TEST_CASE("a file of format version 1 stays readable") {
   REQUIRE(saved.steps.size() == 2);
   CHECK(saved.steps[1].value == 0.5);
   CHECK(saved.steps[1].terms == 3);
+  CHECK(saved.steps[1].cutoff == 1e-9);
+  CHECK(saved.extras == RunExtras{});
   REQUIRE(saved.sum.size() == 3);
   CHECK(to_string(saved.sum.string(0)) == "Z0 X9");
   CHECK(to_string(saved.sum.string(1)) == "Y0 X9");
@@ -157,6 +184,7 @@ TEST_CASE("settings that contradict each other are not written") {
   const ScratchFolder folder;
   CHECK_THROWS_AS(write_result(folder / "a.h5", {.qubits = 2, .observable = {{"Z2", 1}}}, {}), std::invalid_argument);
   CHECK_THROWS_AS(write_result(folder / "a.h5", {.qubits = 2, .options = {.state = "011"}}, {}), std::invalid_argument);
+  CHECK_THROWS_AS(write_result(folder / "a.h5", {.qubits = 2}, {}, {.overlaps = {{1}}}), std::invalid_argument);
   CHECK(folder.entries() == 0);
 }
 
@@ -206,20 +234,20 @@ TEST_CASE("a missing or misshapen part is named") {
 
 TEST_CASE("a cut file or a flipped bit never gives other numbers") {
   const ScratchFolder folder;
-  save(folder / "whole.h5", sample());
+  save(folder / "whole.h5", full_sample());
   const std::string whole = folder.read("whole.h5");
 
   folder.write("cut.h5", whole.substr(0, whole.size() - 1));
   CHECK_THROWS_AS(read_result(folder / "cut.h5"), InputError);
 
   int refused = 0;
-  for (std::size_t byte = 0; byte < whole.size(); byte += 13) {
+  for (std::size_t byte = 0; byte < whole.size(); byte += 23) {
     CAPTURE(byte);
     std::string bytes = whole;
     bytes[byte] = static_cast<char>(static_cast<unsigned char>(bytes[byte]) ^ (1U << (byte % 8)));
     folder.write("flipped.h5", bytes);
     try {
-      const bool is_unharmed = same(read_result(folder / "flipped.h5"), sample());
+      const bool is_unharmed = same(read_result(folder / "flipped.h5"), full_sample());
       CHECK(is_unharmed);
     } catch (const InputError&) {
       ++refused;

@@ -1,0 +1,43 @@
+#include <coset/io/product_state_text.hpp>
+
+#include <doctest/doctest.h>
+
+#include <string>
+#include <vector>
+
+#include "error_of.hpp"
+
+namespace coset::test {
+namespace {
+
+TEST_CASE("Bloch vectors are read as people save them") {
+  const ProductState state(std::vector<BlochVector>{{0.6, 0, -0.8}, {0, 0.5, 0}});
+  for (const char* text : {
+           "0.6 0 -0.8\n0 0.5 0",
+           "# x y z\n\n  +6e-1\t0.\t\u22120.8  // the first\n\n0   .5   0\n",
+           "\uFEFFx,y,z\r\n0.6,0,-0.8\r\n0, 0.5, 0\r\n,,\r\n",
+           "\"0.6\";\"0\";\"-0.8\";\n0;0.5;0;\n",
+           "Z X Y\n-0.8 0.6 0\n0 0 0.5\n",
+       }) {
+    CAPTURE(text);
+    CHECK(parse_product_state(text) == state);
+  }
+}
+
+TEST_CASE("a wrong or ambiguous Bloch vector is refused at its place") {
+  const auto error = [](const std::string& line) {
+    return error_of([&] { parse_product_state("0 0 1\n" + line); }).substr(7);
+  };
+  CHECK(error("0 1") == "2:1: expected x, y and z, each with a decimal point if any, but the line has 2 numbers");
+  CHECK(error("1 0 0 1").ends_with("has 4 numbers"));
+  CHECK(error("0,6;0;0,8") == "2:1: expected a finite number with a decimal point, but found '0,6'");
+  CHECK(error("0,1 0") == "2:3: expected a finite number, but found '1 0'");
+  CHECK(error("0,,1") == "2:3: a number is missing here");
+  CHECK(error("0 nan 0") == "2:3: expected a finite number, but found 'nan'");
+  CHECK(error("x y z") == "2:1: expected a finite number, but found 'x'");
+  CHECK(error("0.7072 0.7072 0").starts_with("2:1: the Bloch vector of qubit 1 is longer than 1"));
+  CHECK(error_of([] { parse_product_state("x y z\n"); }).starts_with("<text>: has no Bloch vectors"));
+}
+
+}  // namespace
+}  // namespace coset::test
