@@ -9,4 +9,4 @@ coset_add_test(command SOURCES command_test.cpp evolve_and_converge_test.cpp phy
                LIBRARIES coset_test_command)
 coset_add_test(command-reference SOURCES reference_test.cpp LIBRARIES coset_test_command)
 coset_add_test(command-sum SOURCES sum_command_test.cpp LIBRARIES coset_test_command)
-coset_add_test(exact-magnetization SOURCES exact_magnetization_test.cpp LIBRARIES coset_test_command LABELS slow)
+coset_add_test(exact-kicked-ising SOURCES kicked_ising_test.cpp LIBRARIES coset_test_command LABELS slow)

@@ -39,9 +39,9 @@ std::vector<Row> read_csv(const std::filesystem::path& file) {
   return rows;
 }
 
-double value_of_run(const ScratchFolder& folder, std::vector<std::string> arguments) {
+double value_of_run(const ScratchFolder& folder, std::vector<std::string> arguments, const std::string& setup) {
   arguments.insert(arguments.begin(), {"run", "--json"});
-  const Outcome outcome = run_coset(folder, arguments);
+  const Outcome outcome = run_coset(folder, arguments, setup);
   if (outcome.status != 0) throw std::runtime_error(outcome.err);
   return nlohmann::json::parse(outcome.out).at("value");
 }
