@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <string>
+#include <string_view>
 
 #include "backend.hpp"
 
@@ -15,13 +16,27 @@ namespace {
 using detail::in_quotes;
 using detail::joined;
 
+/// CLI11 takes a sum like "-Z0" for a flag, so it is handed such words behind this character.
+constexpr char shield = '\x1F';
+
+std::string shielded(const std::string& word) {
+  constexpr std::string_view sum_starts = "IXYZixyz. ";
+  const bool is_sum = word.size() > 1 && word[0] == '-' && sum_starts.find(word[1]) != std::string_view::npos;
+  return is_sum ? shield + word : word;
+}
+
+std::string unshielded(std::string text) {
+  std::erase(text, shield);
+  return text;
+}
+
 void declare(CLI::App& app, const Flag& flag) {
   if (flag.name.starts_with('-') && flag.value.empty()) {
     app.add_flag_callback(flag.name, [&flag] { flag.take(""); }, flag.help);
     return;
   }
   const auto take_each = [&flag](const CLI::results_t& values) {
-    for (const std::string& value : values) flag.take(value);
+    for (const std::string& value : values) flag.take(unshielded(value));
     return true;
   };
   CLI::Option& option = *app.add_option(flag.name, take_each, flag.help);
@@ -35,8 +50,8 @@ void declare(CLI::App& app, const Flag& flag) {
 void refuse_unknown_words(const CLI::App& app, const std::vector<Subcommand>& subcommands) {
   const std::vector<std::string> unknown = app.remaining(true);
   if (unknown.empty()) return;
-  const std::string word = in_quotes(unknown.front());
-  if (unknown.front().starts_with('-')) throw UsageError("unknown flag " + word);
+  const std::string word = in_quotes(unshielded(unknown.front()));
+  if (word[1] == '-') throw UsageError("unknown flag " + word);
   if (!app.get_subcommands().empty()) {
     throw UsageError("unexpected argument " + word + "; an observable or a path with spaces needs quotes around it");
   }
@@ -56,8 +71,10 @@ const Subcommand* parse_arguments(const std::vector<Subcommand>& subcommands, in
     for (const Flag& flag : subcommand.flags) declare(part, flag);
     part.footer(subcommand.footer);
   }
+  std::vector<std::string> last_word_first;
+  for (int word = argc - 1; word > 0; --word) last_word_first.push_back(shielded(argv[word]));
   try {
-    app.parse(argc, argv);
+    app.parse(last_word_first);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return nullptr;

@@ -49,8 +49,8 @@ void Recorder::add_gradient(GradientResult result) {
 void Recorder::begin_observable() {
   if (arguments_.json) return;
   const RunSettings& settings = inputs_.settings;
-  print((present_ > 0 ? "\n" : "") +
-        observable_heading(settings, records_.size() > 1 ? records_[present_].observable : "",
+  if (present_ > 0) print("\n");
+  print(observable_heading(settings, records_.size() > 1 ? records_[present_].observable : "",
                            inputs_.observables[present_].size(), shortest_text(settings.options.cutoff), backend_) +
         step_heads(settings));
 }

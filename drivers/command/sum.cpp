@@ -138,7 +138,7 @@ Subcommand sum_command() {
     flags.push_back(std::move(flag));
   return {
       "sum", "Calculate with Pauli sums, or write one as a matrix", flags, [arguments] { calculate(*arguments); },
-      "A real result can be read back as an observable. Write a sum like '-Z0' as '-1 Z0', or it is taken for a flag."};
+      "A real result can be read back as an observable."};
 }
 
 }  // namespace coset::command

@@ -31,6 +31,13 @@ TEST_CASE_FIXTURE(Evolve, "evolve reports each step with its time") {
   CHECK(contains(run("Z0", {"--time", "1", "--steps", "4"}).out, "\n   2        0.5   0.877582561890 "));
 }
 
+TEST_CASE_FIXTURE(Evolve, "a Hamiltonian that starts with a minus sign is no flag") {
+  for (const char* hamiltonian : {"-X0", "- X0", "-1 X0", "-.5 X0 - .5 X0"}) {
+    circuit = hamiltonian;
+    CHECK(value("Y0", {"--time", "0.25", "--steps", "1"}) == near(std::sin(0.5)));
+  }
+}
+
 TEST_CASE_FIXTURE(Evolve, "the error of evolve falls as its order says") {
   // Y shows the error of the first order, which Z does not.
   for (const int order : {1, 2, 4}) {
