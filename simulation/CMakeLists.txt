@@ -1,12 +1,14 @@
 # Coset::model is all of the simulator that needs no Kokkos.
 coset_add_library(model
-  circuit.cpp expression.cpp pauli_string.cpp pauli_sum.cpp propagated_sum.cpp
-  plan/built_in_gates.cpp plan/clifford_frame.cpp plan/folding.cpp plan/gate_graph.cpp plan/gate_list.cpp
-  plan/lowering.cpp plan/map_planner.cpp plan/packed_pauli.cpp plan/single_rotation.cpp plan/window.cpp
-  plan/window_planner.cpp
-  engine/cutoff_advice.cpp engine/exact_sum.cpp engine/run.cpp engine/run_checks.cpp engine/start.cpp
-  engine/stored_sum.cpp engine/windowed_sum.cpp
-  engine/host/bin.cpp engine/host/class_binner.cpp engine/host/host_store.cpp engine/host/page_pool.cpp
+  channel.cpp circuit.cpp expression.cpp pauli_string.cpp pauli_sum.cpp product_state.cpp propagated_sum.cpp
+  plan/built_in_gates.cpp plan/channel_form.cpp plan/classical_bits.cpp plan/clifford_frame.cpp plan/folding.cpp
+  plan/gate_graph.cpp plan/gate_list.cpp plan/lowering.cpp plan/map_planner.cpp plan/noise_model.cpp
+  plan/packed_pauli.cpp plan/placing.cpp plan/run_plan.cpp plan/single_matrix.cpp plan/single_rotation.cpp
+  plan/transfer_matrix.cpp plan/way_back.cpp plan/window.cpp plan/window_planner.cpp
+  engine/cutoff_advice.cpp engine/exact_sum.cpp engine/gradient_run.cpp engine/run.cpp engine/run_checks.cpp
+  engine/start.cpp engine/stored_sum.cpp engine/windowed_sum.cpp
+  engine/host/bin.cpp engine/host/bin_arrays.cpp engine/host/bin_program.cpp engine/host/class_binner.cpp
+  engine/host/host_store.cpp engine/host/page_pool.cpp
   engine/tiled/tile_sizer.cpp engine/tiled/tile_tables.cpp)
 target_link_libraries(coset_model PUBLIC Coset::core)
 
@@ -20,7 +22,7 @@ endif()
 
 # A fused multiply-add would round once where other back ends round twice. Without traps, truncation vectorizes.
 foreach(library coset_model coset_simulation)
-  target_compile_options(${library} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
+  target_compile_options(${library} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math;-fno-math-errno>")
 endforeach()
 
 add_subdirectory(algebra)

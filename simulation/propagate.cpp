@@ -3,7 +3,7 @@
 #include <coset/core/free_memory.hpp>
 #include <coset/core/launch.hpp>
 #include <coset/simulation/engine/host/host_store.hpp>
-#include <coset/simulation/engine/run.hpp>
+#include <coset/simulation/engine/runs.hpp>
 #include <coset/simulation/engine/tiled/tiled_store.hpp>
 #ifdef KOKKOS_ENABLE_CUDA
 #include <coset/algorithms/cuda/check.hpp>
@@ -23,8 +23,13 @@ struct Region {
 
 template <class Space>
 HostThreads threads_of(const Space& space) {
-  return {space.concurrency(), [space](const char* label, int workers, const std::function<void(int)>& work) {
+  return {space.concurrency(),
+          [space](const char* label, int workers, const std::function<void(int)>& work) {
             run_host_tasks(space, label, workers, work);
+          },
+          [space](Rank* ranks, std::uint64_t count, std::uint64_t above) {
+            Workspace<Space> workspace;
+            return select_rank(space, ranks, count, above, workspace);
           }};
 }
 
@@ -51,15 +56,26 @@ std::unique_ptr<TermStore> make_store(const Space& space, const StoreSettings& s
   return std::make_unique<TiledStore<Space>>(space, settings, portable);
 }
 
+template <class Space>
+Backend backend_of(const Space& space, const EngineOverrides& overrides) {
+  return {[space] { return free_bytes(space); },
+          [=](const StoreSettings& settings) { return make_store(space, settings, overrides.portable); }, overrides};
+}
+
 }  // namespace
 
 template <class Space>
 PropagateResult propagate(const Space& space, const Circuit& circuit, const PauliSum& observable,
                           const PropagateOptions& options, const EngineOverrides& overrides) {
   const Region region("coset::propagate");
-  const Backend backend{[&] { return free_bytes(space); },
-                        [&](const StoreSettings& settings) { return make_store(space, settings, overrides.portable); }};
-  return run_propagation(backend, circuit, observable, options, overrides);
+  return run_propagation(backend_of(space, overrides), circuit, observable, options);
+}
+
+template <class Space>
+GradientResult differentiate(const Space& space, const Circuit& circuit, const PauliSum& observable,
+                             const PropagateOptions& options, const EngineOverrides& overrides) {
+  const Region region("coset::differentiate");
+  return run_gradient(backend_of(space, overrides), circuit, observable, options);
 }
 
 }  // namespace detail
@@ -70,10 +86,29 @@ PropagateResult propagate(const Space& space, const Circuit& circuit, const Paul
   return detail::propagate(space, circuit, observable, options, {});
 }
 
+template <class Space>
+GradientResult differentiate(const Space& space, const Circuit& circuit, const PauliSum& observable,
+                             const PropagateOptions& options) {
+  return detail::differentiate(space, circuit, observable, options, {});
+}
+
+template <class Space>
+std::vector<std::vector<StepReport>> expectation_values(const Space& space, const Circuit& circuit,
+                                                        const std::vector<PauliSum>& observables,
+                                                        const PropagateOptions& options) {
+  const detail::Region region("coset::expectation_values");
+  return detail::run_observables(detail::backend_of(space, {}), circuit, observables, options);
+}
+
 #define COSET_INSTANTIATE_PROPAGATE(Space)                                                                           \
   template PropagateResult propagate(const Space&, const Circuit&, const PauliSum&, const PropagateOptions&);        \
+  template GradientResult differentiate(const Space&, const Circuit&, const PauliSum&, const PropagateOptions&);     \
+  template std::vector<std::vector<StepReport>> expectation_values(                                                  \
+      const Space&, const Circuit&, const std::vector<PauliSum>&, const PropagateOptions&);                          \
   template PropagateResult detail::propagate(const Space&, const Circuit&, const PauliSum&, const PropagateOptions&, \
-                                             const detail::EngineOverrides&);
+                                             const detail::EngineOverrides&);                                        \
+  template GradientResult detail::differentiate(const Space&, const Circuit&, const PauliSum&,                       \
+                                                const PropagateOptions&, const detail::EngineOverrides&);
 
 #ifdef KOKKOS_ENABLE_SERIAL
 COSET_INSTANTIATE_PROPAGATE(Kokkos::Serial)

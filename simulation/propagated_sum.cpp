@@ -1,6 +1,8 @@
+#include <coset/simulation/engine/exact_sum.hpp>
 #include <coset/simulation/engine/stored_sum.hpp>
 #include <coset/simulation/propagated_sum.hpp>
 
+#include <cmath>
 #include <utility>
 
 namespace coset {
@@ -8,6 +10,23 @@ namespace coset {
 PropagatedSum::PropagatedSum(std::shared_ptr<const detail::StoredSum> terms) : terms_(std::move(terms)) {}
 
 std::uint64_t PropagatedSum::size() const { return terms_ ? terms_->size() : 0; }
+
+double PropagatedSum::l2_norm() const { return terms_ ? terms_->l2_norm() : 0; }
+
+double PropagatedSum::expectation(const ProductState& state) const { return terms_ ? terms_->expectation(state) : 0; }
+
+std::vector<double> PropagatedSum::overlaps(const PauliSum& strings) const {
+  return terms_ ? terms_->overlaps(strings) : std::vector<double>(strings.size());
+}
+
+double PropagatedSum::overlap(const PauliSum& other) const {
+  detail::ExactSum sum;
+  for (const double share : overlaps(other)) {
+    if (!std::isfinite(share)) return share;
+    sum.add(share);
+  }
+  return sum.rounded();
+}
 
 void PropagatedSum::for_each_chunk(const std::function<void(const PauliSum&)>& visit) const {
   if (terms_) terms_->for_each_chunk(visit);

@@ -27,7 +27,7 @@ double round_up(double value) {
 }  // namespace
 
 double advise_cutoff(const TermStore& store, double cutoff, double norm, double fraction) {
-  const double room = std::max(1.0, static_cast<double>(store.budget().limit()) / store.bytes_per_term() / 2);
+  const double room = std::max(1.0, static_cast<double>(store.most_terms(store.key_words())) * 0.6);
 
   // The norm never grows, so at any depth fewer than (norm / cutoff)^2 terms are over the cutoff.
   const double safe = norm / std::sqrt(room);

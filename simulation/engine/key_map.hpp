@@ -49,7 +49,7 @@ COSET_INLINE int map_row(Format format, Word* row, const KeyMap::Link* links, Wo
     weight += word_weight(scratch[w * stride]);
   }
   // The low bit of the phase is now y mod 2 of the new key, which a stored coefficient does not carry.
-  if (((phase & 2) != 0) != parity(swaps & x_bits)) format.set_coefficient(row, -format.coefficient(row));
+  if (((phase & 2) != 0) != parity(swaps & x_bits)) negate_coefficient(format, row);
   return weight;
 }
 

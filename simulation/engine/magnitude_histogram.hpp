@@ -14,10 +14,9 @@ class MagnitudeHistogram {
   static constexpr std::size_t classes = std::size_t{1} << 16;
 
   explicit MagnitudeHistogram(const TermStore& store) : counts_(classes) {
-    const RealRows format = store.format();
+    const RowShape format = store.format();
     store.visit_rows([&](std::span<const Word> rows) {
-      for (std::size_t at = 0; at < rows.size(); at += format.row_words())
-        ++counts_[class_of(format.coefficient(&rows[at]))];
+      for (std::size_t at = 0; at < rows.size(); at += format.row_words()) ++counts_[class_of(format.value(&rows[at]))];
     });
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <coset/simulation/gradient.hpp>
 #include <coset/simulation/propagate.hpp>
 
 #include <cstddef>
@@ -20,5 +21,10 @@ struct EngineOverrides {
 template <class Space>
 PropagateResult propagate(const Space& space, const Circuit& circuit, const PauliSum& observable,
                           const PropagateOptions& options, const EngineOverrides& overrides);
+
+/// coset::differentiate with overrides.
+template <class Space>
+GradientResult differentiate(const Space& space, const Circuit& circuit, const PauliSum& observable,
+                             const PropagateOptions& options, const EngineOverrides& overrides);
 
 }  // namespace coset::detail

@@ -25,7 +25,48 @@ COSET_INLINE Word y_slots(Word word) { return word & (word >> 1) & x_bits; }
 /// The number of slots in a key word that are not the identity.
 COSET_INLINE int word_weight(Word word) { return popcount((word | (word >> 1)) & x_bits); }
 
-/// The shape of a row. `FixedWords` is the width of the key, or 0 where that is known only at run time.
+/// The k for which the Hermitian strings of two key words multiply to i^k times that of their XOR.
+COSET_INLINE int product_phase(Word left, Word right) {
+  return (popcount(y_slots(left)) + popcount(y_slots(right)) - popcount(y_slots(left ^ right)) +
+          2 * popcount(left >> 1 & right & x_bits)) &
+         3;
+}
+
+/// The coefficient of a run that differentiates (see gradient_run.cpp). Other runs have a plain double.
+struct Differential {
+  double value = 0;
+  /// The value's derivative along one generic direction of the angles. A term lives on while this is not small, since
+  /// it then has a part in the gradient even if its value is zero.
+  double tangent = 0;
+  /// On the way back, the derivative of the result by the value.
+  double adjoint = 0;
+};
+
+template <class Coefficient>
+inline constexpr bool is_differential = std::is_same_v<Coefficient, Differential>;
+
+/// The shape of a row, for kernels that do no arithmetic on coefficients.
+class RowShape {
+ public:
+  static constexpr int fixed_words = 0;
+
+  COSET_INLINE explicit RowShape(int key_words, bool differentiates = false)
+      : key_words_(key_words), differentiates_(differentiates) {}
+
+  COSET_INLINE int key_words() const { return key_words_; }
+  COSET_INLINE bool differentiates() const { return differentiates_; }
+  COSET_INLINE int row_words() const { return key_words_ + (differentiates_ ? 3 : 1); }
+  COSET_INLINE RowShape with_key_words(int key_words) const { return RowShape(key_words, differentiates_); }
+
+  /// The coefficient, or its value if it is a Differential.
+  COSET_INLINE double value(const Word* row) const { return bit_cast<double>(row[key_words_]); }
+
+ private:
+  int key_words_;
+  bool differentiates_;
+};
+
+/// The shape of a row at compile time. `FixedWords` is the width of the key, or 0 where that is known only at run time.
 template <class CoefficientType, int FixedWords>
 class RowFormat {
  public:
@@ -38,6 +79,7 @@ class RowFormat {
   COSET_INLINE int key_words() const { return FixedWords > 0 ? FixedWords : key_words_; }
   COSET_INLINE int row_words() const { return key_words() + coefficient_words; }
 
+  COSET_INLINE double value(const Word* row) const { return bit_cast<double>(row[key_words()]); }
   COSET_INLINE Coefficient coefficient(const Word* row) const { return bit_cast<Coefficient>(*stored(row)); }
   COSET_INLINE void set_coefficient(Word* row, Coefficient value) const {
     *const_cast<Stored*>(stored(row)) = bit_cast<Stored>(value);
@@ -54,9 +96,6 @@ class RowFormat {
 
   int key_words_;
 };
-
-/// Rows with real coefficients and keys of any width.
-using RealRows = RowFormat<double, 0>;
 
 /// Calls `run(format)` with a RowFormat of fixed width if kernels are compiled for that width, or else a general one.
 template <class Coefficient, class Run>
@@ -77,6 +116,18 @@ void with_row_format(int key_words, Run&& run) {
     default:
       return run(RowFormat<Coefficient, 0>(key_words));
   }
+}
+
+/// Calls `run(Coefficient{})` with the type of coefficient that rows of this shape have.
+template <class Run>
+void with_coefficient(RowShape shape, Run&& run) {
+  if (shape.differentiates()) return run(Differential{});
+  run(0.0);
+}
+
+template <class Format>
+COSET_INLINE void negate_coefficient(Format format, Word* row) {
+  for (int w = format.key_words(); w < format.row_words(); ++w) row[w] ^= Word{1} << 63;
 }
 
 COSET_INLINE void copy_words(const Word* __restrict__ from, int words, Word* __restrict__ to) {
@@ -110,17 +161,6 @@ COSET_INLINE Word linear_hash(const Word* key, int words) {
   Word hash = 0;
   for (int w = 0; w < words; ++w) hash = extend_linear_hash(hash, key[w]);
   return hash;
-}
-
-/// What a term adds to the expectation value in a basis state. `ones` has the Z bit set for each slot in state 1.
-template <class Format>
-COSET_INLINE double basis_state_value(Format format, const Word* row, const Word* ones) {
-  Word flips = 0;
-  for (int w = 0; w < format.key_words(); ++w) {
-    if ((row[w] & x_bits) != 0) return 0;
-    flips ^= row[w] & ones[w];
-  }
-  return parity(flips) ? -format.coefficient(row) : format.coefficient(row);
 }
 
 }  // namespace coset::detail

@@ -1,12 +1,9 @@
 #include <coset/simulation/engine/cutoff_advice.hpp>
 #include <coset/simulation/engine/run.hpp>
 #include <coset/simulation/engine/run_checks.hpp>
-#include <coset/simulation/engine/start.hpp>
-#include <coset/simulation/engine/windowed_sum.hpp>
-#include <coset/simulation/plan/lowering.hpp>
 
 #include <algorithm>
-#include <chrono>
+#include <array>
 #include <iomanip>
 #include <sstream>
 #include <utility>
@@ -20,8 +17,6 @@ MemoryBudgetExceeded::MemoryBudgetExceeded(const std::string& message, std::vect
 namespace detail {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 std::string describe_bytes(std::uint64_t bytes) {
   auto size = static_cast<double>(bytes);
   std::size_t unit = 0;
@@ -32,104 +27,136 @@ std::string describe_bytes(std::uint64_t bytes) {
   return text.str();
 }
 
-class Run {
- public:
-  Run(const Backend& backend, const Circuit& circuit, const PauliSum& observable, const PropagateOptions& options,
-      const EngineOverrides& overrides)
-      : circuit_(circuit),
-        options_(options),
-        start_(observable, options),
-        segments_(fold_cliffords(lower(circuit, numbering_), start_.truncation.limits_weight())),
-        sum_(make_store(backend, overrides), numbering_,
-             overrides.window_gates == 0 ? most_window_gates : std::min(overrides.window_gates, most_window_gates)) {}
-
-  PropagateResult finish() && {
-    try {
-      sum_.load(start_.terms);
-      while (steps_.size() < options_.repeat) apply_circuit();
-    } catch (const std::bad_alloc&) {
-      throw out_of_memory();
-    }
-    const StepReport last = steps_.back();
-    return {last, std::move(steps_), PropagatedSum(std::move(sum_).finish())};
+QubitNumbering with_qubits_of(const PauliSum& terms, QubitNumbering numbering) {
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    for (const PauliFactor factor : terms.string(term)) numbering.number(factor.qubit);
   }
-
- private:
-  std::unique_ptr<TermStore> make_store(const Backend& backend, const EngineOverrides& overrides) {
-    for (std::size_t term = 0; term < start_.terms.size(); ++term) {
-      for (const PauliFactor factor : start_.terms.string(term)) numbering_.number(factor.qubit);
-    }
-    const std::uint64_t budget = options_.memory_budget ? *options_.memory_budget : backend.free_bytes() / 5 * 4;
-    return backend.make_store({start_.truncation, budget, KeyLayout::words_for(numbering_.size()), overrides.room});
-  }
-
-  void apply_circuit() {
-    gates_done_ = 0;
-    for (const Segment& segment : segments_) {
-      for (std::span<const Rotation> left = segment.rotations; !left.empty();) {
-        gates_done_ = circuit_.size() - 1 - left.front().source;
-        terms_ = sum_.store().size();
-        if (options_.on_progress) call_back(options_.on_progress, Progress{steps_.size(), fraction(), terms_});
-        left = left.subspan(sum_.apply_next_window(left));
-      }
-      sum_.apply_clifford(segment);
-    }
-    gates_done_ = 0;
-    terms_ = sum_.store().size();
-
-    StepReport report{.value = sum_.value(options_.state), .terms = terms_, .peak_bytes = sum_.store().budget().peak()};
-    start_.report_dropped(sum_.store().dropped(), report);
-    report.seconds = std::chrono::duration<double>(Clock::now() - began_).count();
-    steps_.push_back(report);
-    if (options_.on_progress) call_back(options_.on_progress, Progress{steps_.size(), fraction(), terms_});
-    if (options_.on_step) call_back(options_.on_step, report);
-  }
-
-  /// Calls the caller's function with the clock stopped.
-  template <class Callback, class Argument>
-  void call_back(const Callback& callback, const Argument& argument) {
-    const Clock::time_point paused = Clock::now();
-    callback(argument);
-    began_ += Clock::now() - paused;
-  }
-
-  double fraction() const {
-    const double of_repeat =
-        static_cast<double>(gates_done_) / static_cast<double>(std::max<std::size_t>(1, circuit_.size()));
-    return (static_cast<double>(steps_.size()) + of_repeat) / static_cast<double>(options_.repeat);
-  }
-
-  MemoryBudgetExceeded out_of_memory() const {
-    const double cutoff = advise_cutoff(sum_.store(), options_.cutoff, start_.norm, fraction());
-    std::ostringstream text;
-    text << "the sum outgrew the memory budget of " << describe_bytes(sum_.store().budget().limit());
-    if (options_.repeat > 1) text << " in step " << steps_.size() + 1 << " of " << options_.repeat;
-    text << ", with " << terms_ << (terms_ == 1 ? " term" : " terms") << " and " << static_cast<int>(100 * fraction())
-         << "% of the gates done. Deep circuits make more terms than any machine holds, so small ones must be dropped: "
-         << "the cutoff was " << options_.cutoff << ", and " << cutoff << " should fit. Try that, then lower it for as "
-         << "long as the value still changes.";
-    return {text.str(), steps_, cutoff};
-  }
-
-  Clock::time_point began_ = Clock::now();
-  const Circuit& circuit_;
-  const PropagateOptions& options_;
-  Start start_;
-  QubitNumbering numbering_;
-  std::vector<Segment> segments_;
-  WindowedSum sum_;
-
-  std::vector<StepReport> steps_;
-  std::size_t gates_done_ = 0;  // in this repeat, as they were written
-  std::uint64_t terms_ = start_.terms.size();
-};
+  return numbering;
+}
 
 }  // namespace
 
+Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options,
+         Clock::time_point began)
+    : began_(began),
+      backend_(backend),
+      plan_(plan),
+      options_(options),
+      start_(observable, options, plan),
+      numbering_(with_qubits_of(start_.terms, plan.numbering)),
+      budget_(options.memory_budget ? *options.memory_budget : backend.free_bytes() / 5 * 4),
+      // A preparation acts on a copy of the sum, so each has half of the budget.
+      settings_{start_.truncation,
+                plan.prepare ? budget_ / 2 : budget_,
+                KeyLayout::words_for(numbering_.size()),
+                backend.overrides.room,
+                plan.differentiates,
+                options.raise_cutoff},
+      sum_(backend, settings_, numbering_, options) {}
+
+void Run::go_forward(const BeforeStage& before_stage) {
+  sum_.load(start_);
+  for (std::size_t repeat = 0; repeat < options_.repeat; ++repeat) {
+    apply(plan_.step, sum_, repeat, before_stage);
+    terms_ = sum_.store().size();
+    if (plan_.prepare) {
+      prepared_.emplace(backend_, settings_, numbering_, options_).load(sum_);
+      apply(*plan_.prepare, *prepared_, 0, repeat + 1 == options_.repeat ? before_stage : nullptr);
+    }
+    gates_done_ = 0;
+    const DroppedNorms dropped = last_sum().dropped();
+    steps_.push_back({.value = last_sum().stored().expectation(options_.state),
+                      .terms = terms_ = sum_.store().size(),
+                      .dropped_l1 = dropped.l1,
+                      .dropped_l2 = dropped.l2,
+                      .cutoff = last_sum().store().truncation().cutoff});
+    measure_last_step();
+    if (repeat + 1 < options_.repeat || !plan_.differentiates) prepared_.reset();
+    report_step();
+  }
+}
+
+void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat, const BeforeStage& before_stage) {
+  for (const Stage& stage : circuit.stages) {
+    if (before_stage && circuit.has_checkpoints(repeat)) before_stage(sum);
+    sum.apply(stage.forward, [&](std::size_t source) {
+      if (&circuit == &plan_.step) gates_done_ = circuit.written_gates - 1 - source;
+      terms_ = sum.store().size();
+      report_progress(fraction() * forward_share(), terms_);
+    });
+  }
+  sum.limit_terms();
+}
+
+void Run::measure_last_step() {
+  if (prepared_) prepared_peak_ = std::max(prepared_peak_, prepared_->store().budget().peak());
+  steps_.back().peak_bytes = sum_.store().budget().peak() + prepared_peak_;
+  steps_.back().seconds = std::chrono::duration<double>(Clock::now() - began_).count();
+}
+
+void Run::report_progress(double fraction, std::uint64_t terms) {
+  if (options_.on_progress) with_clock_stopped([&] { options_.on_progress({steps_.size(), fraction, terms}); });
+}
+
+void Run::report_step() {
+  report_progress(fraction() * forward_share(), terms_);
+  if (options_.on_step) with_clock_stopped([&] { options_.on_step(steps_.back()); });
+  if (!options_.on_sum) return;
+  const auto stored = std::make_shared<StoredSum>(sum_.stored());
+  const auto expire = [](StoredSum* sum) { sum->expire(); };
+  const std::unique_ptr<StoredSum, decltype(expire)> lease(stored.get(), expire);
+  with_clock_stopped([&] { options_.on_sum(steps_.back(), PropagatedSum(stored)); });
+}
+
+double Run::fraction() const {
+  const double of_repeat =
+      static_cast<double>(gates_done_) / static_cast<double>(std::max<std::size_t>(1, plan_.step.written_gates));
+  return (static_cast<double>(steps_.size()) + of_repeat) / static_cast<double>(options_.repeat);
+}
+
+MemoryBudgetExceeded Run::out_of_memory() {
+  const double cutoff = advise_cutoff(last_sum().store(), options_.cutoff, start_.norm, fraction());
+  std::ostringstream text;
+  text << "the sum outgrew the memory budget of " << describe_bytes(budget_);
+  if (steps_.size() == options_.repeat) {
+    text << " on the gradient's way back";
+  } else {
+    if (options_.repeat > 1) text << " in step " << steps_.size() + 1 << " of " << options_.repeat;
+    text << ", with " << terms_ << (terms_ == 1 ? " term" : " terms") << " and " << static_cast<int>(100 * fraction())
+         << "% of the gates done";
+  }
+  text << ". Deep circuits make more terms than any machine holds, so small ones must be dropped: the cutoff was "
+       << options_.cutoff << ", and " << cutoff
+       << " should fit. Try that, then lower it for as long as the value still "
+       << "changes.";
+  return {text.str(), steps_, cutoff};
+}
+
 PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
-                                const PropagateOptions& options, const EngineOverrides& overrides) {
-  check_run(circuit, observable, options);
-  return Run(backend, circuit, observable, options, overrides).finish();
+                                const PropagateOptions& options) {
+  check_run(circuit, {&observable, 1}, options);
+  const Run::Clock::time_point began = Run::Clock::now();
+  const RunPlan plan(circuit, options, false);
+  Run run(backend, plan, observable, options, began);
+  run.within_budget([&] { run.go_forward(); });
+  run.last_sum().store().release_scratch();
+  return {run.steps().back(), run.steps(), PropagatedSum(std::make_shared<const StoredSum>(run.last_sum().stored()))};
+}
+
+std::vector<std::vector<StepReport>> run_observables(const Backend& backend, const Circuit& circuit,
+                                                     std::span<const PauliSum> observables,
+                                                     const PropagateOptions& options) {
+  check_run(circuit, observables, options);
+  Run::Clock::time_point began = Run::Clock::now();
+  const RunPlan plan(circuit, options, false);
+  std::vector<std::vector<StepReport>> reports;
+  for (const PauliSum& observable : observables) {
+    Run run(backend, plan, observable, options, began);
+    run.within_budget([&] { run.go_forward(); });
+    reports.push_back(run.steps());
+    began = Run::Clock::now();
+  }
+  return reports;
 }
 
 }  // namespace detail

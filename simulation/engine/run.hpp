@@ -1,22 +1,82 @@
 #pragma once
 
-#include <coset/simulation/engine/overrides.hpp>
-#include <coset/simulation/engine/term_store.hpp>
+#include <coset/simulation/engine/windowed_sum.hpp>
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
-#include <memory>
+#include <new>
+#include <optional>
+#include <vector>
 
 namespace coset::detail {
 
-/// What a run needs from the execution space.
-struct Backend {
-  std::function<std::uint64_t()> free_bytes;
-  std::function<std::unique_ptr<TermStore>(const StoreSettings&)> make_store;
-};
+/// Takes one observable through all repeats, and reports on the way.
+class Run {
+ public:
+  using Clock = std::chrono::steady_clock;
+  /// Called where the plan has a checkpoint. Of the preparation, only the last application counts.
+  using BeforeStage = std::function<void(WindowedSum&)>;
 
-/// The part of coset::propagate that is the same on every back end.
-PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
-                                const PropagateOptions& options, const EngineOverrides& overrides);
+  /// The arguments must outlive it. `seconds` count from `began`.
+  Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options,
+      Clock::time_point began);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+  /// Calls `work`, and throws MemoryBudgetExceeded if it runs out of memory.
+  template <class Work>
+  void within_budget(Work&& work) {
+    try {
+      work();
+    } catch (const std::bad_alloc&) {
+      throw out_of_memory();
+    }
+  }
+
+  void go_forward(const BeforeStage& before_stage = {});
+
+  /// The sum so far. After the last repeat of a gradient, it has been through the preparation too.
+  WindowedSum& last_sum() { return prepared_ ? *prepared_ : sum_; }
+
+  const Start& start() const { return start_; }
+  const std::vector<StepReport>& steps() const { return steps_; }
+
+  /// Brings `seconds` and `peak_bytes` of the last report up to now.
+  void measure_last_step();
+
+  /// The share of the progress that the way forward stands for.
+  double forward_share() const { return plan_.differentiates ? 0.5 : 1; }
+  void report_progress(double fraction, std::uint64_t terms);
+
+ private:
+  void apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat, const BeforeStage& before_stage);
+  void report_step();
+  double fraction() const;
+  MemoryBudgetExceeded out_of_memory();
+
+  template <class Call>
+  void with_clock_stopped(Call&& call) {
+    const Clock::time_point paused = Clock::now();
+    call();
+    began_ += Clock::now() - paused;
+  }
+
+  Clock::time_point began_;
+  const Backend& backend_;
+  const RunPlan& plan_;
+  const PropagateOptions& options_;
+  Start start_;
+  QubitNumbering numbering_;
+  std::uint64_t budget_;
+  StoreSettings settings_;
+  WindowedSum sum_;
+  std::optional<WindowedSum> prepared_;
+
+  std::vector<StepReport> steps_;
+  std::size_t gates_done_ = 0;  // in this repeat, as they were written
+  std::uint64_t terms_ = start_.terms.size();
+  std::uint64_t prepared_peak_ = 0;
+};
 
 }  // namespace coset::detail

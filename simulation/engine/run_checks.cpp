@@ -12,14 +12,10 @@ std::string describe_qubits(const Circuit& circuit) {
   return std::to_string(circuit.qubits()) + " qubits, 0 to " + std::to_string(circuit.qubits() - 1);
 }
 
-void check_state(const Circuit& circuit, const std::string& state) {
-  if (const std::size_t wrong = state.find_first_not_of("01"); wrong != std::string::npos) {
-    throw std::invalid_argument("the state must be made of 0 and 1, but has another character for qubit " +
-                                std::to_string(wrong));
-  }
+void check_state(const Circuit& circuit, const ProductState& state) {
   if (!state.empty() && state.size() != circuit.qubits()) {
     throw std::invalid_argument("the state has " + std::to_string(state.size()) +
-                                (state.size() == 1 ? " bit" : " bits") + ", but the circuit has " +
+                                (state.size() == 1 ? " qubit" : " qubits") + ", but the circuit has " +
                                 describe_qubits(circuit));
   }
 }
@@ -41,13 +37,30 @@ void check_observable(const Circuit& circuit, const PauliSum& observable) {
 
 }  // namespace
 
-void check_run(const Circuit& circuit, const PauliSum& observable, const PropagateOptions& options) {
+void check_run(const Circuit& circuit, std::span<const PauliSum> observables, const PropagateOptions& options) {
   if (options.repeat == 0) throw std::invalid_argument("repeat must be at least 1");
   if (!std::isfinite(options.cutoff) || options.cutoff < 0) {
     throw std::invalid_argument("the cutoff must be a finite number, and 0 or more");
   }
   check_state(circuit, options.state);
-  check_observable(circuit, observable);
+  if (options.max_terms == 0) throw std::invalid_argument("max_terms must be at least 1");
+  if (options.max_terms_interval == 0) throw std::invalid_argument("max_terms_interval must be at least 1");
+  if (options.prepare && options.prepare->qubits() > circuit.qubits()) {
+    throw std::invalid_argument("the circuit that prepares the state has " + std::to_string(options.prepare->qubits()) +
+                                " qubits, but the main one has " + describe_qubits(circuit));
+  }
+  for (const PauliSum& observable : observables) check_observable(circuit, observable);
+}
+
+void check_gradient_options(const PropagateOptions& options) {
+  const auto refuse_if = [](bool is_set, const std::string& option) {
+    if (is_set) throw std::invalid_argument("a gradient cannot be combined with " + option);
+  };
+  refuse_if(options.dense_gates, "dense_gates");
+  refuse_if(options.max_terms.has_value(), "max_terms");
+  refuse_if(options.raise_cutoff, "raise_cutoff");
+  refuse_if(options.on_sum != nullptr, "on_sum");
+  refuse_if(options.direction != Direction::heisenberg, "the schrodinger direction");
 }
 
 }  // namespace coset::detail

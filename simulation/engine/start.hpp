@@ -1,7 +1,7 @@
 #pragma once
 
-#include <coset/simulation/engine/arithmetic.hpp>
-#include <coset/simulation/propagate.hpp>
+#include <coset/simulation/engine/dropped_norms.hpp>
+#include <coset/simulation/plan/run_plan.hpp>
 
 namespace coset::detail {
 
@@ -10,12 +10,12 @@ struct Start {
   PauliSum terms;
   double norm = 0;  ///< L2, before truncation
   Truncation truncation;
-  Dropped dropped;
+  DroppedNorms dropped;
 
-  Start(const PauliSum& observable, const PropagateOptions& options);
-
-  /// Sets the dropped norms of `report` from what was dropped here and `later`.
-  void report_dropped(Dropped later, StepReport& report) const;
+  Start(const PauliSum& observable, const PropagateOptions& options, const RunPlan& plan);
 };
+
+/// The same rule with another cutoff.
+Truncation with_cutoff(Truncation truncation, double cutoff);
 
 }  // namespace coset::detail

@@ -2,7 +2,7 @@
 
 #include <coset/simulation/engine/arithmetic.hpp>
 #include <coset/simulation/engine/memory_budget.hpp>
-#include <coset/simulation/engine/row.hpp>
+#include <coset/simulation/engine/row_queries.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -23,6 +23,10 @@ struct StoreSettings {
   int most_key_words = 1;
   /// See EngineOverrides.
   std::size_t room = 0;
+  /// Whether coefficients are Differentials.
+  bool differentiates = false;
+  /// Whether a pass keeps under `most_terms` by handing terms back, and does not throw at the budget.
+  bool yields_at_budget = false;
 };
 
 /// What became of the terms in one pass.
@@ -31,6 +35,10 @@ struct PassOutcome {
   std::uint64_t handed_back = 0;
   /// For each gate, a number that is proportional to how often those terms meet it. May be empty.
   std::vector<std::uint64_t> meetings = {};
+  /// Whether some terms were handed back only to keep under `most_terms`.
+  bool is_full = false;
+  /// For each gate of a run that differentiates, the sum of the slope_share of its pairs.
+  std::vector<std::uint64_t> slopes = {};
 };
 
 /// A sum of distinct terms in a back end's memory, and the kernels that act on it.
@@ -42,18 +50,31 @@ class TermStore {
   using RowVisitor = std::function<void(std::span<const Word> rows)>;
 
   explicit TermStore(const StoreSettings& settings)
-      : truncation_(settings.truncation), budget_(settings.memory_budget) {}
+      : truncation_(settings.truncation),
+        budget_(settings.memory_budget),
+        differentiates_(settings.differentiates),
+        yields_at_budget_(settings.yields_at_budget) {}
   TermStore(const TermStore&) = delete;
   TermStore& operator=(const TermStore&) = delete;
   virtual ~TermStore() = default;
 
+  /// The number of terms in all groups.
   virtual std::uint64_t size() const = 0;
+
+  /// About how many terms with keys of this width the budget holds.
+  virtual std::uint64_t most_terms(int key_words) const = 0;
 
   /// Pads every key with zeros to `key_words`, which is more than it has.
   virtual void widen(int key_words) = 0;
 
   /// Adds rows whose keys differ from each other and from those in the store.
   virtual void append(std::span<const Word> rows) = 0;
+
+  /// Takes over the rows of `other`. Requires an empty store of the same kind, with the same settings and width.
+  virtual void copy_rows(const TermStore& other) = 0;
+
+  /// Removes all rows.
+  virtual void clear() = 0;
 
   /// Takes the current group through a window, with truncation after each gate.
   virtual PassOutcome pass(const Window& window) = 0;
@@ -64,8 +85,21 @@ class TermStore {
   /// Takes all terms through a run of Cliffords.
   virtual void apply(const KeyMap& map) = 0;
 
-  /// The expectation value in the basis state that has a Z bit in `ones` for each slot in state 1.
-  virtual double value(std::span<const Word> ones) = 0;
+  /// The exact sum of the RowShare of all rows, rounded once. `state` holds a SlotState, or nothing.
+  virtual double total(std::span<const Word> state, double scale) = 0;
+
+  /// Calls seed_adjoint for all rows.
+  virtual void seed_adjoints(std::span<const Word> state) = 0;
+
+  /// For each of some keys, the stored value, or zero if there is no such term or an earlier key is equal.
+  virtual std::vector<double> look_up(const HostKeyIndex& keys) = 0;
+
+  /// The rank that `above` terms of all groups are above, which are fewer than all. If `stride` is more than 1, it is
+  /// estimated from one term in so many.
+  virtual Rank find_rank(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) = 0;
+
+  /// Applies a RankCut to all groups, and returns what it dropped.
+  virtual NormSums drop_up_to(Rank last_dropped, std::span<const Word> tie_hash, double scale) = 0;
 
   /// Shows all rows, some at a time, in host memory and in no particular order.
   virtual void visit_rows(const RowVisitor& visit) const = 0;
@@ -76,25 +110,39 @@ class TermStore {
   /// The size of component at which a pass costs about twice what it does for commuting gates.
   virtual double component_scale() const = 0;
 
-  /// About how much of the budget one term takes.
-  virtual double bytes_per_term() const = 0;
-
   int key_words() const { return static_cast<int>(support_.size()); }
-  RealRows format() const { return RealRows(key_words()); }
+  RowShape format() const { return RowShape(key_words(), differentiates_); }
 
   /// A key with every bit set that any term has, and perhaps more.
   std::span<const Word> support() const { return support_; }
 
+  const Truncation& truncation() const { return truncation_; }
   const Dropped& dropped() const { return dropped_; }
+
+  /// Changes the rule for later passes. Their tallies have other scales, so `dropped` starts again from zero.
+  void set_truncation(const Truncation& truncation) {
+    truncation_ = truncation;
+    dropped_ = {};
+  }
+
   const MemoryBudget& budget() const { return budget_; }
 
  protected:
+  /// How many of a sample stand for `terms` of the whole. Less than all of it, if `terms` is.
+  std::uint64_t share_of_sample(std::uint64_t terms, std::uint64_t sample) const {
+    if (sample == size()) return terms;
+    const double share = static_cast<double>(terms) / static_cast<double>(size());
+    return static_cast<std::uint64_t>(share * static_cast<double>(sample - 1));
+  }
+
   void add_to_support(const Word* key) {
     for (int w = 0; w < key_words(); ++w) support_[w] |= key[w];
   }
 
   Truncation truncation_;
   MemoryBudget budget_;
+  bool differentiates_;
+  bool yields_at_budget_;
   std::vector<Word> support_ = {0};
   Dropped dropped_;
 };

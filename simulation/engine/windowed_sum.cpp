@@ -1,13 +1,17 @@
-#include <coset/simulation/engine/stored_sum.hpp>
 #include <coset/simulation/engine/windowed_sum.hpp>
 #include <coset/simulation/plan/map_planner.hpp>
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 #include <vector>
 
 namespace coset::detail {
 namespace {
+
+/// A cutoff is raised until the sum takes this share of its room, as far as a sample of this many terms tells.
+constexpr double share_after_raising = 0.8;
+constexpr std::uint64_t sampled_terms = 1 << 18;
 
 /// Where to split a window of two gates or more, so that the terms handed back have about as much to do in each half.
 std::size_t middle_gate(std::size_t gates, std::span<const std::uint64_t> meetings) {
@@ -20,18 +24,26 @@ std::size_t middle_gate(std::size_t gates, std::span<const std::uint64_t> meetin
 
 }  // namespace
 
-WindowedSum::WindowedSum(std::unique_ptr<TermStore> store, const QubitNumbering& numbering, std::size_t window_gates)
-    : store_(std::move(store)), numbering_(numbering), planner_(window_gates) {}
+WindowedSum::WindowedSum(const Backend& backend, const StoreSettings& settings, const QubitNumbering& numbering,
+                         const PropagateOptions& options)
+    : store_(backend.make_store(settings)),
+      numbering_(numbering),
+      options_(options),
+      planner_(backend.overrides.window_gates == 0 ? most_window_gates
+                                                   : std::min(backend.overrides.window_gates, most_window_gates)) {}
 
-void WindowedSum::load(const PauliSum& terms) {
-  const auto x_bit = [this](PauliFactor factor) { return layout_.place(2 * numbering_.number(factor.qubit)); };
+void WindowedSum::load(const Start& start) {
+  settled_ = start.dropped;
+  const PauliSum& terms = start.terms;
+  const auto x_bit = [this](PauliFactor factor) { return layout_.place(2 * numbering_.number_of(factor.qubit)); };
   for (std::size_t term = 0; term < terms.size(); ++term) {
     for (const PauliFactor factor : terms.string(term)) x_bit(factor);
   }
   widen_to_layout();
 
-  constexpr std::size_t batch_words = 1 << 20;
-  const RealRows format = store_->format();
+  const RowShape format = store_->format();
+  const std::uint64_t room = store_->most_terms(format.key_words());
+  const std::uint64_t batch_rows = std::clamp<std::uint64_t>(room / 8, 1, (1 << 20) / format.row_words() + 1);
   std::vector<Word> rows;
   for (std::size_t term = 0; term < terms.size(); ++term) {
     rows.resize(rows.size() + format.row_words());
@@ -40,34 +52,74 @@ void WindowedSum::load(const PauliSum& terms) {
       const Bit bit = x_bit(factor);
       row[bit / 64] |= static_cast<Word>(factor.pauli) << bit % 64;
     }
-    format.set_coefficient(
-        row, is_stored_negated(row, format.key_words()) ? -terms.coefficient(term) : terms.coefficient(term));
-    if (rows.size() >= batch_words || term + 1 == terms.size()) {
-      store_->append(rows);
-      rows.clear();
+    row[format.key_words()] = bit_cast<Word>(terms.coefficient(term));
+    if (is_stored_negated(row, format.key_words())) negate_coefficient(format, row);
+    if (rows.size() < batch_rows * format.row_words() && term + 1 < terms.size()) continue;
+    if (options_.raise_cutoff && store_->size() + rows.size() / format.row_words() > room) raise_cutoff(room);
+    store_->append(rows);
+    rows.clear();
+  }
+  if (store_->truncation().cutoff > options_.cutoff)
+    drop_up_to({~Word{0}, bit_cast<Word>(store_->truncation().cutoff)});
+  limit_terms();
+}
+
+void WindowedSum::load(const WindowedSum& other) {
+  layout_ = other.layout_;
+  settled_ = other.dropped();
+  widen_to_layout();
+  store_->set_truncation(other.store_->truncation());
+  store_->copy_rows(*other.store_);
+}
+
+void WindowedSum::apply(std::span<const Segment> segments, const OnWindow& on_window, std::span<std::uint64_t> slopes) {
+  for (const Segment& segment : segments) {
+    for (std::span<const Operation> rest = segment.operations; !rest.empty();) {
+      std::span<const Operation> left = rest.first(until_next_limit(rest));
+      rest = rest.subspan(left.size());
+      while (!left.empty() && store_->size() > 0) {
+        on_window(left.front().source);
+        const auto [window, used] = planner_.next(left, store_->support(), layout_, store_->component_scale());
+        widen_to_layout();
+        if (!window.empty()) apply_window(window, slopes);
+        left = left.subspan(used);
+      }
+      if (gates_since_limit_ == options_.max_terms_interval) limit_terms();
     }
+    apply_clifford(segment);
   }
 }
 
-std::size_t WindowedSum::apply_next_window(std::span<const Rotation> rotations) {
-  if (store_->size() == 0) return rotations.size();
-  const auto [window, used] = planner_.next(rotations, store_->support(), layout_, store_->component_scale());
-  widen_to_layout();
-  if (!window.gates.empty()) apply_window(window);
-  return used;
+/// How many of `operations` come before the number of terms is next limited. Counts them as done.
+std::size_t WindowedSum::until_next_limit(std::span<const Operation> operations) {
+  if (!options_.max_terms) return operations.size();
+  std::size_t count = 0;
+  for (; count < operations.size() && gates_since_limit_ < options_.max_terms_interval; ++count) {
+    gates_since_limit_ += operations[count].is_pauli_noise() ? 0 : 1;
+  }
+  return count;
 }
 
 // A class that outgrows fast memory goes through each half of the window in turn, where it falls into smaller classes.
-// One gate has classes of two, which are handed back only by chance or for want of free rows, so this ends.
-void WindowedSum::apply_window(const Window& window) {
+// Those of one gate fit, and are handed back only by chance or for want of free rows, so this ends.
+void WindowedSum::apply_window(const Window& window, std::span<std::uint64_t> slopes) {
   const PassOutcome outcome = store_->pass(window);
+  for (std::size_t gate = 0; gate < outcome.slopes.size() && !slopes.empty(); ++gate) {
+    const WindowGate& rotation = window.gates[gate];
+    const std::uint64_t slope = rotation.is_mirrored ? 0 - outcome.slopes[gate] : outcome.slopes[gate];
+    if (rotation.varying_angle != 0) slopes[rotation.varying_angle - 1] += slope;
+  }
   if (outcome.handed_back == 0) return;
-  if (window.gates.size() == 1) {
-    apply_window(window);
+  const std::uint64_t room = store_->most_terms(store_->key_words());
+  // Where the sum has room, it is the refused classes that grow too fast, and halving the window tames them.
+  const bool is_full = outcome.is_full && (window.gates.size() <= 1 || store_->size() > room - room / 8);
+  if (is_full) raise_cutoff(room);
+  if (is_full || window.gates.size() <= 1) {
+    apply_window(window, slopes);
   } else {
     const std::size_t middle = middle_gate(window.gates.size(), outcome.meetings);
-    apply_window(window.part(0, middle));
-    apply_window(window.part(middle, window.gates.size()));
+    apply_window(window.part(0, middle), slopes);
+    apply_window(window.part(middle, window.gates.size()), slopes);
   }
   store_->rejoin();
 }
@@ -80,23 +132,63 @@ void WindowedSum::apply_clifford(const Segment& segment) {
   store_->apply(*map);
 }
 
-double WindowedSum::value(std::string_view state) {
-  std::vector<Word> ones(store_->key_words());
-  for (std::size_t slot = 0; slot < layout_.qubit_of_slot().size() && !state.empty(); ++slot) {
-    if (state[numbering_.qubit(layout_.qubit_of_slot()[slot])] == '1') ones[slot / 32] |= Word{2} << 2 * (slot % 32);
-  }
-  return store_->value(ones);
+void WindowedSum::widen_to_layout() {
+  if (layout_.key_words() <= store_->key_words()) return;
+  const std::uint64_t room = store_->most_terms(layout_.key_words());
+  while (options_.raise_cutoff && store_->size() > room) raise_cutoff(room);
+  store_->widen(layout_.key_words());
 }
 
-std::shared_ptr<const StoredSum> WindowedSum::finish() && {
+void WindowedSum::limit_terms() {
+  gates_since_limit_ = 0;
+  while (options_.max_terms && store_->size() > *options_.max_terms) {
+    Rank last_dropped{};
+    try {
+      last_dropped = store_->find_rank(*options_.max_terms, tie_hash(), 1);
+    } catch (const BudgetReached&) {
+      if (!options_.raise_cutoff) throw;
+      raise_cutoff(store_->size());
+      continue;
+    }
+    drop_up_to(last_dropped);
+  }
+}
+
+/// Drops at least one term, and enough to leave room to grow within `most_terms`.
+void WindowedSum::raise_cutoff(std::uint64_t most_terms) {
+  const std::uint64_t size = store_->size();
+  if (size == 0) throw BudgetReached();
+  const auto kept = static_cast<std::uint64_t>(share_after_raising * static_cast<double>(std::min(most_terms, size)));
+  const std::uint64_t samples = std::clamp<std::uint64_t>(most_terms / 16, 1, sampled_terms);
+  const Rank last_dropped = store_->find_rank(kept, tie_hash(), divide_up(size, samples));
+  set_cutoff(std::max(bit_cast<double>(last_dropped.magnitude), store_->truncation().cutoff));
+  drop_up_to({~Word{0}, bit_cast<Word>(store_->truncation().cutoff)});
+}
+
+void WindowedSum::set_cutoff(double cutoff) {
+  settled_ = dropped();
+  store_->set_truncation(with_cutoff(store_->truncation(), cutoff));
+}
+
+void WindowedSum::drop_up_to(Rank last_dropped) {
+  const double scale = scale_for(bit_cast<double>(last_dropped.magnitude));
+  settled_.add(store_->drop_up_to(last_dropped, tie_hash(), scale), scale);
+}
+
+/// It goes by qubits and not by slots, whose order depends on the back end.
+std::vector<Word> WindowedSum::tie_hash() const {
+  std::vector<Word> values(64 * static_cast<std::size_t>(store_->key_words()));
+  const std::span<const Qubit> qubits = layout_.qubit_of_slot();
+  for (std::size_t bit = 0; bit < std::min(values.size(), 2 * qubits.size()); ++bit) {
+    values[bit] = mix_bits(0x9e3779b97f4a7c15 * (1 + 2 * Word{qubits[bit / 2]} + bit % 2));
+  }
+  return values;
+}
+
+StoredSum WindowedSum::stored() const {
   std::vector<Qubit> qubit_of_slot;
   for (const Qubit number : layout_.qubit_of_slot()) qubit_of_slot.push_back(numbering_.qubit(number));
-  store_->release_scratch();
-  return std::make_shared<const StoredSum>(std::move(store_), std::move(qubit_of_slot));
-}
-
-void WindowedSum::widen_to_layout() {
-  if (layout_.key_words() > store_->key_words()) store_->widen(layout_.key_words());
+  return {store_, std::move(qubit_of_slot)};
 }
 
 }  // namespace coset::detail

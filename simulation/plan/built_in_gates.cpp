@@ -18,7 +18,7 @@ using Call = const BuiltInCall&;
 constexpr double pi = std::numbers::pi;
 
 /// Rotates about the letters of `axis` whose positions are in the set `chosen`.
-void rotate(Call g, std::string_view axis, double angle, unsigned chosen = ~0U) {
+void rotate(Call g, std::string_view axis, const Angle& angle, unsigned chosen = ~0U) {
   std::array<PauliFactor, 5> factors;
   std::size_t weight = 0;
   for (std::size_t i = 0; i < axis.size(); ++i) {
@@ -29,25 +29,30 @@ void rotate(Call g, std::string_view axis, double angle, unsigned chosen = ~0U) 
 }
 
 /// Multiplies by exp(i phase) where every letter of `axis` other than I has eigenvalue -1.
-void phase_where_all(Call g, std::string_view axis, double phase) {
+void phase_where_all(Call g, std::string_view axis, const Angle& phase) {
   unsigned letters = 0;
   for (std::size_t i = 0; i < axis.size(); ++i) letters |= axis[i] == 'I' ? 0 : 1U << i;
-  const double angle = std::ldexp(phase, 1 - popcount(letters));
+  const Angle angle = phase * std::ldexp(1, 1 - popcount(letters));
   for (unsigned subset = 1; subset <= letters; ++subset) {
     if ((subset & ~letters) == 0) rotate(g, axis, parity(subset) ? angle : -angle, subset);
   }
 }
 
 /// Rotates the second qubit where the first is 1. `axis` begins with Z.
-void controlled_rotate(Call g, std::string_view axis, double angle) {
-  rotate(g, axis, angle / 2, 0b10);
-  rotate(g, axis, -angle / 2);
+void controlled_rotate(Call g, std::string_view axis, const Angle& angle) {
+  rotate(g, axis, angle * 0.5, 0b10);
+  rotate(g, axis, -angle * 0.5);
 }
 
 void cx(Call g, std::size_t control, std::size_t target) { g.out.cx(g.qubits[control], g.qubits[target]); }
 
-void euler(Call g, double theta, double phi, double lambda) {
-  if (theta == 0) return rotate(g, "Z", phi + lambda);
+void euler(Call g, const Angle& theta, const Angle& phi, const Angle& lambda) {
+  if (theta.value == 0) {
+    rotate(g, "Z", phi + lambda);
+    // These two only carry the derivative by theta, about the axis that the last rotation would have turned Y into.
+    rotate(g, "Y", theta * std::cos(phi.value));
+    return rotate(g, "X", theta * -std::sin(phi.value));
+  }
   rotate(g, "Z", lambda);
   rotate(g, "Y", theta);
   rotate(g, "Z", phi);
@@ -55,11 +60,11 @@ void euler(Call g, double theta, double phi, double lambda) {
 
 void u3(Call g) { euler(g, g.angles[0], g.angles[1], g.angles[2]); }
 
-void controlled_u(Call g, double phase) {
+void controlled_u(Call g, const Angle& phase) {
   controlled_rotate(g, "ZZ", g.angles[2]);
   controlled_rotate(g, "ZY", g.angles[0]);
   controlled_rotate(g, "ZZ", g.angles[1]);
-  rotate(g, "Z", phase + (g.angles[1] + g.angles[2]) / 2);
+  rotate(g, "Z", phase + (g.angles[1] + g.angles[2]) * 0.5);
 }
 
 void r(Call g) {

@@ -14,7 +14,7 @@ namespace coset::detail {
 struct BuiltInCall {
   GateList& out;
   std::span<const Qubit> qubits;
-  std::span<const double> angles;
+  std::span<const Angle> angles;
 };
 
 struct BuiltInGate {

@@ -6,16 +6,19 @@
 namespace coset::detail {
 namespace {
 
-/// Whether to end a segment is decided for a stretch of at least this many rotations at a time.
+/// Whether to end a segment is decided for a stretch of at least this many operations at a time.
 constexpr std::size_t least_stretch = 64;
 /// A segment ends before a stretch if that makes its generators lighter by more than this factor.
 constexpr std::size_t tolerated_growth = 2;
 /// A segment also ends when its frame takes this many words.
 constexpr std::size_t most_frame_words = 1 << 20;
 
-std::size_t total_weight(const std::vector<Rotation>& rotations) {
+std::size_t total_weight(const std::vector<Operation>& operations) {
   std::size_t weight = 0;
-  for (const Rotation& rotation : rotations) weight += rotation.generator.weight();
+  for (const Operation& operation : operations) {
+    weight += operation.generator.weight();
+    for (const PackedPauli& probe : operation.probes) weight += probe.weight();
+  }
   return weight;
 }
 
@@ -30,7 +33,7 @@ class Folder {
       if (gates_[gate].is_clifford()) {
         take_clifford(gate);
       } else {
-        take_rotation(gate);
+        take_operation(gate);
       }
     }
     end_stretch(0);
@@ -48,30 +51,52 @@ class Folder {
     }
   }
 
-  void take_rotation(std::size_t position) {
+  void take_operation(std::size_t position) {
+    const LoweredGate& gate = gates_[position];
+    // A rotation by 0 does not interrupt a run of Cliffords.
+    const bool ends_run = gate.kind == LoweredGate::Kind::channel || gate.angle != 0;
     if (entangled_ && (limits_weight_ || stretch_.empty() || stretch_.size() >= least_stretch)) {
       end_stretch(position + 1);
-      if (limits_weight_) end_segment(true);
+      if (limits_weight_) end_segment(ends_run);
     }
-    entangled_ = false;
-    const LoweredGate& gate = gates_[position];
-    if (gate.weight == 0) return;
-    stretch_.push_back(
-        {stretch_frame_.image(gates_.factors(gate)), std::cos(gate.angle), std::sin(gate.angle), gate.source});
+    if (ends_run) entangled_ = false;
+    if (gate.weight > 0) stretch_.push_back(conjugated(gate));
+  }
+
+  Operation conjugated(const LoweredGate& gate) const {
+    std::span<const PauliFactor> factors = gates_.factors(gate);
+    Operation operation{.generator = {}, .source = gate.source};
+    if (gate.kind == LoweredGate::Kind::rotation) {
+      operation.generator = stretch_frame_.image(factors);
+      operation.cos = std::cos(gate.angle);
+      operation.sin = std::sin(gate.angle);
+      operation.varying_angle = gate.detail;
+      operation.is_undone = gates_.is_reversed();
+      return operation;
+    }
+    operation.channel = gates_.part(gate);
+    for (const PauliString& probe : operation.channel->probes) {
+      operation.probes.push_back(stretch_frame_.image(factors.first(probe.weight())));
+      factors = factors.subspan(probe.weight());
+    }
+    return operation;
   }
 
   /// Adds the stretch to the open segment or to a new one. The gates from `next_start` on have been taken.
   void end_stretch(std::size_t next_start) {
     if (!segment_frame_.is_identity()) {
-      std::vector<Rotation> folded = stretch_;
-      for (Rotation& rotation : folded) rotation.generator = segment_frame_.image(rotation.generator);
+      std::vector<Operation> folded = stretch_;
+      for (Operation& operation : folded) {
+        operation.generator = segment_frame_.image(operation.generator);
+        for (PackedPauli& probe : operation.probes) probe = segment_frame_.image(probe);
+      }
       if (total_weight(folded) > tolerated_growth * total_weight(stretch_)) {
         end_segment(false);
       } else {
         stretch_ = std::move(folded);
       }
     }
-    for (Rotation& rotation : stretch_) segment_.rotations.push_back(std::move(rotation));
+    for (Operation& operation : stretch_) segment_.operations.push_back(std::move(operation));
     stretch_.clear();
     segment_frame_.precede_with(stretch_frame_);
     stretch_frame_.reset();
@@ -97,14 +122,14 @@ class Folder {
 
   const GateList& gates_;
   bool limits_weight_;
-  bool entangled_ = false;  // whether a Clifford since the last rotation may change a weight
+  bool entangled_ = false;  // whether a Clifford since the last operation may change a weight
 
   std::vector<Segment> segments_;
   Segment segment_;
   std::size_t segment_start_;
   CliffordFrame segment_frame_;  // of the Cliffords from the start of the segment to that of the stretch
 
-  std::vector<Rotation> stretch_;  // as they would be if a segment began with them
+  std::vector<Operation> stretch_;  // as they would be if a segment began with them
   std::size_t stretch_start_;
   CliffordFrame stretch_frame_;
 };

@@ -8,23 +8,35 @@
 
 namespace coset::detail {
 
-/// exp(-i angle generator / 2). The generator is Hermitian, and may carry a minus sign.
-struct Rotation {
+/// A rotation exp(-i angle generator / 2), or a channel. Generators and probes are Hermitian, and may carry a minus
+/// sign.
+struct Operation {
   PackedPauli generator;
-  double cos;
-  double sin;
-  std::size_t source;  ///< see LoweredGate
+  double cos = 1;
+  double sin = 0;
+  std::size_t varying_angle = 0;  ///< of a rotation: LoweredGate::detail
+  bool is_undone = false;         ///< whether its angle is the negative of the one that varies
+
+  SharedPart channel = {};               ///< null for a rotation
+  std::vector<PackedPauli> probes = {};  ///< what the channel's own have become
+
+  std::size_t source = 0;  ///< see LoweredGate
+
+  bool is_pauli_noise() const { return channel && channel->is_diagonal; }
+
+  /// Whether it is a rotation by 0, which is there only for its derivative.
+  bool is_idle() const { return !channel && sin == 0; }
 };
 
-/// Rotations, then one Clifford, in the order that an observable meets them.
+/// Operations, then one Clifford, in the order that an observable meets them.
 struct Segment {
-  std::vector<Rotation> rotations;
+  std::vector<Operation> operations;
   CliffordMap clifford;
   /// Whether the weight limit is applied after the Clifford.
   bool truncates = false;
 };
 
-/// Turns a circuit around, and moves its Cliffords towards the end by conjugating the rotations that they pass.
+/// Turns a circuit around, and moves its Cliffords towards the end by conjugating the operations that they pass.
 ///
 /// That undoes CX ladders, and saves passes over the sum. A segment ends where going on would make generators much
 /// heavier than they were written. If `limits_weight`, one also ends after every run of Cliffords that may change a

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,10 +29,16 @@ class KeyLayout {
     return 2 * slot_of_qubit_[qubit] + bit % 2;
   }
 
+  /// The same, if the qubit has a slot.
+  std::optional<Bit> find(Bit bit) const {
+    if (bit / 2 >= slot_of_qubit_.size() || slot_of_qubit_[bit / 2] == no_slot) return std::nullopt;
+    return 2 * slot_of_qubit_[bit / 2] + bit % 2;
+  }
+
   /// Whether `key` has a bit of a qubit set. The key may be older and narrower than this layout.
   bool has(std::span<const Word> key, Bit bit) const {
-    const Qubit slot = bit / 2 < slot_of_qubit_.size() ? slot_of_qubit_[bit / 2] : no_slot;
-    return slot / 32 < key.size() && (key[slot / 32] >> (2 * (slot % 32) + bit % 2) & 1) != 0;
+    const std::optional<Bit> at = find(bit);
+    return at && *at / 64 < key.size() && (key[*at / 64] >> *at % 64 & 1) != 0;
   }
 
   std::span<const Qubit> qubit_of_slot() const { return qubit_of_slot_; }

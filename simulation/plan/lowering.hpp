@@ -4,9 +4,30 @@
 #include <coset/simulation/plan/gate_list.hpp>
 #include <coset/simulation/plan/qubit_numbering.hpp>
 
+#include <cstddef>
+#include <vector>
+
 namespace coset::detail {
 
-/// Expands a circuit into rotations and Cliffords, on qubits as `numbering` numbers them.
-GateList lower(const Circuit& circuit, QubitNumbering& numbering);
+/// The derivative of the angle that has one entry of the gradient by one parameter.
+struct ParameterUse {
+  std::size_t entry;
+  std::size_t parameter;
+  double slope;
+};
+
+struct LoweringOptions {
+  bool dense_gates = false;  ///< see PropagateOptions
+  bool differentiates = false;
+};
+
+struct LoweredCircuit {
+  GateList gates;
+  std::size_t gradient_entries = 0;
+  std::vector<ParameterUse> parameter_uses;
+};
+
+/// Expands a circuit into rotations, Cliffords and channels, on qubits as `numbering` numbers them.
+LoweredCircuit lower(const Circuit& circuit, QubitNumbering& numbering, LoweringOptions options = {});
 
 }  // namespace coset::detail

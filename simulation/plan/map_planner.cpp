@@ -26,7 +26,7 @@ void write_chain(KeyMap& map, Bit bit, const PackedPauli& image, KeyLayout& layo
 std::optional<KeyMap> plan_key_map(const Segment& segment, std::span<const Word> support, KeyLayout& layout) {
   const auto acts = [&](const BitImage& changed) { return layout.has(support, changed.bit); };
   // A weight limit falls due even where this Clifford does nothing, if an earlier one was part of the same run.
-  const bool is_due = segment.truncates && segment.rotations.empty();
+  const bool is_due = segment.truncates && std::ranges::all_of(segment.operations, &Operation::is_idle);
   if (!is_due && std::none_of(segment.clifford.begin(), segment.clifford.end(), acts)) return std::nullopt;
 
   KeyMap map{{}, segment.truncates};

@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 #include <complex>
-#include <numbers>
 #include <optional>
 #include <vector>
 
@@ -65,18 +64,7 @@ class DenseUnitary {
   }
 
   void follow_with(const GateList& gates, const LoweredGate& gate) {
-    constexpr double pi = std::numbers::pi;
-    const std::span<const PauliFactor> factors = gates.factors(gate);
-    if (gate.kind == LoweredGate::Kind::hadamard) {
-      rotate(std::array{PauliFactor{factors[0].qubit, Pauli::Z}}, pi);
-      rotate(factors, pi / 2);
-    } else if (gate.kind == LoweredGate::Kind::cx) {
-      rotate(factors, pi / 2);
-      rotate(factors.first(1), -pi / 2);
-      rotate(factors.last(1), -pi / 2);
-    } else {
-      rotate(factors, gate.angle);
-    }
+    as_rotations(gates, gate, [this](std::span<const PauliFactor> axis, double angle) { rotate(axis, angle); });
   }
 
   std::optional<SingleRotation> as_rotation() const {
@@ -127,8 +115,10 @@ std::optional<SingleRotation> by_multiplying(const GateList& gates, std::size_t 
 void collapse_to_single_rotation(GateList& gates, std::size_t first, std::span<const Qubit> qubits) {
   const bool few_qubits = qubits.size() <= most_dense_qubits;
   std::size_t rotations = 0;
-  for (std::size_t gate = first; gate < gates.size() && rotations < 2; ++gate)
+  for (std::size_t gate = first; gate < gates.size() && (rotations < 2 || few_qubits); ++gate) {
+    if (gates[gate].kind == LoweredGate::Kind::channel) return;
     rotations += gates[gate].is_clifford() ? 0 : 1;
+  }
   if (rotations == 0 || gates.size() - first == 1 || (rotations > 1 && !few_qubits)) return;
 
   const GateList local = localized(gates, first, qubits);

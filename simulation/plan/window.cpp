@@ -1,6 +1,8 @@
+#include <coset/simulation/plan/placing.hpp>
 #include <coset/simulation/plan/window.hpp>
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace coset::detail {
 namespace {
@@ -24,25 +26,45 @@ Word sparse_random_word(std::uint64_t seed) {
 
 }  // namespace
 
+GateGraph::Node WindowGate::node() const { return node_of(bits, matrix ? matrix->part.get() : nullptr); }
+
 Window Window::part(std::size_t begin, std::size_t end) const {
   const std::span chosen = std::span(gates).subspan(begin, end - begin);
-  return {{chosen.begin(), chosen.end()}};
+  Window window{{chosen.begin(), chosen.end()}};
+  for (const WindowNoise& one : noise) {
+    if (one.gates_before < begin || (one.gates_before >= end && end < gates.size())) continue;
+    window.noise.emplace_back(one).gates_before -= begin;
+  }
+  return window;
 }
 
 GateGraph Window::graph() const {
   GateGraph graph;
-  for (const WindowGate& gate : gates) graph.add(gate.bits, graph.anticommuting(gate.bits));
+  for (const WindowGate& gate : gates) graph.add(gate.node(), graph.neighbours(gate.node()));
   return graph;
+}
+
+std::size_t Window::growth_if_indivisible() const {
+  if (gates.size() > 1) return 0;
+  return !gates.empty() && gates[0].matrix ? gates[0].matrix->gate.size : 2;
 }
 
 std::vector<Word> Window::quotient_hash(int key_words, std::uint64_t seed) const {
   // Bring the generators into echelon form: each row that is left has its own lowest bit, its pivot.
   const auto words = static_cast<std::size_t>(key_words);
-  std::vector<Word> rows(gates.size() * words);
+  std::vector<std::span<const Bit>> generators;
+  for (const WindowGate& gate : gates) {
+    if (!gate.matrix) {
+      generators.emplace_back(gate.bits);
+      continue;
+    }
+    for (const unsigned step : gate.matrix->span) generators.emplace_back(gate.matrix->steps[step]);
+  }
+  std::vector<Word> rows(generators.size() * words);
   std::vector<std::size_t> row_of_pivot(64 * words, none);
-  for (std::size_t gate = 0; gate < gates.size(); ++gate) {
+  for (std::size_t gate = 0; gate < generators.size(); ++gate) {
     const std::span row(&rows[gate * words], words);
-    gates[gate].write_key(row.data());
+    write_bits(generators[gate], row.data());
     std::size_t pivot = lowest_set_bit(row);
     for (; pivot != none && row_of_pivot[pivot] != none; pivot = lowest_set_bit(row)) {
       for (std::size_t w = 0; w < words; ++w) row[w] ^= rows[row_of_pivot[pivot] * words + w];
@@ -61,6 +83,29 @@ std::vector<Word> Window::quotient_hash(int key_words, std::uint64_t seed) const
     values[bit] = value;
   }
   return values;
+}
+
+ChannelArrays::ChannelArrays(const Window& window) {
+  std::unordered_map<const ChannelPart*, std::size_t> first_value;
+  const auto add = [&](const ChannelPart& part, std::span<const SlotRead> own_reads) {
+    const auto [known, is_new] = first_value.try_emplace(&part, values.size());
+    if (is_new) {
+      values.insert(values.end(), part.values.begin(), part.values.end());
+      values.insert(values.end(), part.adjoint_values.begin(), part.adjoint_values.end());
+    }
+    const auto narrow = [](std::size_t position) { return static_cast<std::uint32_t>(position); };
+    reads.insert(reads.end(), own_reads.begin(), own_reads.end());
+    return ChannelPlace{narrow(reads.size() - own_reads.size()), narrow(reads.size()), narrow(known->second),
+                        narrow(known->second + part.adjoint_values.size())};
+  };
+  for (const WindowNoise& one : window.noise) noise.push_back(add(*one.part, one.reads));
+  for (const WindowGate& gate : window.gates) {
+    if (!gate.matrix) continue;
+    MatrixGate& matrix = matrices.emplace_back(gate.matrix->gate);
+    matrix.place = add(*gate.matrix->part, gate.matrix->reads);
+    matrix.first_step = static_cast<std::uint32_t>(steps.size());
+    steps.insert(steps.end(), gate.matrix->steps.begin(), gate.matrix->steps.end());
+  }
 }
 
 }  // namespace coset::detail

@@ -1,66 +1,63 @@
+#include <coset/simulation/plan/placing.hpp>
 #include <coset/simulation/plan/window_planner.hpp>
 
 #include <algorithm>
 
 namespace coset::detail {
-namespace {
 
-WindowGate placed(const Rotation& rotation, KeyLayout& layout) {
-  // A partner's share is i sin G times the string, so the sine takes up the real part of i^(phase + 1).
-  const int phase = rotation.generator.phase;
-  WindowGate gate{{}, {rotation.cos, ((phase + 1) & 2) != 0 ? -rotation.sin : rotation.sin}, phase % 2 == 0};
-  rotation.generator.for_each_set_bit([&](Bit bit) { gate.bits.push_back(layout.place(bit)); });
-  return gate;
-}
-
-}  // namespace
-
-WindowPlanner::Cut WindowPlanner::next(std::span<const Rotation> rotations, std::span<const Word> support,
+WindowPlanner::Cut WindowPlanner::next(std::span<const Operation> operations, std::span<const Word> support,
                                        KeyLayout& layout, double component_scale) {
-  const Scan first = scan(rotations, support, layout, component_scale);
+  const Scan first = scan(operations, support, layout, component_scale);
   End end = first.best();
 
   // Running past the end of a layer into the next is no gain if the window after it ends where it would have anyway.
   const End shortest = first.ends.front();
-  if (shortest.used < end.used && end.used < rotations.size() && 8 * shortest.gates >= end.gates) {
+  if (shortest.used < end.used && end.used < operations.size() && 8 * shortest.gates >= end.gates) {
     const auto two_windows = [&](End from) {
-      const End second = scan(rotations.subspan(from.used), support, layout, component_scale).best();
+      const End second = scan(operations.subspan(from.used), support, layout, component_scale).best();
       return static_cast<double>(from.gates + second.gates) / (from.cost + second.cost);
     };
     if (two_windows(shortest) >= two_windows(end)) end = shortest;
   }
 
   Cut cut{{}, end.used};
-  for (std::size_t gate = 0; gate < end.gates; ++gate)
-    cut.window.gates.push_back(placed(rotations[first.reaching[gate]], layout));
+  for (std::size_t i = 0; i < end.reaching; ++i) place(operations[first.reaching[i]], layout, cut.window);
   return cut;
 }
 
-WindowPlanner::Scan WindowPlanner::scan(std::span<const Rotation> rotations, std::span<const Word> support,
+WindowPlanner::Scan WindowPlanner::scan(std::span<const Operation> operations, std::span<const Word> support,
                                         const KeyLayout& layout, double component_scale) {
   Scan found;
   std::size_t largest = 1;
+  std::size_t noise = 0;
   const auto may_end = [&](std::size_t used) {
     const double size = static_cast<double>(largest) / component_scale;
-    found.ends.push_back({used, found.reaching.size(), 1 + size * size});
+    found.ends.push_back({used, found.reaching.size(), found.reaching.size() - noise, 1 + size * size});
   };
 
   graph_.clear();
   std::vector<Bit> bits;
   std::size_t used = 0;
-  for (; used < rotations.size() && graph_.size() < most_gates_; ++used) {
-    bits.clear();
-    rotations[used].generator.for_each_set_bit([&](Bit bit) { bits.push_back(bit); });
-    const GateSet neighbours = graph_.anticommuting(bits);
-    if (neighbours.empty() &&
-        std::none_of(bits.begin(), bits.end(), [&](Bit bit) { return layout.has(support, bit ^ 1); })) {
+  for (; used < operations.size(); ++used) {
+    const Operation& operation = operations[used];
+    if (operation.is_pauli_noise() ? noise == most_window_noise : graph_.size() == most_gates_) break;
+    list_bits(operation, bits);
+    const GateGraph::Node node = node_of(bits, operation.channel.get());
+    const GateSet neighbours = graph_.neighbours(node);
+    if (neighbours.empty() && std::ranges::none_of(bits, [&](Bit bit) { return layout.has(support, bit ^ 1); }) &&
+        !(operation.channel && moves_identity(*operation.channel))) {
       continue;
     }
-    graph_.add(bits, neighbours);
+    if (operation.is_pauli_noise()) {
+      ++noise;
+    } else {
+      graph_.add(node, neighbours);
+    }
     if (graph_.largest_component() > largest) {
-      may_end(used);
+      const bool is_first_gate = graph_.size() == 1;
+      if (!is_first_gate) may_end(used);
       largest = graph_.largest_component();
-      if (static_cast<double>(largest) > 2 * component_scale) return found;
+      if (!is_first_gate && static_cast<double>(largest) > 2 * component_scale) return found;
     }
     found.reaching.push_back(used);
   }

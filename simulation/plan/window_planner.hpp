@@ -10,7 +10,7 @@
 
 namespace coset::detail {
 
-/// Cuts rotations into windows, one at a time as the sum spreads.
+/// Cuts operations into windows, one at a time as the sum spreads.
 ///
 /// A longer window saves passes but has larger components, and so larger classes. The planner takes a pass whose
 /// largest component has n gates to cost 1 + (n / component_scale)^2, and picks the end that gets furthest for its
@@ -18,31 +18,32 @@ namespace coset::detail {
 class WindowPlanner {
  public:
   struct Cut {
-    Window window;     ///< without the rotations that cannot meet any term
-    std::size_t used;  ///< the number of rotations that it stands for
+    Window window;     ///< without the operations that cannot meet any term
+    std::size_t used;  ///< the number of operations that it stands for
   };
 
   explicit WindowPlanner(std::size_t most_gates) : most_gates_(most_gates) {}
 
-  /// The window that `rotations` begin with, for keys within `support`. Gives slots to the qubits that it reaches.
-  Cut next(std::span<const Rotation> rotations, std::span<const Word> support, KeyLayout& layout,
+  /// The window that `operations` begin with, for keys within `support`. Gives slots to the qubits that it reaches.
+  Cut next(std::span<const Operation> operations, std::span<const Word> support, KeyLayout& layout,
            double component_scale);
 
  private:
   /// A place to end a window: just before a gate that would enlarge its largest component, or as late as it can.
   struct End {
     std::size_t used;
+    std::size_t reaching;
     std::size_t gates;
     double cost;
   };
   struct Scan {
-    std::vector<std::size_t> reaching;  // the positions of the rotations that can meet a term
+    std::vector<std::size_t> reaching;  // the positions of the operations that can meet a term
     std::vector<End> ends;
 
     const End& best() const;
   };
 
-  Scan scan(std::span<const Rotation> rotations, std::span<const Word> support, const KeyLayout& layout,
+  Scan scan(std::span<const Operation> operations, std::span<const Word> support, const KeyLayout& layout,
             double component_scale);
 
   std::size_t most_gates_;

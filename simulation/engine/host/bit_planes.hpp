@@ -4,7 +4,9 @@
 
 #include <coset/simulation/engine/row.hpp>
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 
 namespace coset::detail {
 
@@ -20,6 +22,19 @@ struct alignas(32) Plane {
   /// The lane that holds a row.
   COSET_INLINE Word& word(std::size_t row) { return reinterpret_cast<Word*>(this)[row / 64]; }
 };
+
+/// Appends `item(position)` for each set bit of a word, and returns the new end of the list. It writes four at a time,
+/// needed or not, which keeps its branch predictable.
+template <class Item>
+COSET_INLINE std::uint32_t* list_bits_of(Word bits, std::uint32_t* end, Item&& item) {
+  std::uint32_t* at = end;
+  end += popcount(bits);
+  do {
+#pragma GCC unroll 4
+    for (int turn = 0; turn < 4; ++turn, bits &= bits - 1) *at++ = item(std::countr_zero(bits));
+  } while (bits != 0);
+  return end;
+}
 
 /// Three of the six rounds of a transposition, on eight planes that are `Step` apart and fit in registers.
 template <int Step>

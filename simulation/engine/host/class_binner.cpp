@@ -2,12 +2,13 @@
 #include <coset/simulation/engine/host/vector_dispatch.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace coset::detail {
 
-ClassHashProgram::ClassHashProgram(const Window& window, int key_words, std::uint64_t seed)
-    : key_words(key_words), seed(mix_bits(seed)) {
-  const std::vector<Word> values = window.quotient_hash(key_words, seed);
+ClassHashProgram::ClassHashProgram(const Window& window, RowShape shape, std::uint64_t seed)
+    : shape(shape), seed(mix_bits(seed)) {
+  const std::vector<Word> values = window.quotient_hash(shape.key_words(), seed);
   for (Bit bit = 0; bit < values.size(); ++bit) {
     for_each_bit(values[bit], [&](int plane) { quotient.push_back({bit, static_cast<std::uint32_t>(plane)}); });
   }
@@ -31,8 +32,12 @@ ClassHashProgram::ClassHashProgram(const Window& window, int key_words, std::uin
       gate_bits.push_back(bit);
       covers.push_back({component, position[bit]});
     }
-    gates.push_back({component, static_cast<std::uint32_t>(gate_bits.size())});
+    const GateGraph::Node node = window.gates[gate].node();
+    gates.push_back({component, static_cast<std::uint32_t>(gate_bits.size()), node.is_channel, node.is_always_active});
   }
+  std::set<Bit> read;
+  for (const WindowNoise& noise : window.noise) read.insert(noise.read_bits.begin(), noise.read_bits.end());
+  noise_reads.assign(read.begin(), read.end());
   std::sort(covers.begin(), covers.end());
   covers.erase(std::unique(covers.begin(), covers.end()), covers.end());
 }
@@ -47,13 +52,18 @@ COSET_INLINE void ClassBinner::hash_block(const ClassHashProgram& program) {
 
   Plane any{};
   const Bit* bit = program.gate_bits.data();
-  for (const auto [component, bits_end] : program.gates) {
-    Plane anticommutes{};
-    for (const Bit* end = program.gate_bits.data() + bits_end; bit != end; ++bit)
-      anticommutes.lanes ^= key[*bit ^ 1].lanes;
-    active[component].lanes |= anticommutes.lanes;
-    any.lanes |= anticommutes.lanes;
+  for (const ClassHashProgram::Gate gate : program.gates) {
+    const Bit* const end = program.gate_bits.data() + gate.bits_end;
+    Plane meets{};
+    if (gate.is_channel) {
+      if (gate.is_always_active) meets.lanes = ~meets.lanes;
+      for (; bit != end; ++bit) meets.lanes |= key[*bit ^ 1].lanes;
+    }
+    for (; bit != end; ++bit) meets.lanes ^= key[*bit ^ 1].lanes;
+    active[gate.component].lanes |= meets.lanes;
+    any.lanes |= meets.lanes;
   }
+  for (const Bit read : program.noise_reads) any.lanes |= key[read].lanes;
   any_active_ = any;
 
   for (const auto [component, position] : program.covers) free[position].lanes |= active[component].lanes;
@@ -70,13 +80,13 @@ COSET_INLINE void ClassBinner::hash_block(const ClassHashProgram& program) {
 
 void ClassBinner::scatter(const ClassHashProgram& program, std::span<Page*> input, std::span<PageChain> bins,
                           PageWriter& idle, PagePool::Cache& pages) {
-  const int row_words = RealRows(program.key_words).row_words();
+  const int row_words = program.shape.row_words();
   block_.resize((block_rows + pages.pool().rows_per_page(row_words)) * row_words);
-  key_planes_.resize(64 * static_cast<std::size_t>(program.key_words));
+  key_planes_.resize(64 * static_cast<std::size_t>(program.shape.key_words()));
   active_.resize(program.components);
   free_.resize(program.covered.size());
 
-  run_host_kernel(program.key_words, [&](auto format) __attribute__((always_inline)) {
+  run_host_kernel(program.shape, [&](auto format) __attribute__((always_inline)) {
     const std::size_t words = format.row_words();
     Word* const block = block_.data();
     std::size_t held = 0;

@@ -22,6 +22,8 @@ struct ClassHashProgram {
   struct Gate {
     std::uint32_t component;
     std::uint32_t bits_end;  ///< in `gate_bits`
+    bool is_channel;
+    bool is_always_active;
   };
   /// That a component has a generator with a bit, which is given by its position in `covered`.
   struct Cover {
@@ -38,9 +40,9 @@ struct ClassHashProgram {
     std::uint8_t if_fixed[2];
   };
 
-  ClassHashProgram(const Window& window, int key_words, std::uint64_t seed);
+  ClassHashProgram(const Window& window, RowShape shape, std::uint64_t seed);
 
-  int key_words;
+  RowShape shape;
   std::uint64_t seed;
   std::size_t components = 0;
   std::vector<Xor> quotient;
@@ -48,12 +50,13 @@ struct ClassHashProgram {
   std::vector<Bit> gate_bits;
   std::vector<Cover> covers;
   std::vector<Covered> covered;
+  std::vector<Bit> noise_reads;
 };
 
 /// One thread's part in sharing out rows among bins of whole classes.
 class ClassBinner {
  public:
-  /// Moves the rows of `input` to `bins`, or to `idle` if they commute with the whole window. Frees each page once it
+  /// Moves the rows of `input` to `bins`, or to `idle` if nothing in the window acts on them. Frees each page once it
   /// is read, and leaves a null in its place.
   void scatter(const ClassHashProgram& program, std::span<Page*> input, std::span<PageChain> bins, PageWriter& idle,
                PagePool::Cache& pages);

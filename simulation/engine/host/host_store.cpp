@@ -42,13 +42,24 @@ class HostStore final : public TermStore {
       : TermStore(settings),
         threads_(std::move(threads)),
         room_(settings.room),
-        pool_(budget_, RealRows(settings.most_key_words).row_words()) {
+        pool_(budget_, format().with_key_words(settings.most_key_words).row_words()) {
     for (int worker = 0; worker < threads_.count; ++worker) workers_.emplace_back(pool_, budget_);
   }
 
-  std::uint64_t size() const override { return groups_.front().rows; }
+  std::uint64_t size() const override {
+    std::uint64_t rows = 0;
+    for (const Group& group : groups_) rows += group.rows;
+    return rows;
+  }
+
+  // The rest of the budget is for the bins, and for the pages that grouping leaves part empty.
+  std::uint64_t most_terms(int key_words) const override {
+    const std::uint64_t pages = budget_.limit() / 8 * 5 / pool_.page_bytes();
+    const std::uint64_t cached = std::min<std::uint64_t>(pages / 2, workers_.size() * PagePool::most_cached_pages);
+    return (pages - cached) * pool_.rows_per_page(format().with_key_words(key_words).row_words());
+  }
+
   double component_scale() const override { return host_tuning::component_scale; }
-  double bytes_per_term() const override { return 1.25 * sizeof(Word) * format().row_words(); }
 
   void append(std::span<const Word> rows) override {
     const int words = format().row_words();
@@ -60,8 +71,8 @@ class HostStore final : public TermStore {
   }
 
   void widen(int key_words) override {
-    const RealRows from = format();
-    const RealRows to(key_words);
+    const RowShape from = format();
+    const RowShape to = from.with_key_words(key_words);
     Group narrow = std::exchange(groups_.back(), {});
     support_.resize(key_words);
     const auto finish = [&] { collect(&Worker::done, groups_.back()); };
@@ -71,7 +82,7 @@ class HostStore final : public TermStore {
           const Word* const row = page->words() + i * from.row_words();
           Word* const wide = worker.done.append(to.row_words(), worker.pages);
           std::fill(std::copy_n(row, from.key_words(), wide), wide + key_words, 0);
-          to.set_coefficient(wide, from.coefficient(row));
+          std::copy(row + from.key_words(), row + from.row_words(), wide + key_words);
         }
         worker.pages.give(page);
       });
@@ -79,23 +90,39 @@ class HostStore final : public TermStore {
     finish();
   }
 
+  void copy_rows(const TermStore& other) override {
+    const int words = format().row_words();
+    Group source = dynamic_cast<const HostStore&>(other).groups_.front();
+    for_each_page("coset::copy_rows", source, [&](Worker& worker, const Page* page) {
+      for (std::size_t i = 0; i < page->rows; ++i) {
+        copy_words(page->words() + i * words, words, worker.done.append(words, worker.pages));
+      }
+    });
+    collect(&Worker::done, groups_.back());
+    add_to_support(other.support().data());
+  }
+
+  void clear() override {
+    for (Page* page : std::exchange(groups_.back(), {}).pages) workers_[0].pages.give(page);
+  }
+
   PassOutcome pass(const Window& window) override {
+    free_rows_ = static_cast<std::int64_t>(most_terms(key_words())) - static_cast<std::int64_t>(size());
     Group input = std::exchange(groups_.back(), {});
     const std::uint64_t rows = input.rows;
     const auto entries = static_cast<std::uint64_t>(static_cast<double>(rows) * growth_);
     const int workers = workers_for(entries);
-    // One gate cannot be halved, and at most doubles its bin.
-    const std::size_t room = window.gates.size() == 1 ? std::size_t{1} << 30 : bin_room();
+    const std::size_t room = window.growth_if_indivisible() != 0 ? std::size_t{1} << 30 : bin_room();
     const std::size_t bins = bin_count(rows, workers);
     for (Worker& worker : workers_) {
       worker.bins.resize(bins);
-      worker.yield = {{}, 0, support_};
+      worker.yield = {{}, 0, support_, std::vector<std::uint64_t>(differentiates_ ? window.gates.size() : 0)};
     }
 
     or_else([&] { salvage(input); },
             [&] {
               scatter(window, input, workers);
-              run_bins(BinProgram(window, key_words(), truncation_, room), bins, workers);
+              run_bins(BinProgram(window, format(), truncation_, room), bins, workers);
             });
 
     collect(&Worker::done, groups_.back());
@@ -104,7 +131,13 @@ class HostStore final : public TermStore {
     const std::uint64_t grown = take_yields();
     if (rows > handed_back.rows)
       growth_ = std::max(1.0, static_cast<double>(grown) / static_cast<double>(rows - handed_back.rows));
-    const PassOutcome outcome{handed_back.rows};
+    PassOutcome outcome{.handed_back = handed_back.rows};
+    outcome.slopes.resize(workers_[0].yield.slopes.size());
+    for (const Worker& worker : workers_) {
+      outcome.is_full = outcome.is_full || worker.yield.is_full;
+      for (std::size_t gate = 0; gate < outcome.slopes.size(); ++gate)
+        outcome.slopes[gate] += worker.yield.slopes[gate];
+    }
     if (handed_back.rows > 0) groups_.push_back(std::move(handed_back));
     return outcome;
   }
@@ -124,17 +157,75 @@ class HostStore final : public TermStore {
     groups_.back().rows = take_yields();
   }
 
-  double value(std::span<const Word> ones) override {
-    const RealRows rows = format();
+  double total(std::span<const Word> state, double scale) override {
+    const RowShare share_of{{state.data(), static_cast<int>(state.size())}, scale};
+    const RowShape shape = format();
     std::vector<ExactSum> sums(workers_.size());
-    for_each_page("coset::value", groups_.back(), [&](Worker& worker, const Page* page) {
-      for (std::size_t i = 0; i < page->rows; ++i) {
-        const double share = basis_state_value(rows, page->words() + i * rows.row_words(), ones.data());
-        if (share != 0) sums[&worker - workers_.data()].add(share);
-      }
+    for_each_row("coset::add_shares", [&](std::size_t worker, const Word* row) {
+      const double share = share_of(shape, row);
+      if (share != 0) sums[worker].add(share);
     });
     for (std::size_t worker = 1; worker < sums.size(); ++worker) sums[0].add_limbs(sums[worker].limbs());
     return sums[0].rounded();
+  }
+
+  void seed_adjoints(std::span<const Word> state) override {
+    const SlotState view{state.data(), static_cast<int>(state.size())};
+    for_each_row("coset::seed_adjoints",
+                 [view, shape = format()](std::size_t, Word* row) { seed_adjoint(shape, row, view); });
+  }
+
+  std::vector<double> look_up(const HostKeyIndex& keys) override {
+    std::vector<double> values(keys.size());
+    for_each_row("coset::look_up", [&, shape = format()](std::size_t, const Word* row) {
+      if (const std::uint64_t found = keys.view().find(row); found != KeyIndex::none) values[found] = shape.value(row);
+    });
+    return values;
+  }
+
+  Rank find_rank(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) override {
+    Group sample;
+    std::uint64_t seen = 0;
+    for (const Group& group : groups_) {
+      for (Page* page : group.pages) {
+        if (page->rows == 0 || seen++ % stride != 0) continue;
+        sample.pages.push_back(page);
+        sample.rows += page->rows;
+      }
+    }
+    const MemoryBudget::Claim claim = budget_.claim(room_to_select(sample.rows) * sizeof(Rank));
+    const auto ranks = std::make_unique_for_overwrite<Rank[]>(room_to_select(sample.rows));
+    std::atomic<std::uint64_t> written = 0;
+    const RowShape shape = format();
+    for_each_page("coset::rank_rows", sample, [&](Worker&, const Page* page) {
+      Rank* const to = &ranks[written.fetch_add(page->rows)];
+      for (std::size_t i = 0; i < page->rows; ++i) {
+        to[i] = rank_of(shape, page->words() + i * shape.row_words(), tie_hash.data());
+      }
+    });
+    return threads_.select(ranks.get(), sample.rows, share_of_sample(above, sample.rows));
+  }
+
+  NormSums drop_up_to(Rank last_dropped, std::span<const Word> tie_hash, double scale) override {
+    const RankCut cut{last_dropped, tie_hash.data(), scale};
+    const RowShape shape = format();
+    const int words = shape.row_words();
+    for (Worker& worker : workers_) worker.yield = {};
+    for (Group& group : groups_) {
+      Group input = std::exchange(group, {});
+      const auto keep_rest = [&](Worker& worker, Page* page) {
+        for (const Word* row = page->words(); row != page->words() + page->rows * words; row += words) {
+          if (cut.drops(shape, row, worker.yield.dropped.small)) continue;
+          copy_words(row, words, worker.done.append(words, worker.pages));
+        }
+        worker.pages.give(page);
+      };
+      for_each_page("coset::drop_rows", input, keep_rest);
+      collect(&Worker::done, group);
+    }
+    NormSums dropped;
+    for (const Worker& worker : workers_) dropped += worker.yield.dropped.small;
+    return dropped;
   }
 
   void visit_rows(const RowVisitor& visit) const override {
@@ -143,7 +234,9 @@ class HostStore final : public TermStore {
     }
   }
 
-  void release_scratch() override { workers_.clear(); }
+  void release_scratch() override {
+    for (Worker& worker : workers_) worker.bin = Bin(budget_);
+  }
 
  private:
   template <class CleanUp, class Work>
@@ -157,13 +250,12 @@ class HostStore final : public TermStore {
   }
 
   int workers_for(std::uint64_t entries) const {
-    return static_cast<int>(
-        std::clamp<std::uint64_t>(entries / least_entries_per_thread, 1, threads_.count));
+    return static_cast<int>(std::clamp<std::uint64_t>(entries / least_entries_per_thread, 1, threads_.count));
   }
 
   std::size_t bin_room() const {
     if (room_ != 0) return room_;
-    const std::uint64_t affordable = budget_.limit() / 8 / workers_.size() / Bin::bytes_per_entry(key_words());
+    const std::uint64_t affordable = budget_.limit() / 8 / workers_.size() / BinArrays::bytes_per_entry(format());
     return std::clamp<std::uint64_t>(affordable, block_rows, most_bin_entries);
   }
 
@@ -220,8 +312,16 @@ class HostStore final : public TermStore {
     });
   }
 
+  template <class Work>
+  void for_each_row(const char* label, Work&& work) {
+    const int words = format().row_words();
+    for_each_page(label, groups_.back(), [&](Worker& worker, Page* page) {
+      for (std::size_t i = 0; i < page->rows; ++i) work(&worker - workers_.data(), page->words() + i * words);
+    });
+  }
+
   void scatter(const Window& window, Group& input, int workers) {
-    const ClassHashProgram program(window, key_words(), ++passes_);
+    const ClassHashProgram program(window, format(), ++passes_);
     for_each_page_run("coset::group_classes", workers, input, [&](Worker& worker, std::span<Page*> pages) {
       worker.binner.scatter(program, pages, worker.bins, worker.done, worker.pages);
     });
@@ -233,7 +333,8 @@ class HostStore final : public TermStore {
       for (int from = 0; from < workers; ++from) {
         if (Page* chain = workers_[from].bins[bin].release(format().row_words())) chains.push_back(chain);
       }
-      const bool fits = chains.empty() || worker.bin.run(program, chains, worker.done, worker.pages, worker.yield);
+      const Bin::Output output{worker.done, worker.pages, worker.yield, yields_at_budget_ ? &free_rows_ : nullptr};
+      const bool fits = chains.empty() || worker.bin.run(program, chains, output);
       for (Page* page : chains) {
         if (!fits) worker.handed_back.adopt(page);
         while (fits && page != nullptr) worker.pages.give(std::exchange(page, page->next));
@@ -242,7 +343,7 @@ class HostStore final : public TermStore {
   }
 
   void map_page(const KeyMap& map, Page& page, Bin::Yield& yield) const {
-    run_host_kernel(key_words(), [&](auto rows) __attribute__((always_inline)) {
+    run_host_kernel(format(), [&](auto rows) __attribute__((always_inline)) {
       constexpr int fixed_words = decltype(rows)::fixed_words;
       Word fixed_scratch[std::max(1, fixed_words)];
       std::vector<Word> wide_scratch(fixed_words > 0 ? 0 : rows.key_words());
@@ -252,7 +353,7 @@ class HostStore final : public TermStore {
       for (std::size_t i = 0; i < page.rows; ++i) {
         Word* const row = page.words() + i * rows.row_words();
         const int weight = map_row(rows, row, map.links.data(), scratch, 1);
-        if (map.truncates && truncation_.drops_for_weight(weight, rows.coefficient(row), heavy)) continue;
+        if (map.truncates && truncation_.drops_for_weight(weight, rows.value(row), heavy)) continue;
         for (int w = 0; w < rows.key_words(); ++w) yield.support[w] |= row[w];
         if (kept != i) copy_words(row, rows.row_words(), page.words() + kept * rows.row_words());
         ++kept;
@@ -296,6 +397,7 @@ class HostStore final : public TermStore {
   std::vector<Group> groups_{1};  // the last is the current one
   double growth_ = 1;             // entries for each row, in the last pass
   std::uint64_t passes_ = 0;
+  std::atomic<std::int64_t> free_rows_ = 0;
 };
 
 }  // namespace

@@ -12,6 +12,8 @@ struct HostThreads {
   int count = 1;
   /// Calls `work(worker)` for each worker under `workers`, in parallel, and waits. `work` does not throw.
   std::function<void(const char* label, int workers, const std::function<void(int)>& work)> run;
+  /// See select_rank.
+  std::function<Rank(Rank* ranks, std::uint64_t count, std::uint64_t above)> select;
 };
 
 /// The tuned host back end. A pass shares the rows out among bins of whole classes, and then takes each bin through all

@@ -25,6 +25,8 @@ struct Page {
 /// is held once. Memory goes back to the system only with the pool.
 class PagePool {
  public:
+  static constexpr std::size_t most_cached_pages = 128;
+
   PagePool(MemoryBudget& budget, int most_row_words);
 
   std::size_t page_bytes() const { return page_bytes_; }
@@ -45,7 +47,7 @@ class PagePool {
 
     void give(Page* page) {
       free_.push_back(page);
-      if (free_.size() >= 8 * batch_pages) pool_->drain(free_);
+      if (free_.size() >= most_cached_pages) pool_->drain(free_);
     }
 
     const PagePool& pool() const { return *pool_; }

@@ -12,25 +12,31 @@ template <class Kernel>
   kernel();
 }
 
-/// Calls `kernel(format)`, compiled for this key width and for AVX2 where the processor has it. Functions that it calls
-/// are compiled that way too if they can be inlined.
-template <class Kernel>
+template <class Coefficient, class Kernel>
 void run_host_kernel(int key_words, Kernel&& kernel) {
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
-    with_row_format<double>(
+    with_row_format<Coefficient>(
         key_words, [&](auto format) { run_with_avx2([&]() __attribute__((always_inline)) { kernel(format); }); });
   } else {
-    kernel(RealRows(key_words));
+    kernel(RowFormat<Coefficient, 0>(key_words));
   }
 }
 
 #else
 
-template <class Kernel>
+template <class Coefficient, class Kernel>
 void run_host_kernel(int key_words, Kernel&& kernel) {
-  with_row_format<double>(key_words, kernel);
+  with_row_format<Coefficient>(key_words, kernel);
 }
 
 #endif
+
+/// Calls `kernel(format)`, compiled for this shape of row and for AVX2 where the processor has it. Functions that it
+/// calls are compiled that way too if they can be inlined.
+template <class Kernel>
+void run_host_kernel(RowShape shape, Kernel&& kernel) {
+  with_coefficient(shape,
+                   [&]<class Coefficient>(Coefficient) { run_host_kernel<Coefficient>(shape.key_words(), kernel); });
+}
 
 }  // namespace coset::detail

@@ -24,7 +24,7 @@ COSET_INLINE void add_to_support(Word* support, int w, Word word) {
 template <class Ops, class Format>
 COSET_INLINE void count_meetings(const TilePass& pass, Format format, std::uint32_t index) {
   const Word* const key = pass.table.row(pass.first_row + index, format.row_words());
-  MetGates met;
+  MetGates<true> met;
   for (int w = 0; w < format.key_words(); ++w) met.add_word(pass.tables, w, key[w]);
   COSET_UNROLL
   for (int w = 0; w < 2 * most_gate_quads; ++w) {

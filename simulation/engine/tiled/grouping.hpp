@@ -7,14 +7,15 @@ namespace coset::detail {
 
 /// Gives row `index` of a pass a hash that is constant on its class. The hash takes in the window's quotient hash, the
 /// bits that active generators have, and the key without those bits. Two classes with one hash only share a group.
-template <class Format>
+template <bool HasChannels, class Format>
 COSET_INLINE void hash_class(const TilePass& pass, Format format, std::uint32_t index) {
   const TileTables& tables = pass.tables;
   const Word* const key = pass.table.row(pass.first_row + index * pass.stride, format.row_words());
   const int used_words = format.key_words() < folded_words ? format.key_words() : folded_words;
   Word hash = pass.seed;
   Word folded[folded_words] = {};
-  MetGates met;
+  MetGates<HasChannels> met;
+  Word noisy = 0;
   for (int first = 0; first < format.key_words(); first += folded_words) {
     COSET_UNROLL
     for (int i = 0; i < folded_words; ++i) {
@@ -24,8 +25,10 @@ COSET_INLINE void hash_class(const TilePass& pass, Format format, std::uint32_t 
       folded[i] ^= word;
       for_each_bit(word, [&](int bit) { hash ^= tables.quotient[64 * w + bit]; });
       met.add_word(tables, w, word);
+      if constexpr (HasChannels) noisy |= word & tables.any_noise_read[w];
     }
   }
+  met.add_matrices(tables.always_active);
 
   Word free[folded_words] = {};
   COSET_UNROLL
@@ -52,7 +55,7 @@ COSET_INLINE void hash_class(const TilePass& pass, Format format, std::uint32_t 
     any_free |= free[i];
   }
   const auto scaled = static_cast<std::uint32_t>((mix_bits(hash) >> 32) * pass.idle_hash >> 32);
-  pass.hashes[index] = any_free != 0 ? scaled : pass.idle_hash;
+  pass.hashes[index] = (any_free | noisy) != 0 ? scaled : pass.idle_hash;
   pass.order[index] = index * pass.stride;
   pass.states[index] = RowState::kept;
 }

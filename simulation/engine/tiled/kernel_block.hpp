@@ -19,8 +19,8 @@ class KernelBlock {
   /// Sends a Report that is zero but for `support`, and after it the arrays of a `Layout`. They are zero until
   /// `fill(host, device)` writes them through the first of its two layouts. Returns the second.
   template <class Layout, class Fill, class... Arguments>
-  Layout send(std::span<const Word> support, Fill&& fill, const Arguments&... arguments) {
-    key_words_ = static_cast<int>(support.size());
+  Layout send(RowShape shape, std::span<const Word> support, Fill&& fill, const Arguments&... arguments) {
+    shape_ = shape;
     const std::size_t bytes = report_bytes() + layout_bytes<Layout>(arguments...);
     memory_.reserve(space_, budget_, std::bit_ceil(bytes));
     staged_.assign(bytes / sizeof(GateQuad), {});
@@ -44,17 +44,17 @@ class KernelBlock {
   }
 
  private:
-  std::size_t report_bytes() const { return layout_bytes<Report>(key_words_); }
+  std::size_t report_bytes() const { return layout_bytes<Report>(shape_); }
   std::byte* staged_bytes() { return reinterpret_cast<std::byte*>(staged_.data()); }
 
   Report report_at(std::byte* memory) const {
     Arena arena(memory);
-    return {arena, key_words_};
+    return {arena, shape_};
   }
 
   Space space_;
   MemoryBudget& budget_;
-  int key_words_ = 0;
+  RowShape shape_{1};
   BudgetedBuffer<Space> memory_;
   std::vector<GateQuad> staged_;  // of the type with the strictest alignment
 };

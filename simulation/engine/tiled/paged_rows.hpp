@@ -15,7 +15,8 @@ namespace coset::detail {
 template <class Space>
 class PagedRows {
  public:
-  PagedRows(const Space& space, MemoryBudget& budget, int most_row_words) : space_(space), budget_(budget) {
+  PagedRows(const Space& space, MemoryBudget& budget, int row_words, int most_row_words)
+      : space_(space), budget_(budget), row_words_(row_words) {
     const std::uint64_t page_bytes = std::min<std::uint64_t>(budget.limit() / 64, 16 << 20);
     shift_ =
         static_cast<int>(std::bit_width(std::max<std::uint64_t>(page_bytes / sizeof(Word) / most_row_words, 16))) - 1;
@@ -39,7 +40,7 @@ class PagedRows {
   }
 
   /// Pads the keys of the first `rows` rows with zeros, a slab at a time. If it throws, all rows are lost.
-  void widen(std::uint64_t rows, RealRows from, RealRows to) {
+  void widen(std::uint64_t rows, RowShape from, RowShape to) {
     std::deque<Slab> narrow = std::exchange(slabs_, {});
     pages_.clear();
     row_words_ = to.row_words();
@@ -52,7 +53,7 @@ class PagedRows {
     }
   }
 
-  void copy_widened(const Word* narrow, RealRows from, std::uint32_t first, std::uint64_t count, RealRows to) const {
+  void copy_widened(const Word* narrow, RowShape from, std::uint32_t first, std::uint64_t count, RowShape to) const {
     const RowTable wide = table();
     for_each_index(
         space_, "coset::widen", count * to.row_words(), KOKKOS_LAMBDA(std::uint64_t index) {
@@ -61,6 +62,18 @@ class PagedRows {
           const int source = w < to.key_words() ? w : w - to.key_words() + from.key_words();
           wide.row(first + static_cast<std::uint32_t>(row), to.row_words())[w] =
               w < from.key_words() || w >= to.key_words() ? narrow[row * from.row_words() + source] : 0;
+        });
+  }
+
+  /// Copies `count` rows of `source`, which has the same width and may be this object. The two runs must not overlap.
+  void copy_rows(const PagedRows& source, std::uint32_t from, std::uint32_t count, std::uint32_t to) const {
+    const RowTable read = source.table();
+    const RowTable written = table();
+    const int words = row_words_;
+    for_each_index(
+        space_, "coset::copy_rows", std::uint64_t{count} * words, KOKKOS_LAMBDA(std::uint64_t index) {
+          const auto row = static_cast<std::uint32_t>(index / words);
+          written.row(to + row, words)[index % words] = read.row(from + row, words)[index % words];
         });
   }
 
@@ -101,8 +114,8 @@ class PagedRows {
 
   Space space_;
   MemoryBudget& budget_;
+  int row_words_;
   int shift_ = 0;
-  int row_words_ = RealRows(1).row_words();
   std::deque<Slab> slabs_;
   std::vector<Word*> pages_;
   BudgetedBuffer<Space> table_;

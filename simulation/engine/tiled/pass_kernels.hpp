@@ -14,7 +14,7 @@ namespace coset::detail {
 template <class Space>
 class PassKernels {
  public:
-  PassKernels(const Space& space, RealRows format, TileSize /*size*/, bool /*portable*/)
+  PassKernels(const Space& space, RowShape format, TileSize /*size*/, bool /*portable*/)
       : space_(space), format_(format) {}
 
   std::size_t tile_bytes() const { return PortableKernels<Space>::tile_bytes(format_); }
@@ -23,14 +23,14 @@ class PassKernels {
 
  private:
   Space space_;
-  RealRows format_;
+  RowShape format_;
 };
 
 #ifdef KOKKOS_ENABLE_CUDA
 template <>
 class PassKernels<Kokkos::Cuda> {
  public:
-  PassKernels(const Kokkos::Cuda& space, RealRows format, TileSize size, bool portable)
+  PassKernels(const Kokkos::Cuda& space, RowShape format, TileSize size, bool portable)
       : space_(space),
         block_(gpu::tile_block(size == TileSize::small ? tiled_tuning::small_blocks : tiled_tuning::large_blocks)),
         portable_bytes_(Portable::tile_bytes(format)),

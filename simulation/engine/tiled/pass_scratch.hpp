@@ -1,12 +1,15 @@
 #pragma once
 
 #include <coset/algorithms/radix_sort.hpp>
+#include <coset/algorithms/top_k.hpp>
+#include <coset/simulation/engine/row_queries.hpp>
 #include <coset/simulation/engine/tiled/budgeted_buffer.hpp>
 #include <coset/simulation/engine/tiled/tile_pass.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <utility>
 
 namespace coset::detail {
 
@@ -45,6 +48,7 @@ class PassScratch {
     arrays_.release(space_);
     sort_.release(space_);
     crossing_.release(space_);
+    selection_.release(space_);
     rows_ = 0;
   }
 
@@ -56,6 +60,14 @@ class PassScratch {
   Extent* crossing_groups(std::size_t tiles) {
     crossing_.reserve(space_, budget_, std::bit_ceil(std::max<std::size_t>(tiles + 1, 64)) * sizeof(Extent));
     return reinterpret_cast<Extent*>(crossing_.data());
+  }
+
+  /// Room to select among `count` ranks, and a workspace for that. The ranks lie in the sort's workspace.
+  std::pair<Rank*, Workspace<Space>*> for_selection(std::uint64_t count) {
+    const std::size_t bytes = room_to_select(count) * sizeof(Rank);
+    if (bytes > sort_.workspace().bytes()) sort_.reserve(space_, budget_, bytes + bytes / 4);
+    selection_.reserve(space_, budget_, top_k_workspace_bytes<Rank>(space_, StoredBits<Rank>()));
+    return {reinterpret_cast<Rank*>(sort_.data()), &selection_.workspace()};
   }
 
   /// Sorts the first `count` hashes by their low `bits`, and their order with them.
@@ -76,6 +88,7 @@ class PassScratch {
   BudgetedBuffer<Space> arrays_;
   BudgetedBuffer<Space> sort_;
   BudgetedBuffer<Space> crossing_;
+  BudgetedBuffer<Space> selection_;
 };
 
 }  // namespace coset::detail

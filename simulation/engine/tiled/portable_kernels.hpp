@@ -2,7 +2,6 @@
 #pragma once
 
 #include <coset/core/launch.hpp>
-#include <coset/simulation/engine/exact_sum.hpp>
 #include <coset/simulation/engine/key_map.hpp>
 #include <coset/simulation/engine/tiled/grouping.hpp>
 #include <coset/simulation/engine/tiled/tile.hpp>
@@ -37,25 +36,26 @@ struct KokkosOps {
 
 template <class Space>
 struct PortableKernels {
-  using Policy = Kokkos::TeamPolicy<Space>;
+  using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<is_host_space<Space> ? 0 : 256>>;
   using Team = typename Policy::member_type;
-  using Runner = TileRunner<Team, KokkosOps, RealRows>;
+  template <class Coefficient>
+  using Runner = TileRunner<Team, KokkosOps, RowFormat<Coefficient, 0>, true>;
 
   /// What every back end grants a team at level 0, less a margin. Wide keys go to level 1.
   static constexpr std::size_t fast_bytes = is_host_space<Space> ? 24 << 10 : 38 << 10;
   static constexpr int team_size = is_host_space<Space> ? 1 : 256;
   static constexpr std::size_t least_room = 64;
 
-  static std::size_t least_tile_bytes(RealRows format) {
-    return TileMemory<RealRows>::bytes(format, {least_room, 0, least_room}, 4 * most_gate_quads);
+  static std::size_t least_tile_bytes(RowShape format) {
+    return TileNeeds(format, 4 * most_gate_quads, true).bytes({least_room, 0, least_room});
   }
-  static std::size_t tile_bytes(RealRows format) { return std::max(fast_bytes, least_tile_bytes(format)); }
+  static std::size_t tile_bytes(RowShape format) { return std::max(fast_bytes, least_tile_bytes(format)); }
 
   static void hash_classes(const Space& space, const TilePass& pass) {
-    const RealRows format(pass.tables.key_words);
     for_each_index(
-        space, "coset::hash_classes", pass.rows,
-        KOKKOS_LAMBDA(std::uint64_t index) { hash_class(pass, format, static_cast<std::uint32_t>(index)); });
+        space, "coset::hash_classes", pass.rows, KOKKOS_LAMBDA(std::uint64_t index) {
+          hash_class<true>(pass, pass.tables.shape, static_cast<std::uint32_t>(index));
+        });
   }
 
   static void find_crossing_groups(const Space& space, const TilePass& pass) {
@@ -73,31 +73,35 @@ struct PortableKernels {
           if (seems_crowded(sample, at, small.largest_group)) KokkosOps::add(&sample.report.counters->crowded[0], 1U);
           if (!seems_crowded(sample, at, large.largest_group)) return;
           KokkosOps::add(&sample.report.counters->crowded[1], 1U);
-          count_meetings<KokkosOps>(sample, RealRows(sample.tables.key_words), sample.order[at]);
+          count_meetings<KokkosOps>(sample, sample.tables.shape, sample.order[at]);
         });
   }
 
+  template <class Coefficient>
   struct RunTile {
     TilePass pass;
     std::size_t bytes;
 
     KOKKOS_FUNCTION void operator()(const Team& team) const {
       void* const memory = take_scratch(team, bytes > fast_bytes ? 1 : 0, bytes);
-      Runner(team, take_scratch(team, 0, Runner::scratch_bytes(team.team_size())), memory, pass)
-          .run(team.league_rank());
+      void* const scratch = take_scratch(team, 0, Runner<Coefficient>::scratch_bytes(team.team_size()));
+      Runner<Coefficient>(team, scratch, memory, pass).run(team.league_rank());
     }
   };
 
   static void run_tiles(const Space& space, const TilePass& pass) {
-    const RunTile kernel{
-        pass, TileMemory<RealRows>::bytes(RealRows(pass.tables.key_words), pass.shape, pass.tables.set_words)};
-    Kokkos::parallel_for("coset::run_tiles",
-                         teams(space, pass.tiles(), team_size, kernel.bytes, Runner::scratch_bytes(team_size)), kernel);
+    const std::size_t bytes = TileNeeds(pass.tables).bytes(pass.shape);
+    const Policy policy = teams(space, pass.tiles(), team_size, bytes, Runner<double>::scratch_bytes(team_size));
+    if (pass.tables.shape.differentiates()) {
+      Kokkos::parallel_for("coset::run_tiles", policy, RunTile<Differential>{pass, bytes});
+    } else {
+      Kokkos::parallel_for("coset::run_tiles", policy, RunTile<double>{pass, bytes});
+    }
   }
 
   /// Takes rows through a KeyMap, and marks as gone those that it leaves over the weight limit.
   struct MapRows {
-    RealRows format;
+    RowShape format;
     RowTable table;
     std::uint32_t rows;
     const KeyMap::Link* links;
@@ -118,7 +122,7 @@ struct PortableKernels {
         Word* const row = table.row(static_cast<std::uint32_t>(index), format.row_words());
         const int weight = map_row(format, row, links, scratch + team.team_rank(), threads);
         NormTally tally;
-        const bool drops = states != nullptr && truncation.drops_for_weight(weight, format.coefficient(row), tally);
+        const bool drops = states != nullptr && truncation.drops_for_weight(weight, format.value(row), tally);
         if (states != nullptr) states[index] = drops ? RowState::gone : RowState::kept;
         heavy += tally.sums();
         gone += drops ? 1 : 0;
@@ -136,20 +140,6 @@ struct PortableKernels {
     const auto league = std::min<std::uint32_t>(divide_up<std::uint32_t>(kernel.rows, threads),
                                                 std::max(1, space.concurrency() / threads));
     Kokkos::parallel_for("coset::map_rows", teams(space, league, threads, kernel.bytes(threads), 0), kernel);
-  }
-
-  /// Rows add to one of this many exact sums, so that atomics seldom meet.
-  static constexpr int value_stripes = 16;
-
-  static void add_values(const Space& space, RealRows format, RowTable table, std::uint32_t rows, const Word* ones,
-                         std::uint64_t* limbs) {
-    for_each_index(
-        space, "coset::add_values", rows, KOKKOS_LAMBDA(std::uint64_t index) {
-          const double share =
-              basis_state_value(format, table.row(static_cast<std::uint32_t>(index), format.row_words()), ones);
-          std::uint64_t* const stripe = limbs + index % value_stripes * ExactSum::limb_count;
-          ExactSum::split(share, [&](int limb, std::uint64_t amount) { KokkosOps::add(stripe + limb, amount); });
-        });
   }
 
  private:

@@ -8,11 +8,12 @@
 #include <coset/algorithms/team_reduce.hpp>
 #include <coset/algorithms/team_scan.hpp>
 #include <coset/simulation/engine/tiled/atomic_reports.hpp>
-#include <coset/simulation/engine/tiled/tile_memory.hpp>
+#include <coset/simulation/engine/tiled/tile_gates.hpp>
 
 namespace coset::detail {
 
-template <class Team, class Ops, class Format>
+/// Without `HasChannels`, it runs only windows of rotations.
+template <class Team, class Ops, class Format, bool HasChannels>
 class TileRunner {
  public:
   /// The level-0 scratch that the team needs besides its TileMemory.
@@ -21,11 +22,7 @@ class TileRunner {
   }
 
   COSET_INLINE TileRunner(const Team& team, void* scratch, void* memory, const TilePass& pass)
-      : team_(team),
-        scratch_(scratch),
-        pass_(pass),
-        format_(pass.tables.key_words),
-        tile_(memory, format_, pass.shape, pass.tables.set_words) {}
+      : team_(team), scratch_(scratch), pass_(pass), tile_(memory, pass, has_noise()) {}
 
   COSET_INLINE void run(std::uint32_t tile) {
     rows_ = choose_rows(tile);
@@ -43,21 +40,17 @@ class TileRunner {
   using Coefficient = typename Format::Coefficient;
   using Index = std::uint32_t;
 
-  // A slot holds an entry's number under some bits of its hash.
-  static constexpr int entry_bits = 13;
-  static constexpr Index entry_mask = (1U << entry_bits) - 1;
-  static constexpr Index none = ~0U;
-  static_assert(TileShape::most_room <= entry_mask);
+  static constexpr Index none = TileEntries<Ops, Format>::none;
 
   COSET_INLINE bool is_leader() const { return team_.team_rank() == 0; }
-  COSET_INLINE int words() const { return format_.key_words(); }
-  COSET_INLINE Word& key(Index entry, int w) const { return tile_.keys[w * pass_.shape.room + entry]; }
-  COSET_INLINE Index slot_count() const { return TileMemory<Format>::slots_per_entry * pass_.shape.room; }
+  COSET_INLINE bool has_noise() const { return HasChannels && pass_.tables.noise_count > 0; }
+  COSET_INLINE int words() const { return tile_.words(); }
+  COSET_INLINE Word& key(Index entry, int w) const { return tile_.key(entry, w); }
   COSET_INLINE Index& gates_left(Index group, int w) const { return tile_.gates_left[w * pass_.shape.rows + group]; }
-  COSET_INLINE const Word* record(int gate) const {
-    return pass_.tables.gates + gate * (TileTables::generator + words());
+  COSET_INLINE Index slope_count() const { return is_differential<Coefficient> ? pass_.tables.gate_count : 0; }
+  COSET_INLINE Word* row(Index index) const {
+    return pass_.table.row(pass_.first_row + index, tile_.format.row_words());
   }
-  COSET_INLINE Word* row(Index index) const { return pass_.table.row(pass_.first_row + index, format_.row_words()); }
 
   template <class Body>
   COSET_INLINE void share_out(Index begin, Index end, Body&& body) const {
@@ -82,22 +75,24 @@ class TileRunner {
     share_out(rows.begin, rows.end, [&](Index at) { pass_.states[pass_.order[at]] = RowState::handed_back; });
     if (!is_leader()) return;
     Ops::add(&pass_.report.counters->handed_back, std::uint64_t{rows.size()});
-    count_meetings<Ops>(pass_, format_, pass_.order[rows.end - 1]);
+    count_meetings<Ops>(pass_, tile_.format, pass_.order[rows.end - 1]);
   }
 
   COSET_INLINE void load() {
     entries_ = rows_.size();
     share_out(0, entries_, [&](Index entry) { load_row(entry); });
-    share_out(0, slot_count(), [&](Index slot) { tile_.slots[slot] = none; });
+    share_out(0, tile_.slot_count(), [&](Index slot) { tile_.slots[slot] = none; });
+    share_out(0, 2 * slope_count(), [&](Index half) { tile_.slopes[half] = 0; });
     number_groups();
     share_out(0, groups_, [&](Index group) {
       for (int w = 0; w < pass_.tables.set_words; ++w) gates_left(group, w) = 0;
       tile_.gates[group] = 0;
+      if (has_noise()) tile_.noise_due[group] = 0;
     });
     if (is_leader()) *tile_.counts = {entries_, 0, 0, 0};
     team_.team_barrier();
     share_out(0, entries_, [&](Index entry) {
-      insert(entry);
+      tile_.insert(entry);
       add_gates_met(entry);
     });
     team_.team_barrier();
@@ -105,7 +100,7 @@ class TileRunner {
 
   COSET_INLINE void load_row(Index entry) const {
     const Word* const from = row(pass_.order[rows_.begin + entry]);
-    tile_.coefficients[entry] = format_.coefficient(from);
+    tile_.coefficients[entry] = tile_.format.coefficient(from);
     Word linear = 0;
     Word y = 0;
     for (int w = 0; w < words(); ++w) {
@@ -134,8 +129,9 @@ class TileRunner {
   COSET_INLINE void add_gates_met(Index entry) const {
     const Index group = tile_.groups[entry];
     const bool is_first = entry == 0 || tile_.groups[entry - 1] != group;
-    MetGates met;
+    MetGates<HasChannels> met;
     for (int w = 0; w < words(); ++w) met.add_word(pass_.tables, w, key(entry, w) ^ (is_first ? 0 : key(entry - 1, w)));
+    if (is_first) met.add_matrices(pass_.tables.identity_movers);
     COSET_UNROLL
     for (int w = 0; w < 4 * most_gate_quads; ++w) {
       const auto gates = static_cast<Index>(met.words[w / 2] >> 32 * (w % 2));
@@ -143,58 +139,42 @@ class TileRunner {
     }
   }
 
-  struct Probe {
-    Index slot;
-    Index tag;
-  };
-  COSET_INLINE Probe probe(Index hash) const {
-    const Index mixed = hash * 0x9e3779b1U;
-    return {static_cast<Index>(std::uint64_t{mixed} * slot_count() >> 32), mixed << entry_bits};
-  }
-  COSET_INLINE Index next_slot(Index slot) const { return slot + 1 == slot_count() ? 0 : slot + 1; }
-
-  COSET_INLINE void insert(Index entry) const {
-    Probe at = probe(tile_.hashes[entry]);
-    while (!Ops::exchange_if(&tile_.slots[at.slot], none, at.tag | entry)) at.slot = next_slot(at.slot);
-  }
-
-  /// The entry whose key is that of `entry` times the generator, or `none`.
-  COSET_INLINE Index find_partner(Index entry, Index hash, const Word* generator) const {
-    for (Probe at = probe(hash);; at.slot = next_slot(at.slot)) {
-      Index held = tile_.slots[at.slot];
-      while (held != none && (held ^ at.tag) > entry_mask) held = tile_.slots[at.slot = next_slot(at.slot)];
-      if (held == none) return none;
-      Word differ = 0;
-      for (int w = 0; w < words(); ++w) differ |= key(held & entry_mask, w) ^ key(entry, w) ^ generator[w];
-      if (differ == 0) return held & entry_mask;
-    }
-  }
-
   /// Returns false if the entries outgrow the room.
   COSET_INLINE bool apply_gates() {
     while (Ops::any(team_, scratch_, choose_next_gates())) {
+      if (has_noise()) {
+        share_out(0, entries_, [&](Index entry) {
+          const Index due = tile_.noise_due[tile_.groups[entry]];
+          meet_noise(tile_, entry, due >> 16, due & 0xffff);
+        });
+        team_.team_barrier();
+      }
       share_out(0, entries_, [&](Index entry) { meet_gate(entry); });
       team_.team_barrier();
       const Index entries = tile_.counts->entries;
       if (entries > pass_.shape.room) return false;
-      share_out(entries_, entries, [&](Index entry) { complete_birth(entry); });
+      share_out(entries_, entries, [&](Index entry) { tile_.complete_birth(entry); });
       entries_ = entries;
     }
     return true;
   }
 
-  /// Returns whether one of this thread's groups has a gate left. The last threads do this while the first see to
-  /// births.
+  /// Returns whether one of this thread's groups has anything left to do. The last threads do this while the first see
+  /// to births.
   COSET_INLINE bool choose_next_gates() const {
     const int set_words = pass_.tables.set_words;
     bool any = false;
     for (Index group = team_.team_size() - 1 - team_.team_rank(); group < groups_; group += team_.team_size()) {
-      if (tile_.gates[group] < 0) continue;
+      if (tile_.gates[group] < 0) {
+        if (has_noise()) schedule_noise(group, -1);
+        continue;
+      }
       int w = tile_.gates[group] / 32;
       Index left = gates_left(group, w);
       while (left == 0 && ++w < set_words) left = gates_left(group, w);
       const int gate = left == 0 ? -1 : 32 * w + lowest_bit(left);
       tile_.gates[group] = static_cast<std::int16_t>(gate);
+      if (has_noise() && schedule_noise(group, gate)) any = true;
       if (gate < 0) continue;
       any = true;
       gates_left(group, w) = left & (left - 1);
@@ -206,58 +186,22 @@ class TileRunner {
     return any;
   }
 
+  /// Makes a group's Pauli channels up to its next gate due, and returns whether there are any.
+  COSET_INLINE bool schedule_noise(Index group, int gate) const {
+    const Index begin = tile_.noise_due[group] & 0xffff;
+    const Index end = gate < 0 ? pass_.tables.noise_count : pass_.tables.noise_before[gate];
+    tile_.noise_due[group] = begin << 16 | end;
+    return begin != end;
+  }
+
   COSET_INLINE void meet_gate(Index entry) {
     const int gate = tile_.gates[tile_.groups[entry]];
     if (gate < 0) return;
-    const Word* const details = record(gate);
-    const Word* const generator = details + TileTables::generator;
-    Word x_meets_z = 0;
-    Word z_meets_x = 0;
-    for (int w = 0; w < words(); ++w) {
-      x_meets_z ^= key(entry, w) & generator[w] >> 1;
-      z_meets_x ^= key(entry, w) >> 1 & generator[w];
+    if constexpr (HasChannels) {
+      const Word matrix = tile_.record(gate)[TileTables::hash_step] >> 32;
+      if (matrix != 0) return meet_matrix(tile_, entry, pass_.tables.channels.matrices[matrix - 1]);
     }
-    if (!parity((x_meets_z ^ z_meets_x) & x_bits)) return;
-
-    const Index hash = tile_.hashes[entry];
-    const auto step = static_cast<Index>(details[TileTables::hash_step]);
-    const Index partner = find_partner(entry, hash ^ step, generator);
-    if (partner < entry) return;  // The earlier of a pair turns both.
-
-    const auto sin = bit_cast<double>(details[TileTables::sin]);
-    const bool negates = parity(x_meets_z & x_bits) != ((hash & step & 1) != 0);
-    const Turn turn{bit_cast<double>(details[TileTables::cos]), negates ? -sin : sin};
-    const Coefficient own = tile_.coefficients[entry];
-    const Coefficient other = partner == none ? Coefficient{} : tile_.coefficients[partner];
-    tile_.coefficients[entry] = pass_.truncation.cut(turn.kept(own, other), small_);
-    const Coefficient passed = pass_.truncation.cut(turn.passed(own, other), small_);
-    if (partner != none) {
-      tile_.coefficients[partner] = passed;
-    } else if (!is_gone(passed)) {
-      begin_birth(entry, gate, passed);
-    }
-  }
-
-  /// Few threads of a warp give birth at once, so each only notes what it takes for others to finish side by side.
-  COSET_INLINE void begin_birth(Index parent, int gate, Coefficient coefficient) {
-    if (pass_.truncation.limits_weight()) {
-      int weight = 0;
-      for (int w = 0; w < words(); ++w) weight += word_weight(key(parent, w) ^ record(gate)[TileTables::generator + w]);
-      if (pass_.truncation.drops_for_weight(weight, coefficient, heavy_)) return;
-    }
-    const Index child = Ops::add(&tile_.counts->entries, 1U);
-    if (child >= pass_.shape.room) return;
-    tile_.coefficients[child] = coefficient;
-    tile_.hashes[child] = static_cast<Index>(gate) << entry_bits | parent;
-  }
-
-  COSET_INLINE void complete_birth(Index child) const {
-    const Index parent = tile_.hashes[child] & entry_mask;
-    const Word* const details = record(static_cast<int>(tile_.hashes[child] >> entry_bits));
-    for (int w = 0; w < words(); ++w) key(child, w) = key(parent, w) ^ details[TileTables::generator + w];
-    tile_.hashes[child] = tile_.hashes[parent] ^ static_cast<Index>(details[TileTables::hash_step]);
-    tile_.groups[child] = tile_.groups[parent];
-    insert(child);
+    meet_rotation(tile_, entry, gate);
   }
 
   /// Updates the rows where they lie. Newcomers take the rows of the dead, and then free ones. Returns false, having
@@ -278,14 +222,19 @@ class TileRunner {
     if (appended == none) return false;
 
     share_out(0, rows_.size(), [&](Index entry) {
-      if (!is_gone(tile_.coefficients[entry])) format_.set_coefficient(row(order[entry]), tile_.coefficients[entry]);
+      if (!is_gone(tile_.coefficients[entry]))
+        tile_.format.set_coefficient(row(order[entry]), tile_.coefficients[entry]);
     });
     share_out(0, births,
               [&](Index i) { write_row(newcomers[i], row(i < deaths ? vacated[i] : appended + (i - deaths))); });
     share_out(births, deaths, [&](Index i) { pass_.states[vacated[i]] = RowState::gone; });
     if (is_leader() && deaths > births) Ops::add(&pass_.report.counters->gone, std::uint64_t{deaths - births});
-    report_dropped(small_, pass_.report.counters->dropped.small);
-    if (pass_.truncation.limits_weight()) report_dropped(heavy_, pass_.report.counters->dropped.heavy);
+    share_out(0, slope_count(), [&](Index gate) {
+      const std::uint64_t slope = std::uint64_t{tile_.slopes[2 * gate + 1]} << 32 | tile_.slopes[2 * gate];
+      if (slope != 0) Ops::add(&pass_.report.slopes[gate], slope);
+    });
+    report_dropped(tile_.small, pass_.report.counters->dropped.small);
+    if (pass_.truncation.limits_weight()) report_dropped(tile_.heavy, pass_.report.counters->dropped.heavy);
     return true;
   }
 
@@ -306,7 +255,7 @@ class TileRunner {
       to[w] = key(entry, w);
       add_to_support<Ops>(pass_.report.support, w, key(entry, w));
     }
-    format_.set_coefficient(to, tile_.coefficients[entry]);
+    tile_.format.set_coefficient(to, tile_.coefficients[entry]);
   }
 
   COSET_INLINE void report_dropped(const NormTally& tally, NormSums& total) const {
@@ -318,13 +267,10 @@ class TileRunner {
   const Team& team_;
   void* scratch_;
   const TilePass& pass_;
-  Format format_;
-  TileMemory<Format> tile_;
+  TileEntries<Ops, Format> tile_;
   Extent rows_{};
   Index entries_ = 0;
   Index groups_ = 0;
-  NormTally small_;
-  NormTally heavy_;
 };
 
 }  // namespace coset::detail

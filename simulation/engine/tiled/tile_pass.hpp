@@ -54,7 +54,7 @@ struct TilePass {
   std::uint32_t stride = 1;     ///< more if `rows` counts a sample, of one row in so many
   std::uint32_t free_rows = 0;  ///< after the last
 
-  std::uint32_t idle_hash = 0;      ///< of rows that commute with the whole window; all other hashes are less
+  std::uint32_t idle_hash = 0;      ///< of rows that the window leaves alone; all other hashes are less
   std::uint32_t* hashes = nullptr;  ///< of classes; sorted before the tiles run
   std::uint32_t* order = nullptr;   ///< the row of each hash, counting from `first_row`
   RowState* states = nullptr;       ///< by row, counting from `first_row`

@@ -17,17 +17,16 @@ TileSizer::TileSizer(std::size_t room)
     : room_(room == 0 ? TileShape::most_room : std::clamp<std::size_t>(room, 8, TileShape::most_room)),
       component_scale_(most_component_scale) {}
 
-TileShape TileSizer::shape(std::size_t depth, std::size_t gates, RealRows format, std::size_t bytes) {
-  using Memory = TileMemory<RealRows>;
+TileShape TileSizer::shape(std::size_t depth, std::size_t growth, const TileNeeds& needs, std::size_t bytes) {
   if (depth >= fills_.size()) fills_.resize(depth + 1, most_fill);
-  // One gate at most doubles a tile and its last group, which then surely fit.
-  const double fill = gates == 1 ? 0.25 : fills_[depth];
-  const std::size_t group_bytes = Memory::bytes_per_group(static_cast<int>(divide_up<std::size_t>(gates, 32)));
-  const double fits = static_cast<double>(bytes - sizeof(Memory::Counts) - group_bytes) /
-                      (static_cast<double>(Memory::bytes_per_entry(format)) + fill * static_cast<double>(group_bytes));
-  const double room = std::min(fits, static_cast<double>(room_));
+  // Where the window cannot be halved, a tile and its last group surely fit, whatever they grow to.
+  const double fill = growth != 0 ? 0.5 / static_cast<double>(growth) : fills_[depth];
+  const double fits = static_cast<double>(bytes - needs.fixed_bytes - needs.bytes_per_group) /
+                      (static_cast<double>(needs.bytes_per_entry) + fill * static_cast<double>(needs.bytes_per_group));
+  const double room = std::min(fits, static_cast<double>(std::max(room_, 2 * growth)));
   const double rows = std::max(1.0, fill * room);
-  const double group = gates == 1 ? rows : std::clamp(largest_group * rows, 2.0, room - rows);
+  const double group =
+      growth != 0 ? std::max(rows, static_cast<double>(growth)) : std::clamp(largest_group * rows, 2.0, room - rows);
   return {static_cast<std::uint32_t>(rows), static_cast<std::uint32_t>(group), static_cast<std::uint32_t>(room)};
 }
 

@@ -17,8 +17,8 @@ class TileSizer {
   /// If `room` is not 0, it is the most entries that a tile may have.
   explicit TileSizer(std::size_t room);
 
-  /// The shape of a tile that fits in `bytes`.
-  TileShape shape(std::size_t depth, std::size_t gates, RealRows format, std::size_t bytes);
+  /// The shape of a tile that fits in `bytes`. `growth` is Window::growth_if_indivisible.
+  TileShape shape(std::size_t depth, std::size_t growth, const TileNeeds& needs, std::size_t bytes);
 
   /// Takes in the share of a pass's rows that were in tiles that overflowed.
   void observe_overflow(std::size_t depth, double share);

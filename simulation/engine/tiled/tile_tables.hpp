@@ -41,34 +41,54 @@ struct PassCounters {
 
 /// The start of each block that goes to the device: the part that comes back.
 struct Report {
-  Report(Arena& arena, int key_words) : counters(arena.take<PassCounters>(1)), support(arena.take<Word>(key_words)) {}
+  Report(Arena& arena, RowShape shape)
+      : counters(arena.take<PassCounters>(1)),
+        support(arena.take<Word>(shape.key_words())),
+        slopes(arena.take<std::uint64_t>(shape.differentiates() ? most_window_gates : 0)) {}
 
   PassCounters* counters;
   Word* support;
+  std::uint64_t* slopes;  ///< see PassOutcome
 };
 
 /// A window as the tiled kernels read it: arrays in one block of memory.
 struct TileTables {
-  /// The words of a gate's record: the cosine, the sine, the entry_hash of a product with it, and its generator.
+  /// The words of a record: the cosine, the sine, the entry_hash of a product with it, and its generator. The gates
+  /// have one each, and then the steps of the matrices. The upper half of a matrix's `hash_step` is 1 + its number.
   enum Field : std::uint8_t { cos, sin, hash_step, generator };
 
-  TileTables(Arena& arena, std::size_t gate_count, int key_words);
+  TileTables(Arena& arena, const Window& window, const ChannelArrays& arrays, RowShape shape);
 
   /// Writes the tables, which must lie in host memory that is zero.
-  void fill(const Window& window, std::uint64_t seed);
+  void fill(const Window& window, const ChannelArrays& arrays, std::uint64_t seed);
 
   COSET_INLINE bool all_commute() const { return largest_component == 1; }
+  COSET_INLINE bool has_channels() const { return has_matrices || noise_count > 0; }
 
+  RowShape shape;
   int key_words;
+  int gate_count;
   int quads;      ///< in a column
   int set_words;  ///< of 32 bits, in a set of gates
   int largest_component = 1;
   Word* gates;
-  Word* read;         ///< a key with the bits that anticommute with some gate
-  GateQuad* columns;  ///< for each bit of a key, the gates that it anticommutes with
+  Word* read;         ///< a key with the bits that some gate reads
+  GateQuad* columns;  ///< for each bit of a key, the gates that read it
   Word* quotient;     ///< Window::quotient_hash
   TileComponent* components;
-  std::uint32_t* followers;  ///< for each gate, the later ones that anticommute with it
+  std::uint32_t* followers;  ///< for each gate, the later ones that are its neighbours
+  double* pushes;            ///< for each gate, Turn::push
+
+  bool has_matrices;
+  int noise_count;
+  ChannelTables channels;
+  Word* matrix_set;             ///< the gates that are matrices
+  Word* always_active;          ///< those of them that are not unital
+  Word* identity_movers;        ///< those of them that every key meets
+  std::uint16_t* noise_before;  ///< for each gate, the number of Pauli channels before it
+  Word* any_noise_read;         ///< a key with the bits that Pauli channels read
+  Word* noise_read;             ///< the same for each 64 of them
+  Word* noise_columns;          ///< for each 64 of them and each bit of a key, those that read it
 };
 
 /// The hash that finds an entry in a tile: 31 bits that are linear in the key, above y mod 2. Multiplying by a
@@ -78,7 +98,8 @@ COSET_INLINE std::uint32_t entry_hash(Word linear, bool odd_y) {
   return (static_cast<std::uint32_t>(spread ^ spread >> 32) & ~1U) | (odd_y ? 1 : 0);
 }
 
-/// The gates of a window that a key anticommutes with, gathered a word of the key at a time. It lives in registers.
+/// The gates of a window that a key meets, gathered a word of the key at a time. It lives in registers.
+template <bool HasChannels>
 struct MetGates {
   Word words[2 * most_gate_quads] = {};
 
@@ -89,10 +110,16 @@ struct MetGates {
       for (int q = 0; q < most_gate_quads; ++q) {
         if (q >= tables.quads) break;
         const GateQuad quad = column[q];
-        words[2 * q] ^= quad.low;
-        words[2 * q + 1] ^= quad.high;
+        const GateQuad matrices = HasChannels ? reinterpret_cast<const GateQuad*>(tables.matrix_set)[q] : GateQuad{};
+        words[2 * q] = add_column(words[2 * q], quad.low, matrices.low);
+        words[2 * q + 1] = add_column(words[2 * q + 1], quad.high, matrices.high);
       }
     });
+  }
+
+  COSET_INLINE void add_matrices(const Word* set) {
+    COSET_UNROLL
+    for (int w = 0; w < (HasChannels ? 2 * most_gate_quads : 0); ++w) words[w] |= set[w];
   }
 };
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <coset/simulation/engine/select_rank.hpp>
 #include <coset/simulation/engine/term_store.hpp>
 #include <coset/simulation/engine/tiled/kernel_block.hpp>
 #include <coset/simulation/engine/tiled/paged_rows.hpp>
 #include <coset/simulation/engine/tiled/pass_kernels.hpp>
 #include <coset/simulation/engine/tiled/pass_scratch.hpp>
+#include <coset/simulation/engine/tiled/row_kernels.hpp>
 #include <coset/simulation/engine/tiled/set_aside.hpp>
 #include <coset/simulation/engine/tiled/tile_sizer.hpp>
 
@@ -26,13 +28,13 @@ class TiledStore final : public TermStore {
         space_(space),
         portable_(portable),
         sizer_(settings.room),
-        rows_(space, budget_, RealRows(settings.most_key_words).row_words()),
+        rows_(space, budget_, format().row_words(), format().with_key_words(settings.most_key_words).row_words()),
         scratch_(space, budget_),
         block_(space, budget_) {}
 
   std::uint64_t size() const override { return size_; }
   double component_scale() const override { return sizer_.component_scale(); }
-  double bytes_per_term() const override { return static_cast<double>(bytes_per_row(format())); }
+  std::uint64_t most_terms(int key_words) const override { return most_rows(format().with_key_words(key_words)); }
 
   void append(std::span<const Word> rows) override {
     const int words = format().row_words();
@@ -47,9 +49,18 @@ class TiledStore final : public TermStore {
     size_ = static_cast<std::uint32_t>(end);
   }
 
+  void copy_rows(const TermStore& other) override {
+    const auto& source = dynamic_cast<const TiledStore&>(other);
+    reserve_rows(source.size_, source.size_);
+    rows_.copy_rows(source.rows_, 0, size_ = source.size_, 0);
+    add_to_support(other.support().data());
+  }
+
+  void clear() override { size_ = 0; }
+
   void widen(int key_words) override {
-    const RealRows from = format();
-    const RealRows to(key_words);
+    const RowShape from = format();
+    const RowShape to = from.with_key_words(key_words);
     if (size_ > most_rows(to)) throw BudgetReached();
     if (scratch_.rows() > most_rows(to) / 2) scratch_.release();
     support_.resize(key_words);
@@ -65,7 +76,7 @@ class TiledStore final : public TermStore {
     // Terms that were handed back are likely to lie in large classes. Where it pays, a sample tells.
     TileSize size = depth() == 0 ? TileSize::small : TileSize::large;
     if (pass.rows >= tiled_tuning::least_sampled_rows && gates > 1) {
-      const PassCounters& sample = sample_groups(pass, gates);
+      const PassCounters& sample = sample_groups(pass, window);
       if (sample.crowded[1] > tiled_tuning::most_crowded_for_large * probes)
         return hand_back(pass, pass.rows, sample, gates);
       size = sample.crowded[0] > tiled_tuning::most_crowded_for_small * probes ? TileSize::large : TileSize::small;
@@ -74,7 +85,7 @@ class TiledStore final : public TermStore {
     reserve_rows(size_, size_ + static_cast<std::uint64_t>(headroom_ * pass.rows));
     pass.table = rows_.table();
     pass.free_rows = static_cast<std::uint32_t>(std::min(rows_.capacity(), most_rows(format())) - size_);
-    pass.shape = shape(size, gates);
+    pass.shape = shape(size, pass, window);
     pass.crossing = scratch_.crossing_groups(pass.tiles());
     group(pass);
     Portable::find_crossing_groups(space_, pass);
@@ -92,29 +103,60 @@ class TiledStore final : public TermStore {
     if (map.truncates) scratch_.reserve(size_, most_rows(format()));
     std::fill(support_.begin(), support_.end(), 0);
     const auto fill = [&](const Links& host, const Links&) { std::ranges::copy(map.links, host.links); };
-    const auto sent = block_.template send<Links>(support_, fill, map.links.size());
+    const auto sent = block_.template send<Links>(format(), support_, fill, map.links.size());
     RowState* const states = map.truncates ? scratch_.arrays().states : nullptr;
     Portable::map_rows(space_, {format(), rows_.table(), size_, sent.links, truncation_, states, block_.report()});
-    size_ -= set_aside(RowState::gone, receive_report().gone, size_);
+    size_ -= set_aside(RowState::gone, receive_report().counters->gone, size_);
   }
 
-  double value(std::span<const Word> ones) override {
-    constexpr std::size_t limb_count = std::size_t{Portable::value_stripes} * ExactSum::limb_count;
-    struct Sums {
-      Sums(Arena& arena, std::size_t words)
-          : ones(arena.take<Word>(words)), limbs(arena.take<std::uint64_t>(limb_count)) {}
-      Word* ones;
-      std::uint64_t* limbs;
-    };
+  double total(std::span<const Word> state, double scale) override {
     if (size_ == 0) return 0;
-    const auto fill = [&](const Sums& host, const Sums&) { std::ranges::copy(ones, host.ones); };
-    const auto sent = block_.template send<Sums>(support_, fill, ones.size());
-    Portable::add_values(space_, format(), rows_.table(), size_, sent.ones, sent.limbs);
-    std::vector<std::uint64_t> limbs(limb_count);
-    copy_to_host(space_, sent.limbs, limb_count, limbs.data());
+    std::vector<std::uint64_t> limbs(std::size_t{row_kernels().stripes()} * ExactSum::limb_count);
+    Word* const sent = send_words(state, limbs.size());
+    row_kernels().add_shares({{sent, static_cast<int>(state.size())}, scale}, sent + state.size());
+    copy_to_host(space_, sent + state.size(), limbs.size(), limbs.data());
     ExactSum sum;
-    for (std::size_t at = 0; at < limb_count; at += ExactSum::limb_count) sum.add_limbs(&limbs[at]);
+    for (std::size_t at = 0; at < limbs.size(); at += ExactSum::limb_count) sum.add_limbs(&limbs[at]);
     return sum.rounded();
+  }
+
+  void seed_adjoints(std::span<const Word> state) override {
+    row_kernels().seed_adjoints({send_words(state), static_cast<int>(state.size())});
+  }
+
+  std::vector<double> look_up(const HostKeyIndex& keys) override {
+    KeyIndex index = keys.view();
+    std::vector<Word> words(index.slots, index.slots + index.slot_count);
+    words.insert(words.end(), index.keys, index.keys + keys.size() * index.stride);
+    std::vector<double> values(keys.size());
+    Word* const sent = send_words(words, values.size());
+    index.slots = sent;
+    index.keys = sent + index.slot_count;
+    auto* const found = reinterpret_cast<double*>(sent + words.size());
+    row_kernels().look_up(index, found);
+    copy_to_host(space_, found, values.size(), values.data());
+    return values;
+  }
+
+  Rank find_rank(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) override {
+    const std::uint64_t count = divide_up<std::uint64_t>(size_, stride);
+    const auto [ranks, workspace] = scratch_.for_selection(count);
+    row_kernels().write_ranks(send_words(tie_hash), stride, ranks);
+    return select_rank(space_, ranks, count, share_of_sample(above, count), *workspace);
+  }
+
+  NormSums drop_up_to(Rank last_dropped, std::span<const Word> tie_hash, double scale) override {
+    NormSums dropped;
+    for (std::size_t group = 0; group < group_starts_.size(); ++group) {
+      const Extent rows = extent(group);
+      scratch_.reserve(rows.size(), most_rows(format()));
+      const RankCut cut{last_dropped, send_words(tie_hash), scale};
+      row_kernels().mark_dropped(cut, rows.begin, rows.size(), scratch_.arrays().states, block_.report());
+      const PassCounters& counters = *block_.receive().counters;
+      dropped += counters.dropped.small;
+      close_gap(group, set_aside(rows, RowState::gone, counters.gone, rows.size()));
+    }
+    return dropped;
   }
 
   void visit_rows(const RowVisitor& visit) const override {
@@ -137,17 +179,45 @@ class TiledStore final : public TermStore {
   std::size_t depth() const { return group_starts_.size() - 1; }
   std::uint32_t current_rows() const { return size_ - group_starts_.back(); }
   PassKernels<Space> kernels(TileSize size) const { return {space_, format(), size, portable_}; }
-  TileShape shape(TileSize size, std::size_t gates) {
-    return sizer_.shape(depth(), gates, format(), kernels(size).tile_bytes());
+  TileShape shape(TileSize size, const TilePass& pass, const Window& window) {
+    return sizer_.shape(depth(), window.growth_if_indivisible(), TileNeeds(pass.tables), kernels(size).tile_bytes());
+  }
+
+  RowKernels<Space> row_kernels() const { return {space_, format(), rows_.table(), size_}; }
+
+  /// Sends a fresh Report, and `words` followed by `zeros` more. Returns where they lie.
+  Word* send_words(std::span<const Word> words, std::size_t zeros = 0) {
+    struct Words {
+      Words(Arena& arena, std::size_t count) : first(arena.take<Word>(count)) {}
+      Word* first;
+    };
+    const auto fill = [&](const Words& host, const Words&) { std::ranges::copy(words, host.first); };
+    return block_.template send<Words>(format(), support_, fill, words.size() + zeros).first;
+  }
+
+  /// Removes the last `count` rows of a group. Each later group moves down by filling the gap from its own end.
+  void close_gap(std::size_t group, std::uint32_t count) {
+    while (++group < group_starts_.size()) {
+      const Extent rows = extent(group);
+      const std::uint32_t moved = std::min(count, rows.size());
+      rows_.copy_rows(rows_, rows.end - moved, moved, rows.begin - count);
+      group_starts_[group] -= count;
+    }
+    size_ -= count;
+  }
+
+  Extent extent(std::size_t group) const {
+    return {group_starts_[group], group < depth() ? group_starts_[group + 1] : size_};
   }
 
   /// Sends the window's tables, and describes the pass as far as grouping needs.
   TilePass begin_pass(const Window& window) {
+    const ChannelArrays arrays(window);
     const auto fill = [&](TileTables& host, TileTables& device) {
-      host.fill(window, ++passes_);
+      host.fill(window, arrays, ++passes_);
       device.largest_component = host.largest_component;
     };
-    const auto tables = block_.template send<TileTables>(support_, fill, window.gates.size(), key_words());
+    const auto tables = block_.template send<TileTables>(format(), support_, fill, window, arrays, format());
     TilePass pass{tables,        block_.report(),      truncation_,   mix_bits(passes_),
                   rows_.table(), group_starts_.back(), current_rows()};
     pass.hashes = scratch_.arrays().hashes;
@@ -158,24 +228,25 @@ class TiledStore final : public TermStore {
 
   /// Sorts the rows of a pass by the hash of their class.
   void group(TilePass& pass) {
-    const int wanted_bits =
-        static_cast<int>(std::bit_width(pass.rows)) + tiled_tuning::spare_hash_bits;
+    const int wanted_bits = static_cast<int>(std::bit_width(pass.rows)) + tiled_tuning::spare_hash_bits;
     const int bits = std::min(32, 8 * divide_up(wanted_bits, 8));
     pass.idle_hash = ~0U >> (32 - bits);
     kernels(TileSize::small).hash_classes(pass);
     scratch_.sort(pass.rows, bits);
   }
 
-  const PassCounters& sample_groups(TilePass sample, std::size_t gates) {
+  const PassCounters& sample_groups(TilePass sample, const Window& window) {
     sample.stride = tiled_tuning::sample_stride;
     sample.rows /= sample.stride;
     group(sample);
-    Portable::count_crowded(space_, sample, probes, shape(TileSize::small, gates), shape(TileSize::large, gates));
+    Portable::count_crowded(space_, sample, probes, shape(TileSize::small, sample, window),
+                            shape(TileSize::large, sample, window));
     return *block_.receive().counters;
   }
 
   PassOutcome end_pass(const TilePass& pass, std::size_t gates) {
-    const PassCounters& counters = receive_report();
+    const Report report = receive_report();
+    const PassCounters& counters = *report.counters;
     size_ += static_cast<std::uint32_t>(counters.refused_at != 0 ? ~counters.refused_at : counters.appended);
     size_ -= set_aside(RowState::gone, counters.gone, pass.rows);
     const std::uint32_t handed_back = set_aside(RowState::handed_back, counters.handed_back, pass.rows);
@@ -184,8 +255,11 @@ class TiledStore final : public TermStore {
     // Windows come in patterns, so rows are kept free for the fastest growth of the last few.
     headroom_ =
         std::clamp(std::max(1.5 * static_cast<double>(counters.appended) / pass.rows, 0.9 * headroom_), 0.25, 2.0);
-    if (counters.refused_at != 0) reserve_rows(rows_.capacity() + 1, size_ + counters.appended);
-    return hand_back(pass, handed_back, counters, gates);
+    PassOutcome outcome = hand_back(pass, handed_back, counters, gates);
+    outcome.is_full = counters.refused_at != 0 && yields_at_budget_ && rows_.capacity() >= most_rows(format());
+    if (counters.refused_at != 0 && !outcome.is_full) reserve_rows(rows_.capacity() + 1, size_ + counters.appended);
+    if (differentiates_) outcome.slopes.assign(report.slopes, report.slopes + gates);
+    return outcome;
   }
 
   /// Makes the last `rows` the current terms, unless there are none.
@@ -197,20 +271,24 @@ class TiledStore final : public TermStore {
   }
 
   /// Waits for the kernels, and takes in what they dropped and reached.
-  const PassCounters& receive_report() {
+  Report receive_report() {
     const Report report = block_.receive();
     add_to_support(report.support);
     dropped_ += report.counters->dropped;
-    return *report.counters;
+    return report;
   }
 
   /// Moves the marked ones among the current rows to the end, and returns their number.
   std::uint32_t set_aside(RowState state, std::uint64_t marked, std::uint32_t stated_rows) {
+    return set_aside({group_starts_.back(), size_}, state, marked, stated_rows);
+  }
+
+  std::uint32_t set_aside(Extent rows, RowState state, std::uint64_t marked, std::uint32_t stated_rows) {
     const auto arrays = scratch_.arrays();
     const SetAside move{rows_.table(),
                         format().row_words(),
-                        group_starts_.back(),
-                        current_rows(),
+                        rows.begin,
+                        rows.size(),
                         state,
                         static_cast<std::uint32_t>(marked),
                         stated_rows,
@@ -222,13 +300,14 @@ class TiledStore final : public TermStore {
     return move.marked;
   }
 
-  static std::size_t bytes_per_row(RealRows rows) {
+  static std::size_t bytes_per_row(RowShape rows) {
     return sizeof(Word) * rows.row_words() + PassScratch<Space>::bytes_per_row;
   }
 
   /// The most rows that the budget holds together with their scratch, and that 32 bits can number.
-  std::uint64_t most_rows(RealRows rows) const {
-    const std::uint64_t affordable = (budget_.limit() - budget_.limit() / 32) / bytes_per_row(rows);
+  std::uint64_t most_rows(RowShape rows) const {
+    const std::uint64_t affordable =
+        (budget_.limit() - budget_.limit() / (yields_at_budget_ ? 8 : 32)) / bytes_per_row(rows);
     return std::min<std::uint64_t>(affordable, 0xf0000000) / rows_.page_rows() * rows_.page_rows();
   }
 

@@ -14,7 +14,7 @@ namespace {
 std::vector<detail::Segment> segments_of(const Circuit& circuit) {
   detail::QubitNumbering numbering;
   for (Qubit qubit = 0; qubit < circuit.qubits(); ++qubit) numbering.number(qubit);
-  return detail::fold_cliffords(detail::lower(circuit, numbering), false);
+  return detail::fold_cliffords(detail::lower(circuit, numbering).gates, false);
 }
 
 /// The number of gates in each window, for a sum that may hold anything on its first `reached` qubits.
@@ -27,9 +27,9 @@ std::vector<std::size_t> window_sizes(const Circuit& circuit, Qubit reached, dou
   detail::WindowPlanner planner(detail::most_window_gates);
   std::vector<std::size_t> sizes;
   for (const detail::Segment& segment : segments_of(circuit)) {
-    for (std::span<const detail::Rotation> left = segment.rotations; !left.empty();) {
+    for (std::span<const detail::Operation> left = segment.operations; !left.empty();) {
       const auto [window, used] = planner.next(left, support, layout, component_scale);
-      for (const detail::WindowGate& gate : window.gates) gate.write_key(support.data());
+      for (const detail::WindowGate& gate : window.gates) detail::write_bits(gate.bits, support.data());
       sizes.push_back(window.gates.size());
       left = left.subspan(used);
     }
@@ -49,7 +49,7 @@ TEST_CASE("gates that cannot meet the sum are in no window") {
 TEST_CASE("a Clifford layer leaves no rotation behind") {
   std::size_t rotations = 0;
   for (const auto& segment : segments_of(ising_step(6, 6, 0.3, -std::numbers::pi / 2))) {
-    rotations += segment.rotations.size();
+    rotations += segment.operations.size();
   }
   CHECK(rotations == 36);
 }
@@ -58,14 +58,14 @@ TEST_CASE("CX ladders fold back into their rotations, and leave no Clifford to a
   Random random(5);
   const auto segments = segments_of(cx_ladders(random, 30, 500, 12, 0.3));
   REQUIRE(segments.size() == 1);
-  CHECK(segments[0].rotations.size() == 500);
+  CHECK(segments[0].operations.size() == 500);
   CHECK(segments[0].clifford.empty());
 }
 
 TEST_CASE("folding does not let the generators of a deep brickwork fill the register") {
   Random random(6);
   for (const detail::Segment& segment : segments_of(cx_bricks(random, 100, 60, 0.5))) {
-    for (const detail::Rotation& rotation : segment.rotations) REQUIRE(rotation.generator.weight() <= 16);
+    for (const detail::Operation& rotation : segment.operations) REQUIRE(rotation.generator.weight() <= 16);
   }
 }
 

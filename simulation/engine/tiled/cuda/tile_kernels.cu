@@ -27,22 +27,37 @@ struct BlockOps {
   static __device__ bool any(const CudaBlock<>&, void*, bool flag) { return __syncthreads_or(flag) != 0; }
 };
 
-template <class Format>
-using BlockRunner = TileRunner<CudaBlock<>, BlockOps, Format>;
-constexpr std::size_t scratch_bytes = BlockRunner<RealRows>::scratch_bytes(resident_threads);
+template <class Format, bool HasChannels>
+using BlockRunner = TileRunner<CudaBlock<>, BlockOps, Format, HasChannels>;
+constexpr std::size_t scratch_bytes = BlockRunner<RowFormat<double, 0>, false>::scratch_bytes(resident_threads);
 
-template <class Format>
+template <class Format, bool HasChannels>
 __global__ __launch_bounds__(hash_threads) void hash_classes_kernel(const __grid_constant__ TilePass pass) {
   const std::uint64_t index = std::uint64_t{blockIdx.x} * hash_threads + threadIdx.x;
-  if (index < pass.rows) hash_class(pass, Format(pass.tables.key_words), static_cast<std::uint32_t>(index));
+  if (index < pass.rows)
+    hash_class<HasChannels>(pass, Format(pass.tables.key_words), static_cast<std::uint32_t>(index));
 }
 
-template <class Format>
+template <class Format, bool HasChannels>
 __global__ __launch_bounds__(resident_threads, 1) void run_tiles_kernel(const __grid_constant__ TilePass pass) {
   extern __shared__ Word memory[];
   __shared__ Word scratch[scratch_bytes / sizeof(Word)];
   const CudaBlock<> block;
-  BlockRunner<Format>(block, scratch, memory, pass).run(blockIdx.x);
+  BlockRunner<Format, HasChannels>(block, scratch, memory, pass).run(blockIdx.x);
+}
+
+/// Calls `launch(format, has_channels)` with the types of the kernels for a pass.
+template <class Launch>
+void with_kernel_types(const TileTables& tables, Launch&& launch) {
+  if (tables.has_channels() && tables.shape.differentiates()) {
+    return launch(RowFormat<Differential, 0>(tables.key_words), std::true_type());
+  }
+  if (tables.has_channels()) {
+    return with_row_format<double>(tables.key_words, [&](auto format) { launch(format, std::true_type()); });
+  }
+  with_coefficient(tables.shape, [&]<class Coefficient>(Coefficient) {
+    with_row_format<Coefficient>(tables.key_words, [&](auto format) { launch(format, std::false_type()); });
+  });
 }
 
 int device_attribute(cudaDeviceAttr attribute) {
@@ -64,19 +79,20 @@ TileBlock tile_block(int blocks) {
 }
 
 void hash_classes(cudaStream_t stream, const TilePass& pass) {
-  with_row_format<double>(pass.tables.key_words, [&]<class Format>(Format) {
-    hash_classes_kernel<Format><<<divide_up<std::uint32_t>(pass.rows, hash_threads), hash_threads, 0, stream>>>(pass);
+  with_kernel_types(pass.tables, [&]<class Format, class HasChannels>(Format, HasChannels) {
+    const auto blocks = divide_up<std::uint32_t>(pass.rows, hash_threads);
+    hash_classes_kernel<Format, HasChannels::value><<<blocks, hash_threads, 0, stream>>>(pass);
   });
   check(cudaGetLastError(), "coset::propagate");
 }
 
 void run_tiles(cudaStream_t stream, const TilePass& pass, TileBlock block) {
-  with_row_format<double>(pass.tables.key_words, [&]<class Format>(Format format) {
-    const std::size_t bytes = TileMemory<Format>::bytes(format, pass.shape, pass.tables.set_words);
-    check(cudaFuncSetAttribute(run_tiles_kernel<Format>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(bytes)),
+  with_kernel_types(pass.tables, [&]<class Format, class HasChannels>(Format, HasChannels) {
+    const auto kernel = run_tiles_kernel<Format, HasChannels::value>;
+    const std::size_t bytes = TileNeeds(pass.tables).bytes(pass.shape);
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
           "coset::propagate");
-    run_tiles_kernel<Format><<<pass.tiles(), block.threads, bytes, stream>>>(pass);
+    kernel<<<pass.tiles(), block.threads, bytes, stream>>>(pass);
   });
   check(cudaGetLastError(), "coset::propagate");
 }

@@ -1,0 +1,32 @@
+// The parts of the public calls that are the same on every back end.
+#pragma once
+
+#include <coset/simulation/engine/overrides.hpp>
+#include <coset/simulation/engine/term_store.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace coset::detail {
+
+/// What a run needs from the execution space.
+struct Backend {
+  std::function<std::uint64_t()> free_bytes;
+  std::function<std::unique_ptr<TermStore>(const StoreSettings&)> make_store;
+  EngineOverrides overrides;
+};
+
+PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
+                                const PropagateOptions& options);
+
+std::vector<std::vector<StepReport>> run_observables(const Backend& backend, const Circuit& circuit,
+                                                     std::span<const PauliSum> observables,
+                                                     const PropagateOptions& options);
+
+GradientResult run_gradient(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
+                            const PropagateOptions& options);
+
+}  // namespace coset::detail

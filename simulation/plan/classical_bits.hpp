@@ -1,0 +1,58 @@
+#pragma once
+
+#include <coset/simulation/circuit.hpp>
+#include <coset/simulation/plan/gate_list.hpp>
+#include <coset/simulation/plan/qubit_numbering.hpp>
+
+#include <cstddef>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+namespace coset::detail {
+
+/// Lowers resets, measurements and conditions. A bit that is read after it is measured lives on a hidden qubit, and a
+/// conditioned gate is controlled by it. No term acts on a hidden qubit before the first gate or after the last.
+///
+/// Hidden qubits stay diagonal, so the phase of a controlled gate does not matter.
+class ClassicalBits {
+ public:
+  ClassicalBits(const Circuit& circuit, QubitNumbering& numbering, GateList& out);
+
+  /// To be called before gate `position` of the circuit is lowered.
+  void begin_gate(std::size_t position);
+
+  /// Append to `body`: the list given at the start, or the body of a conditioned gate.
+  static void reset(GateList& body, Qubit qubit);
+  void measure(GateList& body, Qubit qubit) const;
+
+  /// Appends `body`, under the condition of the present gate.
+  void append_conditioned(const GateList& body);
+
+ private:
+  struct Control {
+    Qubit qubit;
+    bool value;
+  };
+
+  Qubit scratch(std::size_t index);
+  void discard(Qubit qubit);
+  void rotate_if(std::span<const Control> controls, std::span<const PauliFactor> axis, const Angle& angle);
+  void apply_if(Control control, const GateList& body, const LoweredGate& gate);
+  void apply_channel_if(Control control, const GateList& body, const LoweredGate& gate);
+
+  const Circuit& circuit_;
+  QubitNumbering& numbering_;
+  GateList& out_;
+  std::unordered_map<std::size_t, std::size_t> last_reader_;  // by bit
+  std::unordered_map<std::size_t, Qubit> holders_;            // by bit
+  std::vector<Qubit> scratch_;
+
+  // Of the present gate.
+  std::size_t position_ = 0;
+  std::vector<Control> controls_;
+  bool never_acts_ = false;
+  bool overwrites_bit_ = false;
+};
+
+}  // namespace coset::detail

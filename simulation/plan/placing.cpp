@@ -1,0 +1,143 @@
+#include <coset/simulation/plan/placing.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace coset::detail {
+namespace {
+
+/// How fast an angle changes along the direction of the tangents. Near a Clifford, the cutoff would drop the terms that
+/// carry the derivative, so their tangents must keep them. Elsewhere a tangent matters only where values cancel, and is
+/// kept small so that it adds no terms. A random share keeps the tangents of different angles from cancelling.
+double push_of(const Operation& rotation) {
+  if (rotation.varying_angle == 0) return 0;
+  constexpr double near_clifford = 1.0 / 64;
+  const double lesser = std::min(std::abs(rotation.cos), std::abs(rotation.sin));
+  const Word random = mix_bits(rotation.varying_angle);
+  const double share = 0.5 + std::ldexp(static_cast<double>(random >> 12), -53);
+  return (((random & 1) != 0) != rotation.is_undone ? -share : share) * (lesser < near_clifford ? 1 : lesser / 8);
+}
+
+WindowGate placed_rotation(const Operation& rotation, KeyLayout& layout) {
+  // A partner's share is i sin G times the string, so the sine takes up the real part of i^(phase + 1).
+  const int phase = rotation.generator.phase;
+  const bool is_mirrored = ((phase + 1) & 2) != 0;
+  WindowGate gate{{},
+                  Turn{rotation.cos, rotation.sin, push_of(rotation)}.mirrored_if(is_mirrored),
+                  phase % 2 == 0,
+                  is_mirrored,
+                  rotation.varying_angle};
+  rotation.generator.for_each_set_bit([&](Bit bit) { gate.bits.push_back(layout.place(bit)); });
+  return gate;
+}
+
+/// For each bit of a key that matters, what it adds to a reading: `share(i, bit)` for each bit of probe i that it
+/// anticommutes with.
+template <class Share>
+std::map<Bit, unsigned> shares_of(const Operation& channel, const KeyLayout& layout, Share&& share) {
+  std::map<Bit, unsigned> shares;
+  for (std::size_t i = 0; i < channel.probes.size(); ++i) {
+    channel.probes[i].for_each_set_bit([&](Bit bit) {
+      if (const std::optional<Bit> read = layout.find(bit ^ 1)) shares[*read] ^= share(i, bit);
+    });
+  }
+  return shares;
+}
+
+std::vector<SlotRead> reads_of(const std::map<Bit, unsigned>& shares) {
+  std::vector<SlotRead> reads;
+  for (const auto& [bit, share] : shares) {
+    if (reads.empty() || reads.back().slot != bit / 2) reads.push_back({bit / 2, 0});
+    reads.back().shares ^= share * (bit % 2 == 0 ? 0x01000100 : 0x01010000);
+  }
+  return reads;
+}
+
+WindowNoise placed_noise(const Operation& channel, const KeyLayout& layout, std::size_t gates_before) {
+  const auto shares = shares_of(channel, layout, [](std::size_t i, Bit) { return 1U << i; });
+  WindowNoise noise{channel.channel, reads_of(shares), {}, gates_before};
+  for (const auto& entry : shares) noise.read_bits.push_back(entry.first);
+  return noise;
+}
+
+/// Fills in `blocks`, `movers` and `span`.
+void find_blocks(WindowMatrix& matrix) {
+  const ChannelPart& part = *matrix.part;
+  const auto size = static_cast<unsigned>(part.size());
+  std::uint16_t* const blocks = matrix.gate.blocks;
+  for (unsigned local = 0; local < size; ++local) blocks[local] = 1U << local;
+  std::vector<unsigned> spanned{0};
+  for (unsigned at = 0; at < size * size; ++at) {
+    if (part.values[at] == 0 && (part.adjoint_values.empty() || part.adjoint_values[at] == 0)) continue;
+    const std::uint16_t joined = blocks[at / size] | blocks[at % size];
+    for_each_bit(joined, [&](int local) { blocks[local] = joined; });
+    const unsigned step = (at / size) ^ (at % size);
+    if (std::ranges::find(spanned, step) != spanned.end()) continue;
+    matrix.span.push_back(step);
+    for (std::size_t i = spanned.size(); i-- > 0;) spanned.push_back(spanned[i] ^ step);
+  }
+  matrix.gate.movers = (1U << size) - (moves_identity(part) ? 1 : 2);
+}
+
+WindowGate placed_matrix(const Operation& channel, KeyLayout& layout) {
+  WindowGate gate;
+  list_bits(channel, gate.bits);
+  for (Bit& bit : gate.bits) bit = layout.place(bit);
+
+  // A key has the X part of a local operator if it anticommutes with the Z probe. Its own X bits must pass the Z bits
+  // of a step, which gives the signs.
+  const auto share = [](std::size_t i, Bit bit) { return 1U << (i ^ 1) | (bit % 2 == 1 ? 16U << i : 0); };
+  WindowMatrix matrix{channel.channel, reads_of(shares_of(channel, layout, share)), {}, {}, {}};
+  const unsigned size = matrix.gate.size = static_cast<unsigned>(channel.channel->size());
+  find_blocks(matrix);
+  for (unsigned d = 0; d < size; ++d) {
+    PackedPauli step{{}, popcount(y_slots(d))};
+    for_each_bit(d, [&](int i) { step.assign_product(PackedPauli(step), channel.probes[i]); });
+    std::vector<Bit>& bits = matrix.steps.emplace_back();
+    step.for_each_set_bit([&](Bit bit) { bits.push_back(layout.place(bit)); });
+
+    for (unsigned local = 0; local < size; ++local) {
+      // The new term is i^phase times a product X^x Z^z, of which its coefficient leaves out i^(y mod 2).
+      const int phase = step.phase - product_phase(d, local);
+      matrix.gate.flips_y[local] |= (phase & 1) << d;
+      for (const int y : {0, 1}) matrix.gate.negates[y][local] |= ((phase + y) >> 1 & 1) << d;
+    }
+  }
+  gate.matrix = std::make_shared<const WindowMatrix>(std::move(matrix));
+  return gate;
+}
+
+}  // namespace
+
+void list_bits(const Operation& operation, std::vector<Bit>& bits) {
+  bits.clear();
+  const auto add = [&](Bit bit) { bits.push_back(bit); };
+  operation.generator.for_each_set_bit(add);
+  if (!operation.channel) return;
+  for (const PackedPauli& probe : operation.probes) probe.for_each_set_bit(add);
+  std::ranges::sort(bits);
+  bits.erase(std::unique(bits.begin(), bits.end()), bits.end());
+}
+
+GateGraph::Node node_of(std::span<const Bit> bits, const ChannelPart* channel) {
+  if (channel == nullptr) return {bits};
+  // Damping can double a class, as a rotation can. A unitary can multiply it by 4 for each qubit.
+  const bool is_unital = channel->is_unital();
+  return {bits, true, !is_unital, channel->probes.size() * (is_unital ? 2 : 1)};
+}
+
+bool moves_identity(const ChannelPart& channel) {
+  return !channel.is_diagonal && std::ranges::any_of(std::span(channel.values).subspan(1, channel.size() - 1),
+                                                     [](double value) { return value != 0; });
+}
+
+void place(const Operation& operation, KeyLayout& layout, Window& window) {
+  if (operation.is_pauli_noise()) {
+    window.noise.push_back(placed_noise(operation, layout, window.gates.size()));
+  } else {
+    window.gates.push_back(operation.channel ? placed_matrix(operation, layout) : placed_rotation(operation, layout));
+  }
+}
+
+}  // namespace coset::detail

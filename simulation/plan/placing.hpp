@@ -1,0 +1,24 @@
+// Turns operations on qubits into gates on the slots of stored rows. Qubits that a gate can change get slots.
+#pragma once
+
+#include <coset/simulation/plan/folding.hpp>
+#include <coset/simulation/plan/key_layout.hpp>
+#include <coset/simulation/plan/window.hpp>
+
+#include <vector>
+
+namespace coset::detail {
+
+/// Sets `bits` to those of an operation's generator or probes, each once.
+void list_bits(const Operation& operation, std::vector<Bit>& bits);
+
+/// The node of a gate with these bits. `channel` is null for a rotation.
+GateGraph::Node node_of(std::span<const Bit> bits, const ChannelPart* channel);
+
+/// Whether a channel turns the identity into something else.
+bool moves_identity(const ChannelPart& channel);
+
+/// Appends an operation to a window.
+void place(const Operation& operation, KeyLayout& layout, Window& window);
+
+}  // namespace coset::detail

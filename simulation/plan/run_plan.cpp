@@ -1,0 +1,54 @@
+#include <coset/simulation/engine/arithmetic.hpp>
+#include <coset/simulation/plan/run_plan.hpp>
+#include <coset/simulation/plan/way_back.hpp>
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+namespace coset::detail {
+namespace {
+
+/// The gates that do to an observable what `gates` do to a state.
+GateList adjoint(const GateList& gates, std::size_t written_gates) {
+  std::unordered_map<SharedPart, SharedPart> transposed;
+  return gates.reversed(written_gates, [&](const SharedPart& part) {
+    SharedPart& known = transposed[part];
+    if (!known) known = std::make_shared<const ChannelPart>(part->transposed());
+    return known;
+  });
+}
+
+CircuitPlan plan_circuit(const Circuit& circuit, Direction direction, const PropagateOptions& options,
+                         bool differentiates, QubitNumbering& numbering) {
+  LoweredCircuit lowered = lower(circuit, numbering, {options.dense_gates, differentiates});
+  const bool limits_weight = weight_limit_of(options) != Truncation::no_weight_limit;
+  CircuitPlan plan{{}, circuit.size(), std::ranges::all_of(lowered.gates.parts(), &ChannelPart::is_unital)};
+  if (!differentiates) {
+    if (direction == Direction::schrodinger) lowered.gates = adjoint(lowered.gates, circuit.size());
+    plan.stages.push_back({fold_cliffords(lowered.gates, limits_weight)});
+    return plan;
+  }
+  plan_way_back(lowered.gates, limits_weight, plan);
+  plan.varying_angles.assign(lowered.gates.varying_angles().begin(), lowered.gates.varying_angles().end());
+  plan.gradient_entries = lowered.gradient_entries;
+  plan.parameter_uses = std::move(lowered.parameter_uses);
+  plan.parameters = circuit.parameters().size();
+  return plan;
+}
+
+}  // namespace
+
+int weight_limit_of(const PropagateOptions& options) {
+  constexpr auto none = static_cast<std::size_t>(Truncation::no_weight_limit);
+  return static_cast<int>(std::min(options.max_weight.value_or(none), none));
+}
+
+RunPlan::RunPlan(const Circuit& circuit, const PropagateOptions& options, bool differentiates)
+    : differentiates(differentiates),
+      step(plan_circuit(circuit, options.direction, options, differentiates, numbering)) {
+  if (options.prepare)
+    prepare = plan_circuit(*options.prepare, Direction::heisenberg, options, differentiates, numbering);
+}
+
+}  // namespace coset::detail
