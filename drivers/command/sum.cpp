@@ -136,9 +136,8 @@ Subcommand sum_command() {
   std::vector<Flag> flags = own_flags(*arguments);
   for (Flag& flag : run_flags(arguments->common, {"--backend", "--threads", "--json"}))
     flags.push_back(std::move(flag));
-  return {
-      "sum", "Calculate with Pauli sums, or write one as a matrix", flags, [arguments] { calculate(*arguments); },
-      "A real result can be read back as an observable."};
+  return {"sum", "Calculate with Pauli sums, or write one as a matrix", flags, [arguments] { calculate(*arguments); },
+          "A real result can be read back as an observable."};
 }
 
 }  // namespace coset::command

@@ -35,9 +35,12 @@ struct ListConflicts {
 
   COSET_INLINE void operator()(std::size_t vertex) const {
     std::size_t at = starts[vertex];
-    if (at == starts[vertex + 1]) return;
-    rows.finder.for_each(rows.string(vertex), {0, vertex - 1},
-                         [&](const Partner& partner) { neighbours[at++] = static_cast<int>(partner.key); });
+    const std::size_t end = starts[vertex + 1];
+    if (at == end) return;
+    rows.finder.for_each_candidate(rows.string(vertex), {0, vertex - 1}, [&](const Partner& partner, bool pairs) {
+      if (at < end) neighbours[at] = static_cast<int>(partner.key);  // the next overwrites one that does not pair
+      at += pairs ? 1 : 0;
+    });
   }
 };
 

@@ -106,12 +106,14 @@ struct ListPairs {
     std::size_t at = rows.starts[row];
     if (at == rows.starts[row + 1]) return;
     const std::uint64_t hash = rows.hashes[row];
-    rows.finder.for_each(rows.sum.string(row), slice.partners_of(hash), [&](const Partner& partner) {
-      arrays.hashes[at] = hash ^ partner.key;
-      arrays.pairs[at] = rows.are_left ? row << 32 | partner.term : std::uint64_t{partner.term} << 32 | row;
-      arrays.positions[at] = at + 1;
-      ++at;
-    });
+    rows.finder.for_each_candidate(
+        rows.sum.string(row), slice.partners_of(hash), [&](const Partner& partner, bool pairs) {
+          if (!pairs) return;
+          arrays.hashes[at] = hash ^ partner.key;
+          arrays.pairs[at] = rows.are_left ? row << 32 | partner.term : std::uint64_t{partner.term} << 32 | row;
+          arrays.positions[at] = at + 1;
+          ++at;
+        });
   }
 };
 

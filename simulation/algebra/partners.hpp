@@ -19,8 +19,9 @@ enum class Pairing : std::uint8_t {
 /// A term in a list. `Pairing::all` has one list. The others have one for each block, of the terms that act on it.
 struct Partner {
   std::uint64_t key;
-  std::uint32_t list;
   std::uint32_t term;
+  bool has_one_block;
+  QubitBlock block;  ///< the term's own, whose index is the list's
 };
 
 /// Keys from `least` to `most`, with both.
@@ -39,17 +40,19 @@ struct PartnerFinder {
   std::size_t size;
   Pairing pairing;
 
-  /// Calls `visit(partner)` once for each term that has a key in `keys` and pairs with `string`.
+  /// Calls `visit(partner, pairs)` for candidates with a key in `keys`. Each term that pairs with `string` comes once
+  /// with `pairs` set. A visitor need not branch on that, which a processor could not predict.
   template <class Visit>
-  COSET_INLINE void for_each(BlockString string, KeyRange keys, Visit&& visit) const {
+  COSET_INLINE void for_each_candidate(BlockString string, KeyRange keys, Visit&& visit) const {
     if (pairing == Pairing::all) {
-      for (std::size_t at = first_from(0, keys.least), end = end_of(0, keys.most); at < end; ++at) visit(partners[at]);
+      const std::size_t end = end_of(0, keys.most);
+      for (std::size_t at = first_from(0, keys.least); at < end; ++at) visit(partners[at], true);
       return;
     }
     for (const QubitBlock* block = string.first; block != string.last; ++block) {
       const std::size_t end = end_of(block->index, keys.most);
       for (std::size_t at = first_from(block->index, keys.least); at < end; ++at) {
-        if (pairs_in_list(string, sum.string(partners[at].term), block->index)) visit(partners[at]);
+        visit(partners[at], pairs_in_list(string, *block, partners[at]));
       }
     }
   }
@@ -57,7 +60,7 @@ struct PartnerFinder {
   COSET_INLINE std::uint64_t count(BlockString string, KeyRange keys) const {
     if (pairing == Pairing::all) return end_of(0, keys.most) - first_from(0, keys.least);
     std::uint64_t found = 0;
-    for_each(string, keys, [&](const Partner& /*partner*/) { ++found; });
+    for_each_candidate(string, keys, [&](const Partner& /*partner*/, bool pairs) { found += pairs ? 1 : 0; });
     return found;
   }
 
@@ -67,7 +70,7 @@ struct PartnerFinder {
     for (std::size_t high = size; low < high;) {
       const std::size_t middle = low + (high - low) / 2;
       const Partner& partner = partners[middle];
-      if (partner.list < list || (partner.list == list && partner.key < key)) {
+      if (partner.block.index < list || (partner.block.index == list && partner.key < key)) {
         low = middle + 1;
       } else {
         high = middle;
@@ -81,16 +84,21 @@ struct PartnerFinder {
   }
 
   /// Strings that share several blocks meet in several lists, and pair only in the first.
-  COSET_INLINE bool pairs_in_list(BlockString a, BlockString b, std::uint32_t list) const {
+  COSET_INLINE bool pairs_in_list(BlockString string, const QubitBlock& block, const Partner& partner) const {
     std::uint64_t odd = 0;
     std::uint64_t any = 0;
-    for_each_shared_block(a, b, [&](const QubitBlock& p, const QubitBlock& q) {
-      if (p.index < list) return false;
+    const auto compare = [&](const QubitBlock& p, const QubitBlock& q) {
+      if (p.index < block.index) return false;
       const std::uint64_t anticommute = (p.x & q.z) ^ (p.z & q.x);
       odd ^= anticommute;
       any |= anticommute;
       return true;
-    });
+    };
+    if (string.last - string.first == 1 || partner.has_one_block) {
+      compare(block, partner.block);
+    } else {
+      for_each_shared_block(string, sum.string(partner.term), compare);
+    }
     return pairing == Pairing::clashing ? any != 0 : parity(odd);
   }
 };

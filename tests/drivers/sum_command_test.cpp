@@ -26,7 +26,7 @@ std::string output_of(const Words& words, const ScratchFolder& folder = {}) {
 TEST_CASE("coset sum prints each result as text") {
   CHECK(output_of({"sum", "add", "X0 + 2 Z1", "0.5 Z1 - X0 + 3"}) == "2.5 Z1\n3 I\n");
   CHECK(output_of({"sum", "subtract", "X0", "X0"}) == "0 I\n");
-  CHECK(output_of({"sum", "scale", "-1 X0 + Y2", "-0.5"}) == "0.5 X0\n-0.5 Y2\n");
+  CHECK(output_of({"sum", "scale", "-X0 + Y2", "-0.5"}) == "0.5 X0\n-0.5 Y2\n");
   CHECK(output_of({"sum", "multiply", "X0 + I", "2 Z0 + 3 Y0"}) == "(3-2j) Y0\n(2+3j) Z0\n");
   CHECK(output_of({"sum", "multiply", "X0 + I", "2 Z0 + 3 Y0", "--part", "real"}) == "3 Y0\n2 Z0\n");
   CHECK(output_of({"sum", "commutator", "X0 + Z1", "Y0"}) == "(0+2j) Z0\n");
