@@ -19,8 +19,9 @@ struct GradientResult : StepReport {
   std::vector<double> parameter_gradient;
 };
 
-/// The value that `propagate` gives, and its gradient, in reverse mode. docs/gradients.md says what truncation and
-/// noise do to it. Results are the same, bit for bit, on every space and thread count.
+/// The value and its gradient, in reverse mode. docs/gradients.md says what truncation and noise do to it. The value is
+/// that of `propagate`, except that a defined gate is always applied as its body. Results are the same, bit for bit, on
+/// every space and thread count.
 ///
 /// Throws as `propagate` does. Also throws std::invalid_argument for the options `dense_gates`, `max_terms`,
 /// `raise_cutoff` and `on_sum`, and for Direction::schrodinger.

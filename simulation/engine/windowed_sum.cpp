@@ -159,7 +159,7 @@ void WindowedSum::raise_cutoff(std::uint64_t most_terms) {
   const std::uint64_t size = store_->size();
   if (size == 0) throw BudgetReached();
   const auto kept = static_cast<std::uint64_t>(share_after_raising * static_cast<double>(std::min(most_terms, size)));
-  const std::uint64_t samples = std::clamp<std::uint64_t>(most_terms / 16, 1, sampled_terms);
+  const std::uint64_t samples = std::clamp<std::uint64_t>(most_terms / 64, 1, sampled_terms);
   const Rank last_dropped = store_->find_rank(kept, tie_hash(), divide_up(size, samples));
   set_cutoff(std::max(bit_cast<double>(last_dropped.magnitude), store_->truncation().cutoff));
   drop_up_to({~Word{0}, bit_cast<Word>(store_->truncation().cutoff)});

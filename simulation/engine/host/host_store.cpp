@@ -54,7 +54,7 @@ class HostStore final : public TermStore {
 
   // The rest of the budget is for the bins, and for the pages that grouping leaves part empty.
   std::uint64_t most_terms(int key_words) const override {
-    const std::uint64_t pages = budget_.limit() / 8 * 5 / pool_.page_bytes();
+    const std::uint64_t pages = budget_.limit() / 5 * 3 / pool_.page_bytes();
     const std::uint64_t cached = std::min<std::uint64_t>(pages / 2, workers_.size() * PagePool::most_cached_pages);
     return (pages - cached) * pool_.rows_per_page(format().with_key_words(key_words).row_words());
   }
@@ -255,7 +255,7 @@ class HostStore final : public TermStore {
 
   std::size_t bin_room() const {
     if (room_ != 0) return room_;
-    const std::uint64_t affordable = budget_.limit() / 8 / workers_.size() / BinArrays::bytes_per_entry(format());
+    const std::uint64_t affordable = budget_.limit() / 12 / workers_.size() / BinArrays::bytes_per_entry(format());
     return std::clamp<std::uint64_t>(affordable, block_rows, most_bin_entries);
   }
 

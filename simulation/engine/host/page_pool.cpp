@@ -40,7 +40,8 @@ void PagePool::drain(std::vector<Page*>& pages) {
 void PagePool::add_slab() {
   std::size_t bytes = std::max(batch_pages * page_bytes_, std::min(total_bytes_ / 8, most_slab_bytes));
   if (total_bytes_ >= huge_page_bytes) bytes = std::max(bytes, huge_page_bytes);
-  bytes = std::max<std::size_t>(page_bytes_, std::bit_floor(std::min<std::uint64_t>(bytes, budget_.left())));
+  bytes = std::max<std::size_t>(page_bytes_,
+                                std::bit_floor(std::min<std::uint64_t>({bytes, budget_.left(), budget_.limit() / 32})));
 
   Slab slab{budget_.claim(bytes), nullptr};
   slab.memory.reset(

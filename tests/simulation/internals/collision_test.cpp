@@ -49,7 +49,7 @@ TEST_CASE("terms with equal hashes are neither merged nor taken for partners") {
 
   Circuit circuit(width);
   circuit.add("rx", {0}, {0.4}).add("ry", {0}, {0.7}).add("rx", {0}, {0.3});
-  const PauliSum expected = propagate_gate_by_gate(circuit, observable, {}).sum;
+  const PauliSum expected = propagate_gate_by_gate({circuit, observable}).sum;
   for (const Engine& engine : all_engines()) {
     CAPTURE(engine.name);
     CHECK(difference(engine(circuit, observable).sum.to_pauli_sum(), expected) == "");
