@@ -50,6 +50,6 @@ class Program {
 };
 
 /// Reads a file as `read_qasm` does. It takes the opaque gates of `noise`, and none of its rules.
-Program read_program(const std::filesystem::path& file, const NoiseModel& noise);
+Program read_program(const std::filesystem::path& file, const coset::NoiseModel& noise);
 
 }  // namespace coset::detail::qasm
