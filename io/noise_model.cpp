@@ -225,19 +225,20 @@ std::string cause_of(const Json::exception& error, std::string_view before) {
 /// The library would keep only one value of a key that repeats.
 Json parse_json(const SourceText& source) {
   std::vector<std::set<std::string>> keys;  // of each open object
-  std::string place;
+  bool is_in_rules = false;
   std::size_t rules = 0;
+  const auto place = [&] { return is_in_rules && keys.size() > 1 ? "rule " + std::to_string(rules) + ": " : ""; };
   const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
     if (depth > max_depth) refuse("nests deeper than any noise model does");
     if (event == Json::parse_event_t::object_end) keys.pop_back();
     if (event == Json::parse_event_t::object_start) {
       keys.emplace_back();
-      if (depth == 2 && place.starts_with("rule")) place = "rule " + std::to_string(++rules) + ": ";
+      if (depth == 2 && is_in_rules) ++rules;
     }
     if (event != Json::parse_event_t::key) return true;
     const auto key = parsed.get<std::string>();
-    if (depth == 1) place = key == "rules" && rules == 0 ? "rules: " : "";
-    if (!keys.back().insert(key).second) refuse(place + "the key " + in_quotes(key) + " is given twice");
+    if (depth == 1) is_in_rules = key == "rules";
+    if (!keys.back().insert(key).second) refuse(place() + "the key " + in_quotes(key) + " is given twice");
     return true;
   };
   try {
@@ -245,7 +246,7 @@ Json parse_json(const SourceText& source) {
   } catch (const Json::parse_error& error) {
     source.fail(std::max<std::size_t>(error.byte, 1) - 1, "this is not JSON: " + cause_of(error, " - "));
   } catch (const Json::exception& error) {
-    refuse(place + cause_of(error, "] "));
+    refuse(place() + cause_of(error, "] "));
   }
 }
 

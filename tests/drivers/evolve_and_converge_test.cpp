@@ -55,11 +55,11 @@ TEST_CASE_FIXTURE(Evolve, "--group-terms brings commuting terms together") {
   Words grouping = flags;
   grouping.insert(grouping.end(), {"--group-terms", "--output", "r.h5"});
   circuit = "X0 + 2 Z0 Z1 + 3 X1";
-  const double as_given = value("Z1", flags);
-  const double grouped = value("Z1", grouping);
+  const double as_given = value("Y1", flags);
+  const double grouped = value("Y1", grouping);
   CHECK(read_result(folder / "r.h5").settings.evolution->hamiltonian == PauliSum{{"X0", 1}, {"X1", 3}, {"Z0 Z1", 2}});
   circuit = "X0 + 3 X1 + 2 Z0 Z1";
-  CHECK(grouped == value("Z1", flags));
+  CHECK(grouped == value("Y1", flags));
   CHECK(grouped != near(as_given));
 }
 

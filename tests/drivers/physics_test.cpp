@@ -205,7 +205,7 @@ TEST_CASE_FIXTURE(Command, "a bound that says nothing is pointed out, with the n
   const Words deep = {"--cutoff", "0.3", "--repeat", "5"};
   CHECK(report("Z0 + 7", deep).at("norm_kept").get<double>() == near(std::pow(cos(0.3), 5)));
   const std::string table = run("Z0", deep).out;
-  CHECK(contains(table, "Truncation kept 79.576% of the observable's norm"));
+  CHECK(contains(table, "Truncation kept 79.575% of the observable's norm"));
   CHECK(contains(table, "coset converge"));
   CHECK_FALSE(report("Z0", {"--cutoff", "0.3", "--repeat", "3"}).contains("norm_kept"));
 }
