@@ -75,8 +75,8 @@ TEST_CASE("every kernel, region and allocation of a run says that it is Coset's"
     CHECK(std::ranges::any_of(listener.labels, [](const std::string& label) { return label.starts_with("coset::"); }));
     for (const std::string& label : listener.labels) {
       CAPTURE(label);
-      // Kokkos labels its own copies and scratch, though version 3.4 leaves the scratch of host teams unlabeled. It also
-      // labels the filling of a view, which Coset never needs.
+      // Kokkos labels its own copies and scratch, though version 3.4 leaves the scratch of host teams unlabeled. It
+      // also labels the filling of a view, which Coset never needs.
       CHECK((label.starts_with("coset::") || label.starts_with("Kokkos::") || label == "[unlabeled]"));
       CHECK(!label.starts_with("Kokkos::View::initialization"));
     }

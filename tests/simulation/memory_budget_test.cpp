@@ -14,6 +14,9 @@ namespace {
 
 constexpr std::uint64_t budget = 16 << 20;
 
+/// Runs that go on at the budget take time in proportion to it.
+std::uint64_t tight_budget(const Engine& engine) { return engine.name.starts_with("Cuda") ? budget : budget / 4; }
+
 std::optional<MemoryBudgetExceeded> failure_of(const Engine& engine, const Circuit& circuit, const PauliSum& observable,
                                                const PropagateOptions& options) {
   try {
@@ -93,12 +96,13 @@ TEST_CASE("raise_cutoff finishes within the budget, and goes not much further th
   const PauliSum observable{{"Z24", 1}};
   for (const Engine& engine : all_engines()) {
     CAPTURE(engine.name);
-    const auto result = engine(circuit, observable, {.repeat = 6, .memory_budget = budget, .raise_cutoff = true});
+    const std::uint64_t bytes = tight_budget(engine);
+    const auto result = engine(circuit, observable, {.repeat = 5, .memory_budget = bytes, .raise_cutoff = true});
     CAPTURE(result.cutoff);
-    CHECK(result.peak_bytes <= budget);
+    CHECK(result.peak_bytes <= bytes);
     CHECK(result.steps.front().cutoff == 1e-12);
     CHECK(std::ranges::is_sorted(result.steps, {}, &StepReport::cutoff));
-    CHECK(failure_of(engine, circuit, observable, {.repeat = 6, .cutoff = result.cutoff / 8, .memory_budget = budget}));
+    CHECK(failure_of(engine, circuit, observable, {.repeat = 5, .cutoff = result.cutoff / 8, .memory_budget = bytes}));
 
     // What was kept is above the cutoff, and all else was counted, once.
     const PauliSum sum = result.sum.to_pauli_sum();
@@ -108,25 +112,25 @@ TEST_CASE("raise_cutoff finishes within the budget, and goes not much further th
 }
 
 TEST_CASE("raise_cutoff finishes a layer that bursts the budget, within its error bound") {
-  Circuit circuit(30);
+  Circuit circuit(22);
   std::vector<PauliFactor> all_z;
   double exact = 1;
-  for (Qubit qubit = 0; qubit < 30; ++qubit) {
+  for (Qubit qubit = 0; qubit < 22; ++qubit) {
     const double angle = 0.02 + 0.001 * qubit;
     circuit.add("rx", {qubit}, {angle}).apply(Channel::dephasing(0.01), {qubit});
     all_z.push_back({qubit, Pauli::Z});
     exact *= 0.8 * std::cos(angle) + 0.6 * std::sin(angle);
   }
   const PauliSum observable = PauliSum().add(PauliString(all_z));
-  PropagateOptions options{.cutoff = 0, .state = ProductState(std::vector(30, BlochVector{0, 0.6, 0.8}))};
-  options.memory_budget = budget;
+  PropagateOptions options{.cutoff = 0, .state = ProductState(std::vector(22, BlochVector{0, 0.6, 0.8}))};
   options.raise_cutoff = true;
-  PropagateOptions prepared = options;
-  prepared.prepare = circuit;
   for (const Engine& engine : all_engines()) {
     CAPTURE(engine.name);
-    for (const auto& result : {engine(circuit, observable, options), engine(Circuit(30), observable, prepared)}) {
-      CHECK(result.peak_bytes <= budget);
+    options.memory_budget = tight_budget(engine);
+    PropagateOptions prepared = options;
+    prepared.prepare = circuit;
+    for (const auto& result : {engine(circuit, observable, options), engine(Circuit(22), observable, prepared)}) {
+      CHECK(result.peak_bytes <= options.memory_budget);
       CHECK(result.cutoff > 0);
       CHECK(result.dropped_l1 < 0.01);
       CHECK(std::abs(result.value - exact) <= result.dropped_l1);
@@ -140,9 +144,9 @@ TEST_CASE("raise_cutoff finishes when all terms are equal") {
   for (Qubit qubit = 0; qubit < 24; ++qubit) all_z.push_back({qubit, Pauli::Z});
   for (const Engine& engine : public_engines()) {
     CAPTURE(engine.name);
-    const auto result =
-        engine(circuit, PauliSum().add(PauliString(all_z)), {.memory_budget = budget, .raise_cutoff = true});
-    CHECK(result.peak_bytes <= budget);
+    const auto result = engine(circuit, PauliSum().add(PauliString(all_z)),
+                               {.memory_budget = tight_budget(engine), .raise_cutoff = true});
+    CHECK(result.peak_bytes <= tight_budget(engine));
     CHECK(std::hypot(result.sum.l2_norm(), result.dropped_l2) == doctest::Approx(1).epsilon(1e-11));
   }
 }

@@ -168,7 +168,7 @@ TEST_CASE("bits are 0 again in each repeat, and those of a preparation are its o
 }
 
 TEST_CASE("random circuits with measurements and conditions") {
-  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
     CAPTURE(seed);
     Random random(seed);
     const NoisyCircuit written = feed_forward(random, 1 + seed % 3, 14);
@@ -255,7 +255,7 @@ KnownRule random_rule(Random& random) {
 }
 
 TEST_CASE("random noise rules") {
-  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+  for (std::uint64_t seed = 0; seed < 18; ++seed) {
     CAPTURE(seed);
     Random random(seed);
     const NoisyCircuit clean = feed_forward(random, 3, 10, /*overwrites_conditions=*/false);

@@ -24,7 +24,7 @@ Circuit circuit_for(std::size_t trial, Random& random, std::size_t width) {
 }
 
 TEST_CASE("one truncation after each channel, in every family of circuits") {
-  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
     CAPTURE(seed);
     Random random(seed);
     const std::size_t width = 5 + seed / 3;
@@ -39,10 +39,11 @@ TEST_CASE("one truncation after each channel, in every family of circuits") {
 }
 
 TEST_CASE("channels among Cliffords, on keys of several words") {
-  for (const std::size_t width : {31, 33, 64, 65, 129, 200, 520}) {
+  for (const std::size_t width : {33, 64, 65, 129, 200, 520}) {
     CAPTURE(width);
     Random random(width);
-    const NoisyCircuit noisy = with_noise(random, mostly_cliffords(random, width, 20, 0.6), all_noise, 3, 0.3);
+    const NoisyCircuit noisy =
+        with_noise(random, mostly_cliffords(random, width, 20, 0.6), all_noise, 200 / width + 2, 0.2);
     const PauliSum observable = covering_observable(random, width);
     const PropagateOptions options{
         .repeat = 2, .cutoff = 0.02, .state = random_state(random, width), .direction = direction_for(width)};

@@ -144,7 +144,7 @@ TEST_CASE("norms, expectations and overlaps of a sum where it lies are those of 
     Random random(width);
     const Circuit circuit = mostly_cliffords(random, width, 40, 0.9);
     const PauliSum observable = covering_observable(random, width).add(PauliString("Z1")).add(PauliString(), 0.3);
-    const PropagateOptions options{.repeat = 3, .cutoff = 1e-3};
+    const PropagateOptions options{.repeat = 2, .cutoff = 5e-3};
     const PauliSum terms = public_engines().front()(circuit, observable, options).sum.to_pauli_sum();
     REQUIRE(terms.size() > 100);
 

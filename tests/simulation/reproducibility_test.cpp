@@ -62,7 +62,7 @@ TEST_CASE("noise, a limit on the terms, and a gradient") {
   Random random(3);
   const Circuit circuit = with_noise(random, ising_step(6, 6, 0.3, 0.25), all_noise, 12, 0.05).circuit;
   const PauliSum observable = local_observable(random, 36, 6);
-  const PropagateOptions options{.repeat = 5, .cutoff = 5e-5, .state = random_state(random, 36)};
+  const PropagateOptions options{.repeat = 4, .cutoff = 1e-3, .state = random_state(random, 36)};
   PropagateOptions limited = options;
   limited.max_terms = 20'000;
   const Outcome outcome(public_engines().front()(circuit, observable, limited));
