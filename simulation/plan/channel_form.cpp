@@ -26,8 +26,10 @@ ChannelPart ChannelPart::of_matrix(std::size_t qubits, std::vector<double> value
 }
 
 bool ChannelPart::is_unital() const {
-  for (std::size_t key = 1; key < size() && !is_diagonal; ++key) {
-    if (values[key] != 0 || values[key * size()] != 0) return false;
+  for (const std::vector<double>* matrix : {&values, &adjoint_values}) {
+    for (std::size_t key = 1; key < size() && !is_diagonal && !matrix->empty(); ++key) {
+      if ((*matrix)[key] != 0 || (*matrix)[key * size()] != 0) return false;
+    }
   }
   return true;
 }
