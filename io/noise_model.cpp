@@ -215,9 +215,10 @@ NoiseRule read_rule(const Json& value) {
           .before = member_or_default(value, "before", read_switch)};
 }
 
-/// The library's message without its code and its place, which counts bytes.
+/// The library's message without its code, its place, which counts bytes, and the text that it last read.
 std::string cause_of(const Json::exception& error, std::string_view before) {
-  const std::string message = error.what();
+  std::string message = error.what();
+  message.erase(std::min(message.find("; last read: "), message.size()));
   const std::size_t found = message.find(before);
   return found == std::string::npos ? message : message.substr(found + before.size());
 }

@@ -5,7 +5,6 @@
 #include <coset/io/text/wording.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -30,13 +29,6 @@ std::optional<Pauli> pauli_of(char letter) {
     default:
       return {};
   }
-}
-
-/// These look like comments, and would silently remove their term.
-bool starts_with_spreadsheet_error(std::string_view text) {
-  constexpr std::array<std::string_view, 7> errors = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
-                                                      "#NUM!",   "#REF!", "#VALUE!"};
-  return std::ranges::any_of(errors, [&](std::string_view error) { return text.starts_with(error); });
 }
 
 class SumParser {

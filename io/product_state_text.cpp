@@ -18,6 +18,7 @@ namespace detail {
 namespace {
 
 constexpr std::string_view axes = "xyz";
+constexpr char index_column = '#';
 
 std::string_view trimmed(std::string_view text, std::string_view padding) {
   text.remove_prefix(std::min(text.find_first_not_of(padding), text.size()));
@@ -46,7 +47,11 @@ class StateParser {
   ProductState parse() && {
     for (std::string_view rest = source_.text(); !rest.empty();) {
       const std::string_view line = rest.substr(0, rest.find('\n'));
-      parse_line(line.substr(0, std::min(line.find('#'), line.find("//"))));
+      const std::size_t comment = std::min({line.find('#'), line.find("//"), line.size()});
+      if (starts_with_spreadsheet_error(line.substr(comment))) {
+        fail(line.substr(comment), "a spreadsheet's error stands in place of a value");
+      }
+      parse_line(line.substr(0, comment));
       rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     }
     if (qubits_.empty()) throw InputError(source_.name(), "has no Bloch vectors; expected a line like '0.6 0 0.8'");
@@ -62,13 +67,17 @@ class StateParser {
     const std::vector<std::string_view> fields = split_fields(line);
     if (fields.empty() || (qubits_.empty() && accept_heading(fields))) return;
     std::array<double, 3> vector = {};
-    for (std::size_t column = 0; column < fields.size(); ++column) {
-      const double value = parse_component(fields[column]);
-      if (column < axis_of_column_.size()) vector[axis_of_column_[column]] = value;
+    for (std::size_t column = 0; column < std::min(fields.size(), columns_.size()); ++column) {
+      if (columns_[column] != index_column) {
+        vector[axes.find(columns_[column])] = parse_component(fields[column]);
+      } else if (parse_whole_number(fields[column]) != qubits_.size()) {
+        fail(fields[column], "expected qubit " + std::to_string(qubits_.size()) + " on this line, but found " +
+                                 in_quotes(fields[column]));
+      }
     }
-    if (fields.size() != vector.size()) {
-      fail(fields[0], "expected x, y and z, each with a decimal point if any, but the line has " +
-                          counted(fields.size(), "number"));
+    if (fields.size() != columns_.size()) {
+      fail(fields[0], "expected " + std::to_string(columns_.size()) +
+                          " numbers, each with a decimal point if any, but the line has " + with_commas(fields.size()));
     }
     try {
       qubits_.push_back(ProductState(std::vector{BlochVector{vector[0], vector[1], vector[2]}})[0]);
@@ -78,12 +87,22 @@ class StateParser {
     }
   }
 
-  /// Takes a line that names the three columns, in any order.
+  /// Takes a line that names the columns. One that has no name, as pandas writes it, numbers the qubits.
   bool accept_heading(const std::vector<std::string_view>& fields) {
-    std::string letters;
-    for (const std::string_view field : fields) letters += field.size() == 1 ? to_lower(field[0]) : '?';
-    if (!std::ranges::is_permutation(letters, axes)) return false;
-    std::ranges::transform(letters, axis_of_column_.begin(), [](char letter) { return axes.find(letter); });
+    std::string columns;
+    for (const std::string_view field : fields) {
+      const bool is_index = field.empty() || std::ranges::equal(field, std::string_view("qubit"), {}, to_lower);
+      const bool is_axis = field.size() == 1 && axes.find(to_lower(field[0])) != std::string_view::npos;
+      columns += is_index ? index_column : (is_axis ? to_lower(field[0]) : '?');
+    }
+    if (columns.find_first_of(axes) == std::string::npos) return false;
+    if (const std::size_t unknown = columns.find('?'); unknown != std::string::npos) {
+      fail(fields[unknown], "unknown column " + in_quotes(fields[unknown]) + "; the columns are x, y, z and qubit");
+    }
+    for (const char axis : axes) {
+      if (std::ranges::count(columns, axis) != 1) fail(fields[0], std::string("expected one column named ") + axis);
+    }
+    columns_ = columns;
     return true;
   }
 
@@ -96,7 +115,7 @@ class StateParser {
   }
 
   const SourceText& source_;
-  std::array<std::size_t, 3> axis_of_column_ = {0, 1, 2};
+  std::string columns_{axes};  // an axis or `index_column` for each
   std::vector<BlochVector> qubits_;
 };
 

@@ -21,7 +21,7 @@ constexpr char shield = '\x1F';
 
 std::string shielded(const std::string& word) {
   constexpr std::string_view sum_starts = "IXYZixyz. ";
-  const bool is_sum = word.size() > 1 && word[0] == '-' && sum_starts.find(word[1]) != std::string_view::npos;
+  const bool is_sum = word.size() > 2 && word[0] == '-' && sum_starts.find(word[1]) != std::string_view::npos;
   return is_sum ? shield + word : word;
 }
 

@@ -78,7 +78,8 @@ std::optional<Ending> reason_to_end(const ConvergeArguments& arguments, const Ob
   }
   if (const std::optional<double> tolerance = arguments.tolerance) {
     const std::string limit = shortest_text(*tolerance);
-    if (last.dropped_l1 <= *tolerance) return Ending{"tolerance", "Dropped L1 proves an error of at most " + limit + '.'};
+    if (last.dropped_l1 <= *tolerance)
+      return Ending{"tolerance", "Dropped L1 proves an error of at most " + limit + '.'};
     // A value of 0 stays put for as long as the cutoff drops every term that counts.
     const auto is_still = [&](const Rung& rung) {
       return rung.change && std::abs(*rung.change) <= *tolerance && rung.report.value != 0;
@@ -163,9 +164,9 @@ Subcommand converge_command() {
   const auto arguments = std::make_shared<ConvergeArguments>();
   std::vector<Flag> flags = ladder_flags(*arguments);
   const std::vector<Flag> shared =
-      run_flags(arguments->run, {"CIRCUIT", "--observable", "--repeat", "--state", "--prepare", "--noise", "--direction",
-                                 "--max-weight", "--dense-gates", "--time", "--steps", "--order", "--group-terms",
-                                 "--backend", "--threads", "--json"});
+      run_flags(arguments->run, {"CIRCUIT", "--observable", "--repeat", "--state", "--prepare", "--noise",
+                                 "--direction", "--max-weight", "--dense-gates", "--time", "--steps", "--order",
+                                 "--group-terms", "--backend", "--threads", "--json"});
   flags.insert(flags.end(), shared.begin(), shared.end());
   return {"converge", "Repeat a run at falling cutoffs, to see how far to trust its value", flags,
           [arguments] { converge(*arguments); },

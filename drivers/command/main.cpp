@@ -28,11 +28,7 @@ std::string help_line(const std::vector<Subcommand>& subcommands, const std::str
 
 ExitStatus execute(int argc, const char* const* argv) {
   const std::vector<Subcommand> subcommands = {
-      run_command(),
-      evolve_command(),
-      converge_command(),
-      sum_command(),
-      groups_command(),
+      run_command(), evolve_command(), converge_command(), sum_command(), groups_command(),
   };
   try {
     if (const Subcommand* chosen = parse_arguments(subcommands, argc, argv)) {

@@ -36,9 +36,9 @@ std::string bound_note(const ObservableSize& size, const StepReport& report) {
 std::string raised_cutoff_note(const std::vector<StepReport>& steps, const PropagateOptions& options) {
   const auto first = std::ranges::find_if(steps, [&](const StepReport& step) { return step.cutoff > options.cutoff; });
   if (first == steps.end()) return {};
-  std::string text = "To stay within " + size_text(options.memory_budget.value_or(0)) + ", the cutoff was raised from " +
-                     shortest_text(options.cutoff) + " to " + norm_text(first->cutoff) + " in step " +
-                     std::to_string(first - steps.begin() + 1);
+  std::string text = "To stay within " + size_text(options.memory_budget.value_or(0)) +
+                     ", the cutoff was raised from " + shortest_text(options.cutoff) + " to " +
+                     norm_text(first->cutoff) + " in step " + std::to_string(first - steps.begin() + 1);
   if (steps.back().cutoff > first->cutoff) text += ", and to " + norm_text(steps.back().cutoff) + " by the end";
   return text + ".\nFrom there on, the results depend on the back end and the number of threads.\n";
 }

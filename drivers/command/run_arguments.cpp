@@ -146,7 +146,8 @@ void complete(RunArguments& arguments) {
 
   if (arguments.steps) options.repeat = *arguments.steps;
   if (arguments.backend.empty()) arguments.backend = built_backends().at(0);
-  if (const char* budget = std::getenv(budget_variable); !options.memory_budget && budget != nullptr && *budget != '\0') {
+  if (const char* budget = std::getenv(budget_variable);
+      !options.memory_budget && budget != nullptr && *budget != '\0') {
     options.memory_budget = parse_size(budget_variable, budget);
   }
 }

@@ -55,9 +55,9 @@ std::vector<Cell> step_cells(const RunSettings& settings, std::size_t step, cons
   if (settings.evolution) {
     cells.push_back({"time", 10, text_of(time_after(step, settings), std::chars_format::general, 6)});
   }
-  cells.insert(cells.end(), {value_cell(report), terms_cell(report), l1_cell(report),
-                             Cell{"dropped L2", 11, norm_text(report.dropped_l2)}, seconds_cell(report),
-                             memory_cell(report)});
+  cells.insert(cells.end(),
+               {value_cell(report), terms_cell(report), l1_cell(report),
+                Cell{"dropped L2", 11, norm_text(report.dropped_l2)}, seconds_cell(report), memory_cell(report)});
   if (settings.options.raise_cutoff) cells.push_back({"cutoff", 9, norm_text(report.cutoff)});
   return cells;
 }
@@ -87,10 +87,11 @@ std::string angle_name(const Circuit& circuit, const detail::qasm::PlacedGate& g
   return text;
 }
 
-/// The positions of the largest magnitudes, in rising order.
+/// The positions of the largest magnitudes, in rising order. If some must be left out, so are all zeros.
 std::vector<std::size_t> largest_entries(const std::vector<double>& values, std::size_t most) {
   std::vector<std::size_t> entries(values.size());
   std::iota(entries.begin(), entries.end(), 0);
+  if (entries.size() > most) std::erase_if(entries, [&](std::size_t entry) { return values[entry] == 0; });
   std::ranges::stable_sort(entries, {}, [&](std::size_t entry) { return -std::abs(values[entry]); });
   entries.resize(std::min(most, entries.size()));
   std::ranges::sort(entries);

@@ -59,8 +59,9 @@ std::vector<std::string> unused_noise(const coset::NoiseModel& model, std::span<
   std::vector<std::string> messages;
   for (std::size_t rule = 0; rule < is_used.size(); ++rule) {
     if (is_used[rule]) continue;
-    messages.push_back(model.source + ": rule " + std::to_string(rule + 1) + " matches no gate" +
-                       (std::ranges::count(model.rules[rule].gates, "measure") > 0 ? "; final measurements are ignored" : ""));
+    messages.push_back(
+        model.source + ": rule " + std::to_string(rule + 1) + " matches no gate" +
+        (std::ranges::count(model.rules[rule].gates, "measure") > 0 ? "; final measurements are ignored" : ""));
   }
   for (const auto& gate : model.opaque_gates) {
     if (std::ranges::none_of(programs, [&](const Program& one) { return one.given_gates.contains(gate.first); })) {

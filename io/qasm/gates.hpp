@@ -42,8 +42,8 @@ class Gates {
   /// Reads what follows the word "gate".
   void parse_definition(Lexer& lexer);
 
-  /// Reads what follows the word "opaque". Unless the noise model gives its channel, a built-in gate of the same name and
-  /// signature keeps its meaning.
+  /// Reads what follows the word "opaque". Unless the noise model gives its channel, a built-in gate of the same name
+  /// and signature keeps its meaning.
   void parse_opaque(Lexer& lexer);
 
   std::optional<Gate> find(std::string_view name) const;

@@ -1,6 +1,7 @@
 #include <coset/io/text/numbers.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <locale>
@@ -57,6 +58,12 @@ std::optional<std::uint64_t> parse_whole_number(std::string_view text) {
 bool names_non_finite(std::string_view word) {
   const auto is = [&](std::string_view name) { return std::ranges::equal(word, name, {}, to_lower); };
   return is("nan") || is("inf") || is("infinity");
+}
+
+bool starts_with_spreadsheet_error(std::string_view text) {
+  constexpr std::array<std::string_view, 7> errors = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                                      "#NUM!",   "#REF!", "#VALUE!"};
+  return std::ranges::any_of(errors, [&](std::string_view error) { return text.starts_with(error); });
 }
 
 }  // namespace coset::detail

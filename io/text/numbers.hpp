@@ -30,4 +30,7 @@ std::optional<std::uint64_t> parse_whole_number(std::string_view text);
 /// Whether `word` is how some program prints NaN or infinity.
 bool names_non_finite(std::string_view word);
 
+/// Whether `text` starts with an error such as "#N/A". These look like comments, and would silently remove their line.
+bool starts_with_spreadsheet_error(std::string_view text);
+
 }  // namespace coset::detail

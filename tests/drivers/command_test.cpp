@@ -89,9 +89,10 @@ TEST_CASE_FIXTURE(Command, "a fault in a file is given with its place") {
 
 TEST_CASE_FIXTURE(Command, "wrong flags are refused by name") {
   const std::vector<Words> wrong = {
-      {"--cutoff", "-1e-6"},  {"--cutoff", "nan"}, {"--cutoff", "inf"}, {"--cutoff", "1e999"},  {"--cutoff", "0,1"},
-      {"--repeat", "0"},      {"--repeat", "-1"},  {"--repeat", "2.5"}, {"--max-weight", "-1"}, {"--threads", "0"},
-      {"--threads", "99999"}, {"--state", "0x"},   {"--backend", "gpu"}, {"--direction", "up"}, {"--max-terms", "0"}, {"--max-memory", "much"}, {"--noise", ""}};
+      {"--cutoff", "-1e-6"},    {"--cutoff", "nan"}, {"--cutoff", "inf"},  {"--cutoff", "1e999"},  {"--cutoff", "0,1"},
+      {"--repeat", "0"},        {"--repeat", "-1"},  {"--repeat", "2.5"},  {"--max-weight", "-1"}, {"--threads", "0"},
+      {"--threads", "99999"},   {"--state", "0x"},   {"--backend", "gpu"}, {"--direction", "up"},  {"--max-terms", "0"},
+      {"--max-memory", "much"}, {"--noise", ""}};
   for (const Words& flag : wrong) check_refused(run("Z0", flag), 2, flag[0] + " must be ");
   check_refused(run("Z0", {"--state", "010"}), 2, "--state has 3 qubits, but the circuit has 2 qubits");
   check_refused(run("Z0", {"--cutof", "1"}), 2, "unknown flag '--cutof'");

@@ -67,8 +67,8 @@ TEST_CASE_FIXTURE(Evolve, "evolve shares the flags of run") {
   circuit = "0.5 X0";
   folder.write("n.json", R"({"rules": [{"gates": "rotation", "channel": {"type": "depolarizing", "qubits": 1,
       "p": 0.1}}]})");
-  const Json printed = report("Z0 X1", {"--time", "1", "--steps", "2", "--state", "1+", "--noise", "n.json",
-                                        "--gradient"});
+  const Json printed =
+      report("Z0 X1", {"--time", "1", "--steps", "2", "--state", "1+", "--noise", "n.json", "--gradient"});
   CHECK(printed.at("value").get<double>() == near(-0.81 * std::cos(1.0)));
   check_near(printed.at("gradient"), {2 * 0.81 * std::sin(1.0)});
   CHECK(value("Z0", {"--time", "1", "--steps", "2", "--prepare", "c.qasm"}) == near(std::cos(1.3)));

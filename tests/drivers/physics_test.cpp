@@ -183,21 +183,21 @@ TEST_CASE_FIXTURE(Command, "--max-terms keeps the largest terms, at its interval
 }
 
 TEST_CASE_FIXTURE(KickedIsing, "--max-memory raises the cutoff, says so, and finishes") {
-  const Words flags = {"--repeat", "7", "--max-memory", "48M"};
+  const Words flags = {"--repeat", "5", "--max-memory", "32M"};
   Words json_flags = flags;
   json_flags.emplace_back("--json");
   const Outcome outcome = run("Z62", json_flags);
   REQUIRE(outcome.status == 0);
   const Json printed = Json::parse(outcome.out);
-  CHECK(printed.at("peak_bytes").get<double>() <= 48 << 20U);
+  CHECK(printed.at("peak_bytes").get<double>() <= 32 << 20U);
   CHECK(printed.at("cutoff").get<double>() > 1e-12);
   std::size_t step = 1;
   while (printed.at("steps").at(step - 1).at("cutoff") == 1e-12) ++step;
   CHECK(step > 1);
-  CHECK(contains(outcome.err, "To stay within 48.0 MiB, the cutoff was raised from 1e-12 to "));
+  CHECK(contains(outcome.err, "To stay within 32.0 MiB, the cutoff was raised from 1e-12 to "));
   CHECK(contains(outcome.err, " in step " + std::to_string(step)));
   CHECK(contains(run("Z62", flags).out, "the cutoff was raised"));
-  CHECK_FALSE(contains(run("Z62", {"--max-memory", "48M"}).out, "raised"));
+  CHECK_FALSE(contains(run("Z62", {"--max-memory", "32M"}).out, "raised"));
 }
 
 TEST_CASE_FIXTURE(Command, "a bound that says nothing is pointed out, with the norm that was kept") {

@@ -52,6 +52,7 @@ TEST_CASE("each key of a rule reaches its NoiseRule") {
 TEST_CASE("malformed JSON is refused at its line and column") {
   CHECK(error("{\"rules\": [\n  {\"\u00E9\": 1,}\n]}").starts_with("2:11: this is not JSON: unexpected '}'"));
   CHECK(error("").starts_with("1:1: this is not JSON: unexpected end of input"));
+  CHECK(error("[\nNaN]") == "2:1: this is not JSON: invalid literal");
   CHECK(error("{} {}").starts_with("1:4: this is not JSON"));
   CHECK(error(std::string(100'000, '[')) == " nests deeper than any noise model does");
   CHECK(rule_error(R"("on": [1e999])") == "number overflow parsing '1e999'");
