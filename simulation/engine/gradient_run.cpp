@@ -12,6 +12,9 @@
 namespace coset::detail {
 namespace {
 
+/// What was dropped on the way forward leaves errors of about the cutoff where terms should vanish on the way back.
+/// Keeping those costs time and adds no accuracy.
+constexpr double cutoff_factor_on_the_way_back = 2;
 /// Undoing a gate leaves rounding where a term should vanish. This share of the norm is over that.
 constexpr double least_cutoff_on_the_way_back = 0x1p-48;
 
@@ -72,7 +75,8 @@ class WayBack {
   void begin() {
     WindowedSum& sum = run_.last_sum();
     sum.store().seed_adjoints(sum.stored().on_slots(options_.state));
-    sum.set_cutoff(std::max(options_.cutoff, least_cutoff_on_the_way_back * run_.start().norm));
+    sum.set_cutoff(
+        std::max(cutoff_factor_on_the_way_back * options_.cutoff, least_cutoff_on_the_way_back * run_.start().norm));
   }
 
   /// Undoes all repeats of a circuit, and appends its derivatives. Progress goes on to `last_fraction`.

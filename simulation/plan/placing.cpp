@@ -7,16 +7,17 @@
 namespace coset::detail {
 namespace {
 
-/// How fast an angle changes along the direction of the tangents. Near a Clifford, the cutoff would drop the terms that
-/// carry the derivative, so their tangents must keep them. Elsewhere a tangent matters only where values cancel, and is
-/// kept small so that it adds no terms. A random share keeps the tangents of different angles from cancelling.
+/// How fast an angle changes along the direction of the tangents. Close to a Clifford, the cutoff would drop the terms
+/// that carry the derivative, so their tangents must keep them. Elsewhere a tangent matters only where values cancel,
+/// and is kept small so that it adds few terms. A random share keeps those of different angles from cancelling.
 double push_of(const Operation& rotation) {
   if (rotation.varying_angle == 0) return 0;
-  constexpr double near_clifford = 1.0 / 64;
+  constexpr double near_clifford = 0x1p-14;
   const double lesser = std::min(std::abs(rotation.cos), std::abs(rotation.sin));
+  const double size = std::max(near_clifford / std::max(lesser, near_clifford), lesser / 128);
   const Word random = mix_bits(rotation.varying_angle);
   const double share = 0.5 + std::ldexp(static_cast<double>(random >> 12), -53);
-  return (((random & 1) != 0) != rotation.is_undone ? -share : share) * (lesser < near_clifford ? 1 : lesser / 8);
+  return (((random & 1) != 0) != rotation.is_undone ? -share : share) * size;
 }
 
 WindowGate placed_rotation(const Operation& rotation, KeyLayout& layout) {
