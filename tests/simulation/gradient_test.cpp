@@ -48,7 +48,12 @@ double largest(const Numbers& numbers) {
   return magnitude;
 }
 
-bool defines_gates(const Circuit& circuit) { return circuit.find_gate("one").has_value(); }
+bool uses_defined_gates(const Circuit& circuit) {
+  for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
+    if (circuit.find_gate(circuit[gate].name) && !textbook_gates().contains(circuit[gate].name)) return true;
+  }
+  return false;
+}
 
 /// Checks that all engines under strain agree bit for bit, with the values of `propagate`, and returns what they gave.
 GradientResult differentiate_everywhere(const Circuit& circuit, const PauliSum& observable,
@@ -63,7 +68,7 @@ GradientResult differentiate_everywhere(const Circuit& circuit, const PauliSum& 
   REQUIRE(result.steps.size() == plain.steps.size());
   for (std::size_t step = 0; step < plain.steps.size(); ++step) {
     // A defined gate that equals one rotation is differentiated as its body, which rounds differently.
-    CHECK(std::abs(result.steps[step].value - plain.steps[step].value) <= (defines_gates(circuit) ? 1e-14 : 0));
+    CHECK(std::abs(result.steps[step].value - plain.steps[step].value) <= (uses_defined_gates(circuit) ? 1e-14 : 0));
     CHECK(result.steps[step].dropped_l1 == doctest::Approx(plain.steps[step].dropped_l1).epsilon(1e-12));
   }
   CHECK(result.value == result.steps.back().value);
