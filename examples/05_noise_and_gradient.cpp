@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
   const coset::Expression bond = circuit.add_parameter("bond", 0);
   for (coset::Qubit q = 0; q < qubits; ++q) circuit.add("ry", {q}, {tilt});
   for (coset::Qubit q = 0; q + 1 < qubits; ++q) {
-    circuit.rotate(coset::PauliString({{q, Pauli::Z}, {q + 1, Pauli::Y}}), 2 * bond);
+    circuit.rotate(coset::PauliString({{q, Pauli::Z}, {q + 1, Pauli::Y}}), bond);
   }
 
   // Depolarizing noise follows each gate on two qubits, and damping each RY.
