@@ -21,6 +21,8 @@ struct PauliFactor {
   Qubit qubit = 0;
   Pauli pauli = Pauli::I;
 
+  // nvcc fails to define the operator== that a defaulted friend operator<=> implies.
+  friend bool operator==(const PauliFactor&, const PauliFactor&) = default;
   friend auto operator<=>(const PauliFactor&, const PauliFactor&) = default;
 };
 
@@ -47,6 +49,7 @@ class PauliString {
 
   Pauli operator[](Qubit qubit) const;
 
+  friend bool operator==(const PauliString&, const PauliString&) = default;
   friend auto operator<=>(const PauliString&, const PauliString&) = default;
 
  private:
