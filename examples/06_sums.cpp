@@ -7,10 +7,11 @@
 
 #include <cmath>
 #include <complex>
+#include <exception>
 #include <iostream>
 #include <string>
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using Space = Kokkos::DefaultExecutionSpace;
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const Space space;
@@ -50,4 +51,7 @@ int main(int argc, char** argv) {
   }
   std::cout << "<H^2> = " << by_matrix << " by the matrix, and " << by_algebra << " by " << square.size() << " terms\n";
   return std::abs(by_matrix - by_algebra) < 1e-10 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

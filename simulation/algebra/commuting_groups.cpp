@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace coset::detail {
 namespace {
@@ -35,7 +36,8 @@ std::vector<PauliSum> group_terms(const AlgebraKernels& kernels, const PauliSum&
   std::vector<std::uint32_t> order(sum.size());
   std::iota(order.begin(), order.end(), 0);
   const Colouring as_given = colour_in_order(kernels, packed, order, pairing);
-  std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t term) { return as_given.conflicts[term]; });
+  std::ranges::sort(order, {},
+                    [&](std::uint32_t term) { return std::pair(sum.size() - as_given.conflicts[term], term); });
   const Colouring hardest_first = colour_in_order(kernels, packed, order, pairing);
   const Colouring& best = hardest_first.count < as_given.count ? hardest_first : as_given;
 

@@ -56,7 +56,7 @@ TEST_CASE("commuting groups are those of the stated rule") {
       for (const std::size_t b : order) conflicts[a] += conflict(sum.string(a), sum.string(b), commutation) ? 1 : 0;
     }
     const std::vector<PauliSum> as_given = first_fit(sum, order, commutation);
-    std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) { return conflicts[a] > conflicts[b]; });
+    std::ranges::sort(order, {}, [&](std::size_t term) { return std::pair(-conflicts[term], term); });
     const std::vector<PauliSum> by_conflicts = first_fit(sum, order, commutation);
     const bool is_better = by_conflicts.size() < as_given.size();
     won_by_conflicts += is_better ? 1 : 0;
