@@ -76,7 +76,9 @@ COSET_INLINE T* scratch_array(void* scratch, std::size_t offset = 0) {
   char* start = static_cast<char*>(scratch) + offset;
   if constexpr (alignof(T) > scratch_alignment) start += -reinterpret_cast<std::uintptr_t>(start) & (alignof(T) - 1);
 #ifdef __CUDA_ARCH__
-  __builtin_assume(__isShared(start));  // Kokkos hides this, and generic addressing is slower.
+  // Kokkos hides that this is shared memory, and generic addressing is slower. Saying so with __builtin_assume can make
+  // nvcc 13.0 take the rest of the kernel for unreachable.
+  start = static_cast<char*>(__cvta_shared_to_generic(__cvta_generic_to_shared(start)));
 #endif
   return reinterpret_cast<T*>(start);
 }
