@@ -108,6 +108,7 @@ Measurement measure_gradient(const Session& session, const std::string& name, co
            {"value", gradient.value},
            {"cost", gradient.seconds / value.seconds},
            {"memory_cost", static_cast<double>(gradient.peak_bytes) / static_cast<double>(value.peak_bytes)},
+           {"peer_terms", static_cast<double>(value.terms)},
            {"angles", gradient.angles}}};
 }
 

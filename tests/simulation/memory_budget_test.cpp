@@ -140,8 +140,8 @@ TEST_CASE("raise_cutoff finishes a layer that bursts the budget, within its erro
 
 TEST_CASE("raise_cutoff finishes when all terms are equal") {
   const Circuit circuit = ising_step(1, 24, std::numbers::pi / 4, 0);
-  std::vector<PauliFactor> all_z;
-  for (Qubit qubit = 0; qubit < 24; ++qubit) all_z.push_back({qubit, Pauli::Z});
+  std::vector<PauliFactor> all_z(24);
+  for (Qubit qubit = 0; qubit < 24; ++qubit) all_z[qubit] = {qubit, Pauli::Z};
   for (const Engine& engine : public_engines()) {
     CAPTURE(engine.name);
     const auto result = engine(circuit, PauliSum().add(PauliString(all_z)),

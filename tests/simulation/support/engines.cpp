@@ -25,7 +25,7 @@ std::vector<Engine> public_engines() {
 std::vector<Engine> engines_with(const detail::EngineOverrides& overrides) {
   std::vector<Engine> engines;
   for_each_space([&]<class Space>(const Space& space) {
-    using namespace std::placeholders;
+    using std::placeholders::_1, std::placeholders::_2, std::placeholders::_3;
     engines.push_back({Space::name() + describe(overrides),
                        std::bind(detail::propagate<Space>, space, _1, _2, _3, overrides),
                        std::bind(detail::differentiate<Space>, space, _1, _2, _3, overrides)});
