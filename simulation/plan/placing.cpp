@@ -14,7 +14,7 @@ double push_of(const Operation& rotation) {
   if (rotation.varying_angle == 0) return 0;
   constexpr double near_clifford = 0x1p-14;
   const double lesser = std::min(std::abs(rotation.cos), std::abs(rotation.sin));
-  const double size = std::max(near_clifford / std::max(lesser, near_clifford), lesser / 128);
+  const double size = std::max(near_clifford / std::max(lesser, near_clifford), lesser / 16);
   const Word random = mix_bits(rotation.varying_angle);
   const double share = 0.5 + std::ldexp(static_cast<double>(random >> 12), -53);
   return (((random & 1) != 0) != rotation.is_undone ? -share : share) * size;
@@ -55,10 +55,26 @@ std::vector<SlotRead> reads_of(const std::map<Bit, unsigned>& shares) {
   return reads;
 }
 
+bool has_one_factor(const WindowNoise& noise) {
+  const auto is_flat = [](const std::vector<double>& values) {
+    return values.empty() || std::equal(values.begin() + 2, values.end(), values.begin() + 1);
+  };
+  // If no two bits of a key add to the same bit of the reading, only a key with none of them reads as zero.
+  unsigned seen = 0;
+  for (const SlotRead read : noise.reads) {
+    for (const unsigned share : {read.shares >> 8 & 255, read.shares >> 16 & 255}) {
+      if ((seen & share) != 0) return false;
+      seen |= share;
+    }
+  }
+  return is_flat(noise.part->values) && is_flat(noise.part->adjoint_values);
+}
+
 WindowNoise placed_noise(const Operation& channel, const KeyLayout& layout, std::size_t gates_before) {
   const auto shares = shares_of(channel, layout, [](std::size_t i, Bit) { return 1U << i; });
   WindowNoise noise{channel.channel, reads_of(shares), {}, gates_before};
   for (const auto& entry : shares) noise.read_bits.push_back(entry.first);
+  noise.is_uniform = has_one_factor(noise);
   return noise;
 }
 

@@ -50,6 +50,7 @@ struct WindowNoise {
   std::vector<SlotRead> reads;
   std::vector<Bit> read_bits;  ///< a key with none of these is left alone
   std::size_t gates_before;
+  bool is_uniform = false;  ///< whether all keys with one of those bits have the factor of the reading 1
 };
 
 /// Consecutive operations that one pass over the sum applies: at most `most_window_gates` gates, which can change a

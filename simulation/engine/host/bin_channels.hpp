@@ -31,7 +31,7 @@ class BinChannels {
       bin_.dropped.small += small.sums();
       if (is_gone(coefficients[entry])) bin_.bury(entry);
     };
-    if (bin_.program.is_uniform[channel]) {
+    if (bin_.program.window.noise[channel].is_uniform) {
       const Factor factor = tables_.factor(place, 1);
       for (std::size_t i = 0; i < count; ++i) damp(entries[i], factor);
       return;

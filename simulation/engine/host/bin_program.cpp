@@ -1,26 +1,6 @@
 #include <coset/simulation/engine/host/bin_program.hpp>
 
-#include <algorithm>
-
 namespace coset::detail {
-namespace {
-
-bool has_one_factor(const WindowNoise& noise) {
-  const auto is_flat = [](const std::vector<double>& values) {
-    return values.empty() || std::equal(values.begin() + 2, values.end(), values.begin() + 1);
-  };
-  // If no two bits of a key add to the same bit of the reading, only a key with none of them reads as zero.
-  unsigned seen = 0;
-  for (const SlotRead read : noise.reads) {
-    for (const unsigned share : {read.shares >> 8 & 255, read.shares >> 16 & 255}) {
-      if ((seen & share) != 0) return false;
-      seen |= share;
-    }
-  }
-  return is_flat(noise.part->values) && is_flat(noise.part->adjoint_values);
-}
-
-}  // namespace
 
 BinProgram::BinProgram(const Window& window, RowShape shape, const Truncation& truncation, std::size_t room)
     : window(window),
@@ -52,7 +32,6 @@ BinProgram::BinProgram(const Window& window, RowShape shape, const Truncation& t
     step_hashes.push_back(linear_hash(step, words));
   }
   for (const WindowNoise& noise : window.noise) {
-    is_uniform.push_back(has_one_factor(noise));
     if (noise.gates_before > 0) write_bits(noise.read_bits, &read_later[(noise.gates_before - 1) * words]);
   }
   for (std::size_t at = generators.size(); at-- > static_cast<std::size_t>(words);) {

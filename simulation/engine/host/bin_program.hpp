@@ -33,8 +33,6 @@ struct BinProgram {
   ChannelArrays channels;
   std::vector<Word> steps;  ///< a key for each step of the matrices
   std::vector<Word> step_hashes;
-  /// For each Pauli channel, whether it has one factor for all keys that have one of its bits.
-  std::vector<bool> is_uniform;
 };
 
 }  // namespace coset::detail

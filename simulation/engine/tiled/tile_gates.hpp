@@ -112,12 +112,16 @@ COSET_INLINE void meet_noise(TileEntries<Ops, Format>& tile, std::uint32_t entry
     }
     if (begin > first) met &= ~Word{0} << (begin - first);
     if (end < first + 64) met &= ~(~Word{0} << (end - first));
+    const Word uniform = tables.uniform_noise[first / 64];
     for_each_bit(met, [&](int bit) {
-      const ChannelPlace place = tables.channels.noise[first + bit];
-      const unsigned reading = tables.channels.read(place, [&](std::uint32_t w) { return tile.key(entry, w); });
-      if (reading == 0) return;
-      coefficient =
-          tile.pass.truncation.cut_seldom(times(coefficient, tables.channels.factor(place, reading)), tile.small);
+      Factor factor = tables.uniform_factors[first + bit];
+      if ((uniform >> bit & 1) == 0) {
+        const ChannelPlace place = tables.channels.noise[first + bit];
+        const unsigned reading = tables.channels.read(place, [&](std::uint32_t w) { return tile.key(entry, w); });
+        if (reading == 0) return;
+        factor = tables.channels.factor(place, reading);
+      }
+      coefficient = tile.pass.truncation.cut_seldom(times(coefficient, factor), tile.small);
     });
   }
   tile.coefficients[entry] = coefficient;

@@ -19,6 +19,8 @@ void fill_noise(TileTables& tables, const Window& window) {
     write_bits(noise.read_bits, tables.any_noise_read);
     write_bits(noise.read_bits, tables.noise_read + channel / 64 * words);
     for (const Bit bit : noise.read_bits) insert(tables.noise_columns + channel / 64 * 64 * words + bit, channel % 64);
+    if (noise.is_uniform) insert(tables.uniform_noise, channel);
+    tables.uniform_factors[channel] = tables.channels.factor(tables.channels.noise[channel], 1);
     if (noise.gates_before < window.gates.size()) ++tables.noise_before[noise.gates_before];
   }
   for (int gate = 1; gate < tables.gate_count; ++gate) tables.noise_before[gate] += tables.noise_before[gate - 1];
@@ -49,6 +51,8 @@ TileTables::TileTables(Arena& arena, const Window& window, const ChannelArrays& 
       noise_before(arena.take<std::uint16_t>(gate_count)),
       any_noise_read(arena.take<Word>(key_words)),
       noise_read(arena.take<Word>(divide_up<std::size_t>(noise_count, 64) * key_words)),
+      uniform_noise(arena.take<Word>(divide_up(noise_count, 64))),
+      uniform_factors(arena.take<Factor>(noise_count)),
       noise_columns(arena.take<Word>(divide_up<std::size_t>(noise_count, 64) * 64 * key_words)) {}
 
 void TileTables::fill(const Window& window, const ChannelArrays& arrays, std::uint64_t seed) {

@@ -88,6 +88,8 @@ struct TileTables {
   std::uint16_t* noise_before;  ///< for each gate, the number of Pauli channels before it
   Word* any_noise_read;         ///< a key with the bits that Pauli channels read
   Word* noise_read;             ///< the same for each 64 of them
+  Word* uniform_noise;          ///< the set of those that are WindowNoise::is_uniform
+  Factor* uniform_factors;      ///< for each, its factor if it is
   Word* noise_columns;          ///< for each 64 of them and each bit of a key, those that read it
 };
 

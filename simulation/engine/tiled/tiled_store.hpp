@@ -180,7 +180,10 @@ class TiledStore final : public TermStore {
   std::uint32_t current_rows() const { return size_ - group_starts_.back(); }
   PassKernels<Space> kernels(TileSize size) const { return {space_, format(), size, portable_}; }
   TileShape shape(TileSize size, const TilePass& pass, const Window& window) {
-    return sizer_.shape(depth(), window.growth_if_indivisible(), TileNeeds(pass.tables), kernels(size).tile_bytes());
+    // Tiles with room for all that one matrix could give birth to are almost empty, so fuller ones are tried first.
+    const std::size_t growth = window.growth_if_indivisible();
+    return sizer_.shape(depth(), growth <= 2 || is_retry_ ? growth : 0, TileNeeds(pass.tables),
+                        kernels(size).tile_bytes());
   }
 
   RowKernels<Space> row_kernels() const { return {space_, format(), rows_.table(), size_}; }
@@ -256,6 +259,7 @@ class TiledStore final : public TermStore {
     headroom_ =
         std::clamp(std::max(1.5 * static_cast<double>(counters.appended) / pass.rows, 0.9 * headroom_), 0.25, 2.0);
     PassOutcome outcome = hand_back(pass, handed_back, counters, gates);
+    is_retry_ = gates <= 1 && handed_back > 0;
     outcome.is_full = counters.refused_at != 0 && yields_at_budget_ && rows_.capacity() >= most_rows(format());
     if (counters.refused_at != 0 && !outcome.is_full) reserve_rows(rows_.capacity() + 1, size_ + counters.appended);
     if (differentiates_) outcome.slopes.assign(report.slopes, report.slopes + gates);
@@ -328,6 +332,7 @@ class TiledStore final : public TermStore {
   std::uint32_t size_ = 0;
   std::vector<std::uint32_t> group_starts_{0};  // the last is where the current terms start
   double headroom_ = 1;                         // free rows to have for each row of a pass
+  bool is_retry_ = false;  // whether the last pass had a window that cannot be halved, and handed terms back
   std::uint64_t passes_ = 0;
 };
 
