@@ -6,7 +6,7 @@
 #include <coset/simulation/engine/runs.hpp>
 #include <coset/simulation/engine/tiled/tiled_store.hpp>
 #ifdef KOKKOS_ENABLE_CUDA
-#include <coset/algorithms/cuda/check.hpp>
+#include <coset/algorithms/cuda/free_memory.hpp>
 #endif
 
 namespace coset {
@@ -39,13 +39,7 @@ std::uint64_t free_bytes(const Space& /*space*/) {
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-std::uint64_t free_bytes(const Kokkos::Cuda& space) {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  gpu::check(cudaSetDevice(space.cuda_device()), "coset::propagate");
-  gpu::check(cudaMemGetInfo(&free, &total), "coset::propagate");
-  return free;
-}
+std::uint64_t free_bytes(const Kokkos::Cuda& space) { return gpu::free_device_bytes(space.cuda_device()); }
 #endif
 
 template <class Space>

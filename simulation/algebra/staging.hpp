@@ -5,7 +5,7 @@
 #include <coset/simulation/algebra/allowance.hpp>
 #include <coset/simulation/algebra/kernels.hpp>
 #ifdef KOKKOS_ENABLE_CUDA
-#include <coset/algorithms/cuda/current_device.hpp>
+#include <coset/algorithms/cuda/free_memory.hpp>
 #endif
 
 #include <cstddef>
@@ -22,13 +22,7 @@ Allowance allowance_on(const Space& /*space*/, const AlgebraOverrides& overrides
 
 #ifdef KOKKOS_ENABLE_CUDA
 inline Allowance allowance_on(const Kokkos::Cuda& space, const AlgebraOverrides& overrides) {
-  return Allowance(overrides.memory_budget, [device = space.cuda_device()] {
-    const gpu::CurrentDevice current(device);
-    std::size_t free = 0;
-    std::size_t total = 0;
-    gpu::check(cudaMemGetInfo(&free, &total), "coset::algebra");
-    return free;
-  });
+  return Allowance(overrides.memory_budget, [device = space.cuda_device()] { return gpu::free_device_bytes(device); });
 }
 #endif
 

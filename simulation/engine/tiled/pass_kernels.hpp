@@ -3,6 +3,7 @@
 #include <coset/simulation/engine/tiled/portable_kernels.hpp>
 #include <coset/simulation/engine/tiled/tuning.hpp>
 #ifdef KOKKOS_ENABLE_CUDA
+#include <coset/algorithms/cuda/current_device.hpp>
 #include <coset/simulation/engine/tiled/cuda/tile_kernels.hpp>
 #endif
 
@@ -32,6 +33,7 @@ class PassKernels<Kokkos::Cuda> {
  public:
   PassKernels(const Kokkos::Cuda& space, RowShape format, TileSize size, bool portable)
       : space_(space),
+        device_(space.cuda_device()),
         block_(gpu::tile_block(size == TileSize::small ? tiled_tuning::small_blocks : tiled_tuning::large_blocks)),
         portable_bytes_(Portable::tile_bytes(format)),
         // Keys that are too wide for shared memory go to the portable form's global scratch.
@@ -53,6 +55,7 @@ class PassKernels<Kokkos::Cuda> {
   using Portable = PortableKernels<Kokkos::Cuda>;
 
   Kokkos::Cuda space_;
+  gpu::CurrentDevice device_;
   gpu::TileBlock block_;
   std::size_t portable_bytes_;
   bool portable_;
