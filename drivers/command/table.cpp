@@ -8,6 +8,7 @@
 #include <cmath>
 #include <iostream>
 #include <numeric>
+#include <utility>
 
 namespace coset::command {
 namespace {
@@ -92,7 +93,7 @@ std::vector<std::size_t> largest_entries(const std::vector<double>& values, std:
   std::vector<std::size_t> entries(values.size());
   std::iota(entries.begin(), entries.end(), 0);
   if (entries.size() > most) std::erase_if(entries, [&](std::size_t entry) { return values[entry] == 0; });
-  std::ranges::stable_sort(entries, {}, [&](std::size_t entry) { return -std::abs(values[entry]); });
+  std::ranges::sort(entries, {}, [&](std::size_t entry) { return std::pair(-std::abs(values[entry]), entry); });
   entries.resize(std::min(most, entries.size()));
   std::ranges::sort(entries);
   return entries;
