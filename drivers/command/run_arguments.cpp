@@ -130,6 +130,7 @@ std::vector<Flag> run_flags(RunArguments& arguments, const std::vector<std::stri
     for (Flag& flag : part(arguments)) all.push_back(std::move(flag));
   }
   std::vector<Flag> chosen;
+  chosen.reserve(names.size());
   for (const std::string_view name : names) {
     chosen.push_back(all.at(static_cast<std::size_t>(std::ranges::find(all, name, &Flag::name) - all.begin())));
   }
