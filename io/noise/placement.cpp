@@ -1,7 +1,7 @@
 #include <coset/io/noise/placement.hpp>
 
 #include <coset/io/text/wording.hpp>
-#include <coset/simulation/plan/noise_model.hpp>
+#include <coset/simulation/plan/noise_rules.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -18,7 +18,7 @@ using qasm::Program;
 
 /// Asks what the planner asks, once for each distinct gate.
 void mark_used_rules(const std::vector<NoiseRule>& rules, const Program& program, std::vector<bool>& is_used) {
-  using Finder = detail::NoiseModel;
+  using Finder = detail::NoiseRules;
   const Finder finder(rules);
   std::set<std::tuple<std::string_view, bool, std::vector<Qubit>>> seen;
   program.walk([&](const PlacedGate& gate) {

@@ -1,7 +1,7 @@
 #include <coset/simulation/plan/built_in_gates.hpp>
 #include <coset/simulation/plan/classical_bits.hpp>
 #include <coset/simulation/plan/lowering.hpp>
-#include <coset/simulation/plan/noise_model.hpp>
+#include <coset/simulation/plan/noise_rules.hpp>
 #include <coset/simulation/plan/single_matrix.hpp>
 #include <coset/simulation/plan/single_rotation.hpp>
 
@@ -80,7 +80,7 @@ class CircuitLowering {
 
   void lower_noisy(GateList& out, Meaning meaning, Call call) {
     if (!call.takes_noise || meaning.kind == Kind::channel) return lower_gate(out, meaning, call);
-    using enum NoiseModel::Gate;
+    using enum NoiseRules::Gate;
     const bool is_unitary = meaning.kind != Kind::measure && meaning.kind != Kind::reset;
     const std::vector<const NoiseRule*> rules = noise_.rules_for(
         meaning.kind == Kind::defined ? defined : (is_unitary ? unitary : non_unitary), call.name, call.qubits);
@@ -166,7 +166,7 @@ class CircuitLowering {
   QubitNumbering& numbering_;
   LoweringOptions options_;
   LoweredCircuit result_;
-  NoiseModel noise_;
+  NoiseRules noise_;
   ClassicalBits bits_;
   std::vector<Qubit> numbers_;
   std::vector<Angle> angles_;

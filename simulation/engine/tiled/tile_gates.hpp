@@ -100,28 +100,32 @@ template <class Ops, class Format>
 COSET_INLINE void meet_noise(TileEntries<Ops, Format>& tile, std::uint32_t entry, std::uint32_t begin,
                              std::uint32_t end) {
   const TileTables& tables = tile.pass.tables;
+  if (begin == end) return;
   auto coefficient = tile.coefficients[entry];
-  if (begin == end || is_gone(coefficient)) return;
+  if (is_gone(coefficient)) return;
+  const auto damp = [&](Factor factor) {
+    coefficient = tile.pass.truncation.cut_seldom(times(coefficient, factor), tile.small);
+  };
   COSET_NO_UNROLL
-  for (std::uint32_t first = begin / 64 * 64; first < end; first += 64) {
-    const Word* const read = tables.noise_read + first / 64 * tile.words();
-    const Word* const columns = tables.noise_columns + first * tile.words();
-    Word met = 0;
+  for (std::uint32_t number = begin / NoiseBlock::size; number * NoiseBlock::size < end; ++number) {
+    const std::uint32_t first = number * NoiseBlock::size;
+    const Word* const read = tables.noise_read + number * tile.words();
+    const std::uint32_t* const columns = tables.noise_columns + 64 * number * tile.words();
+    const NoiseBlock block = tables.noise_blocks[number];
+    std::uint32_t met = 0;
     for (int w = 0; w < tile.words(); ++w) {
       for_each_bit(tile.key(entry, w) & read[w], [&](int bit) { met |= columns[64 * w + bit]; });
     }
-    if (begin > first) met &= ~Word{0} << (begin - first);
-    if (end < first + 64) met &= ~(~Word{0} << (end - first));
-    const Word uniform = tables.uniform_noise[first / 64];
+    if (begin > first) met &= ~0U << (begin - first);
+    if (end < first + NoiseBlock::size) met &= ~(~0U << (end - first));
+    if ((met & ~block.common) == 0) {
+      for (; met != 0; met &= met - 1) damp(block.common_factor);
+    }
     for_each_bit(met, [&](int bit) {
-      Factor factor = tables.uniform_factors[first + bit];
-      if ((uniform >> bit & 1) == 0) {
-        const ChannelPlace place = tables.channels.noise[first + bit];
-        const unsigned reading = tables.channels.read(place, [&](std::uint32_t w) { return tile.key(entry, w); });
-        if (reading == 0) return;
-        factor = tables.channels.factor(place, reading);
-      }
-      coefficient = tile.pass.truncation.cut_seldom(times(coefficient, factor), tile.small);
+      if ((block.uniform >> bit & 1) != 0) return damp(tables.uniform_factors[first + bit]);
+      const ChannelPlace place = tables.channels.noise[first + bit];
+      const unsigned reading = tables.channels.read(place, [&](std::uint32_t w) { return tile.key(entry, w); });
+      if (reading != 0) damp(tables.channels.factor(place, reading));
     });
   }
   tile.coefficients[entry] = coefficient;

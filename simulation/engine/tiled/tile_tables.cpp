@@ -12,15 +12,27 @@ void copy_into(const std::vector<Item>& from, const Item* table) {
   std::ranges::copy(from, const_cast<Item*>(table));
 }
 
+std::size_t noise_block_count(const Window& window) {
+  return divide_up<std::size_t>(window.noise.size(), NoiseBlock::size);
+}
+
 void fill_noise(TileTables& tables, const Window& window) {
   const auto words = static_cast<std::size_t>(tables.key_words);
   for (std::size_t channel = 0; channel < window.noise.size(); ++channel) {
     const WindowNoise& noise = window.noise[channel];
     write_bits(noise.read_bits, tables.any_noise_read);
-    write_bits(noise.read_bits, tables.noise_read + channel / 64 * words);
-    for (const Bit bit : noise.read_bits) insert(tables.noise_columns + channel / 64 * 64 * words + bit, channel % 64);
-    if (noise.is_uniform) insert(tables.uniform_noise, channel);
-    tables.uniform_factors[channel] = tables.channels.factor(tables.channels.noise[channel], 1);
+    const std::size_t number = channel / NoiseBlock::size;
+    const std::uint32_t member = 1U << channel % NoiseBlock::size;
+    write_bits(noise.read_bits, tables.noise_read + number * words);
+    for (const Bit bit : noise.read_bits) tables.noise_columns[number * 64 * words + bit] |= member;
+    if (noise.is_uniform) {
+      NoiseBlock& block = tables.noise_blocks[number];
+      const Factor factor = tables.uniform_factors[channel] = tables.channels.factor(tables.channels.noise[channel], 1);
+      if (block.uniform == 0) block.common_factor = factor;
+      block.uniform |= member;
+      if (factor.plain == block.common_factor.plain && factor.adjoint == block.common_factor.adjoint)
+        block.common |= member;
+    }
     if (noise.gates_before < window.gates.size()) ++tables.noise_before[noise.gates_before];
   }
   for (int gate = 1; gate < tables.gate_count; ++gate) tables.noise_before[gate] += tables.noise_before[gate - 1];
@@ -50,10 +62,10 @@ TileTables::TileTables(Arena& arena, const Window& window, const ChannelArrays& 
       identity_movers(arena.take<Word>(most_window_gates / 64)),
       noise_before(arena.take<std::uint16_t>(gate_count)),
       any_noise_read(arena.take<Word>(key_words)),
-      noise_read(arena.take<Word>(divide_up<std::size_t>(noise_count, 64) * key_words)),
-      uniform_noise(arena.take<Word>(divide_up(noise_count, 64))),
-      uniform_factors(arena.take<Factor>(noise_count)),
-      noise_columns(arena.take<Word>(divide_up<std::size_t>(noise_count, 64) * 64 * key_words)) {}
+      noise_blocks(arena.take<NoiseBlock>(noise_block_count(window))),
+      noise_read(arena.take<Word>(noise_block_count(window) * key_words)),
+      noise_columns(arena.take<std::uint32_t>(noise_block_count(window) * 64 * key_words)),
+      uniform_factors(arena.take<Factor>(noise_count)) {}
 
 void TileTables::fill(const Window& window, const ChannelArrays& arrays, std::uint64_t seed) {
   std::ranges::copy(window.quotient_hash(key_words, seed), quotient);

@@ -26,6 +26,15 @@ struct alignas(16) TileComponent {
   Word neighbours;          ///< its gates among the same 64 as this one
 };
 
+/// 32 Pauli channels of a window. Sets of them have a bit for each.
+struct alignas(16) NoiseBlock {
+  static constexpr std::uint32_t size = 32;
+
+  Factor common_factor;
+  std::uint32_t uniform;  ///< those that are WindowNoise::is_uniform
+  std::uint32_t common;   ///< those of them that have the common factor
+};
+
 /// What kernels report to the host. All of it starts at zero.
 struct PassCounters {
   std::uint64_t appended;            ///< rows asked for after the last one
@@ -87,10 +96,10 @@ struct TileTables {
   Word* identity_movers;        ///< those of them that every key meets
   std::uint16_t* noise_before;  ///< for each gate, the number of Pauli channels before it
   Word* any_noise_read;         ///< a key with the bits that Pauli channels read
-  Word* noise_read;             ///< the same for each 64 of them
-  Word* uniform_noise;          ///< the set of those that are WindowNoise::is_uniform
-  Factor* uniform_factors;      ///< for each, its factor if it is
-  Word* noise_columns;          ///< for each 64 of them and each bit of a key, those that read it
+  NoiseBlock* noise_blocks;
+  Word* noise_read;              ///< for each block, a key with the bits that it reads
+  std::uint32_t* noise_columns;  ///< for each block and each bit of a key, the channels that read it
+  Factor* uniform_factors;       ///< for each channel, its factor if it is uniform
 };
 
 /// The hash that finds an entry in a tile: 31 bits that are linear in the key, above y mod 2. Multiplying by a

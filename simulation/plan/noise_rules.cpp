@@ -1,4 +1,4 @@
-#include <coset/simulation/plan/noise_model.hpp>
+#include <coset/simulation/plan/noise_rules.hpp>
 
 #include <algorithm>
 
@@ -18,11 +18,11 @@ bool fits(const NoiseRule& rule, std::span<const Qubit> qubits) {
 
 }  // namespace
 
-NoiseModel::NoiseModel(std::span<const NoiseRule> rules) {
+NoiseRules::NoiseRules(std::span<const NoiseRule> rules) {
   for (const NoiseRule& rule : rules) (rule.on.empty() ? anywhere_ : by_first_qubit_[rule.on[0]]).push_back(&rule);
 }
 
-std::vector<const NoiseRule*> NoiseModel::rules_for(Gate kind, std::string_view name,
+std::vector<const NoiseRule*> NoiseRules::rules_for(Gate kind, std::string_view name,
                                                     std::span<const Qubit> qubits) const {
   std::vector<const NoiseRule*> found;
   bool is_named = false;

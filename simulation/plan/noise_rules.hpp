@@ -11,11 +11,11 @@
 namespace coset::detail {
 
 /// Finds the rules that are for a gate. A device's model has some for each qubit, so they are indexed.
-class NoiseModel {
+class NoiseRules {
  public:
   enum class Gate : std::uint8_t { unitary, defined, non_unitary };
 
-  explicit NoiseModel(std::span<const NoiseRule> rules);
+  explicit NoiseRules(std::span<const NoiseRule> rules);
 
   /// In the order that they were added. Empty for a defined gate whose body is to take the noise.
   std::vector<const NoiseRule*> rules_for(Gate kind, std::string_view name, std::span<const Qubit> qubits) const;
