@@ -7,11 +7,6 @@
 #include <numbers>
 
 namespace coset::detail {
-namespace {
-
-constexpr double pi = std::numbers::pi;
-
-}  // namespace
 
 ClassicalBits::ClassicalBits(const Circuit& circuit, QubitNumbering& numbering, GateList& out)
     : circuit_(circuit), numbering_(numbering), out_(out) {
@@ -63,7 +58,7 @@ void ClassicalBits::append_conditioned(const GateList& body) {
     const Control control = needs_flag ? Control{scratch(0), true} : controls_[0];
     if (needs_flag) {
       reset(out_, control.qubit);
-      rotate_if(controls_, std::array{PauliFactor{control.qubit, Pauli::X}}, pi);
+      rotate_if(controls_, std::array{PauliFactor{control.qubit, Pauli::X}}, std::numbers::pi);
     }
     for (std::size_t gate = 0; gate < body.size(); ++gate) apply_if(control, body, body[gate]);
     if (needs_flag) discard(control.qubit);
@@ -127,7 +122,8 @@ void ClassicalBits::apply_channel_if(Control control, const GateList& body, cons
   const auto swap_all = [&] {
     for (std::size_t i = 0; i < qubits.size(); ++i) {
       for (const Pauli pauli : {Pauli::X, Pauli::Y, Pauli::Z}) {
-        rotate_if({&control, 1}, std::array{PauliFactor{qubits[i], pauli}, PauliFactor{scratch(1 + i), pauli}}, pi / 2);
+        rotate_if({&control, 1}, std::array{PauliFactor{qubits[i], pauli}, PauliFactor{scratch(1 + i), pauli}},
+                  std::numbers::pi / 2);
       }
     }
   };

@@ -16,7 +16,7 @@ namespace {
 using Slopes = std::map<std::size_t, double>;
 
 /// One use of a gate, on qubits of the circuit.
-struct Call {
+struct GateUse {
   std::string_view name;
   std::span<const Qubit> qubits;
   std::span<const double> angles;
@@ -78,7 +78,7 @@ class CircuitLowering {
     return numbers_;
   }
 
-  void lower_noisy(GateList& out, Meaning meaning, Call call) {
+  void lower_noisy(GateList& out, Meaning meaning, GateUse call) {
     if (!call.takes_noise || meaning.kind == Kind::channel) return lower_gate(out, meaning, call);
     using enum NoiseRules::Gate;
     const bool is_unitary = meaning.kind != Kind::measure && meaning.kind != Kind::reset;
@@ -102,7 +102,7 @@ class CircuitLowering {
     }
   }
 
-  void lower_gate(GateList& out, Meaning meaning, const Call& call) {
+  void lower_gate(GateList& out, Meaning meaning, const GateUse& call) {
     switch (meaning.kind) {
       case Kind::built_in:
         return built_in_gates()[meaning.index].lower({out, numbered(call.qubits), take_angles(out, call)});
@@ -121,7 +121,7 @@ class CircuitLowering {
 
   /// The angles of a built-in gate or rotation, which get the next entries of the gradient. They last until the next
   /// call.
-  std::span<const Angle> take_angles(GateList& out, const Call& call) {
+  std::span<const Angle> take_angles(GateList& out, const GateUse& call) {
     out.set_first_entry(result_.gradient_entries);
     angles_.clear();
     for (std::size_t i = 0; i < call.angles.size(); ++i, ++result_.gradient_entries) {
@@ -134,14 +134,14 @@ class CircuitLowering {
     return angles_;
   }
 
-  void lower_rotation(GateList& out, std::size_t first_letter, const Call& call) {
+  void lower_rotation(GateList& out, std::size_t first_letter, const GateUse& call) {
     std::vector<PauliFactor> axis;
     axis.reserve(call.qubits.size());
     for (const Qubit qubit : numbered(call.qubits)) axis.push_back({qubit, circuit_.axes_[first_letter + axis.size()]});
     out.rotate(axis, take_angles(out, call)[0]);
   }
 
-  void lower_body(GateList& out, const Circuit::Definition& definition, const Call& call) {
+  void lower_body(GateList& out, const Circuit::Definition& definition, const GateUse& call) {
     const std::size_t first = out.size();
     std::vector<Qubit> qubits;
     std::vector<double> angles;

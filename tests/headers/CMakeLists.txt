@@ -12,11 +12,9 @@ foreach(header IN LISTS headers)
 endforeach()
 target_link_libraries(coset_headers_alone PRIVATE Coset::core Kokkos::kokkos HDF5::HDF5 nlohmann_json::nlohmann_json)
 target_link_libraries(coset_headers_alone PRIVATE Kokkos::kokkoskernels)
+set_target_properties(coset_headers_alone PROPERTIES UNITY_BUILD OFF)
 target_compile_options(coset_headers_alone PRIVATE -O0)
 
 add_test(NAME headers-self-contained
          COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --config $<CONFIG> --target coset_headers_alone)
-set_tests_properties(headers-self-contained PROPERTIES RUN_SERIAL ON)
-if(COSET_ENABLE_CUDA)
-  set_tests_properties(headers-self-contained PROPERTIES LABELS slow)
-endif()
+set_tests_properties(headers-self-contained PROPERTIES RUN_SERIAL ON LABELS slow)

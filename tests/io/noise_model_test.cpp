@@ -15,13 +15,13 @@ namespace {
 const std::string dephasing = R"("channel": {"type": "dephasing", "p": 0.1})";
 
 /// The message without the name "<text>:".
-std::string error(const std::string& text) {
+std::string model_error(const std::string& text) {
   return error_of([&] { parse_noise_model(text); }).substr(7);
 }
 
 /// The cause of the error in a second rule with these members.
 std::string rule_error(const std::string& members) {
-  const std::string message = error(R"({"rules": [{)" + dephasing + "}, {" + members + "}]}");
+  const std::string message = model_error(R"({"rules": [{)" + dephasing + "}, {" + members + "}]}");
   return message.starts_with(" rule 2: ") ? message.substr(9) : "misplaced: " + message;
 }
 
@@ -50,17 +50,17 @@ TEST_CASE("each key of a rule reaches its NoiseRule") {
 }
 
 TEST_CASE("malformed JSON is refused at its line and column") {
-  CHECK(error("{\"rules\": [\n  {\"\u00E9\": 1,}\n]}").starts_with("2:11: this is not JSON: unexpected '}'"));
-  CHECK(error("").starts_with("1:1: this is not JSON: unexpected end of input"));
-  CHECK(error("[\nNaN]") == "2:1: this is not JSON: invalid literal");
-  CHECK(error("{} {}").starts_with("1:4: this is not JSON"));
-  CHECK(error(std::string(100'000, '[')) == " nests deeper than any noise model does");
+  CHECK(model_error("{\"rules\": [\n  {\"\u00E9\": 1,}\n]}").starts_with("2:11: this is not JSON: unexpected '}'"));
+  CHECK(model_error("").starts_with("1:1: this is not JSON: unexpected end of input"));
+  CHECK(model_error("[\nNaN]") == "2:1: this is not JSON: invalid literal");
+  CHECK(model_error("{} {}").starts_with("1:4: this is not JSON"));
+  CHECK(model_error(std::string(100'000, '[')) == " nests deeper than any noise model does");
   CHECK(rule_error(R"("on": [1e999])") == "number overflow parsing '1e999'");
 }
 
 TEST_CASE("no key is ignored") {
-  CHECK(error(R"({"rule": []})") == " unknown key 'rule'; the keys here are rules, opaque");
-  CHECK(error(R"({"rules": [], "rules": []})") == " the key 'rules' is given twice");
+  CHECK(model_error(R"({"rule": []})") == " unknown key 'rule'; the keys here are rules, opaque");
+  CHECK(model_error(R"({"rules": [], "rules": []})") == " the key 'rules' is given twice");
   CHECK(rule_error(dephasing + R"(, "gate": "h")").starts_with("unknown key 'gate'; the keys here are channel, gates"));
   CHECK(rule_error(dephasing + ", " + dephasing) == "the key 'channel' is given twice");
   CHECK(channel_error(R"("type": "dephasing", "p": 0.1, "qubits": 2)").starts_with("unknown key 'qubits'"));
@@ -91,7 +91,7 @@ TEST_CASE("a wrong channel is named, with its cause") {
         R"('matrices': matrix 1: row 2: column 2: expected a number or [real, imaginary], but found "i")");
   CHECK(channel_error(R"("type": "transfer_matrix", "matrix": [[[1, 1]]])") ==
         "'matrix': a transfer matrix must be real");
-  CHECK(error(R"({"opaque": {"g": {"type": "unitary", "matrix": [[1, 1], [0, 1]]}}})")
+  CHECK(model_error(R"({"opaque": {"g": {"type": "unitary", "matrix": [[1, 1], [0, 1]]}}})")
             .starts_with(" opaque gate 'g': the matrix is not unitary"));
 }
 

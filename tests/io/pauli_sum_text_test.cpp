@@ -11,7 +11,7 @@ namespace coset::test {
 namespace {
 
 /// The message without the name "<text>:".
-std::string error(const std::string& text, const ReadPauliSumOptions& options = {}) {
+std::string sum_error(const std::string& text, const ReadPauliSumOptions& options = {}) {
   return error_of([&] { parse_pauli_sum(text, options); }).substr(7);
 }
 
@@ -47,34 +47,35 @@ TEST_CASE("a constant is a multiple of the identity") {
 }
 
 TEST_CASE("an ambiguous spelling is refused") {
-  CHECK(error("Z0 -0.5").starts_with("1:5: this number has no Pauli string"));
-  CHECK(error("0.5 -Z0").starts_with("1:1: this number has no Pauli string"));
-  CHECK(error("0.5-\tZ0").starts_with("1:1: this number has no Pauli string"));
-  CHECK(error("Z1\n#DIV/0!\tZ0") == "2:1: a spreadsheet's error stands in place of a value");
-  CHECK(error("Z0\n0.5").starts_with("2:1: this number has no Pauli string"));
-  CHECK(error("Z0 0.5").starts_with("1:4: a coefficient goes before its string"));
-  CHECK(error("1,234 Z0").starts_with("1:2: a comma in a number is ambiguous"));
-  CHECK(error("2 IXZ").starts_with("1:3: the label 'IXZ' does not say which end is qubit 0"));
-  CHECK(error("Z") == "1:1: 'Z' needs the number of its qubit right after it, as in 'Z0'");
-  CHECK(error("2 i Z0").starts_with("1:3: 'i' needs the number of its qubit"));
-  CHECK(error("X1 Y0 Z1").starts_with("1:7: qubit 1 appears twice in one term"));
-  CHECK(error("Z0, Z1") == "1:3: expected '+', '-' or the end of the line, but found ','");
-  CHECK(error("-\nZ0") == "1:1: no term follows this sign");
+  CHECK(sum_error("Z0 -0.5").starts_with("1:5: this number has no Pauli string"));
+  CHECK(sum_error("0.5 -Z0").starts_with("1:1: this number has no Pauli string"));
+  CHECK(sum_error("0.5-\tZ0").starts_with("1:1: this number has no Pauli string"));
+  CHECK(sum_error("Z1\n#DIV/0!\tZ0") == "2:1: a spreadsheet's error stands in place of a value");
+  CHECK(sum_error("Z0\n0.5").starts_with("2:1: this number has no Pauli string"));
+  CHECK(sum_error("Z0 0.5").starts_with("1:4: a coefficient goes before its string"));
+  CHECK(sum_error("1,234 Z0").starts_with("1:2: a comma in a number is ambiguous"));
+  CHECK(sum_error("2 IXZ").starts_with("1:3: the label 'IXZ' does not say which end is qubit 0"));
+  CHECK(sum_error("Z") == "1:1: 'Z' needs the number of its qubit right after it, as in 'Z0'");
+  CHECK(sum_error("2 i Z0").starts_with("1:3: 'i' needs the number of its qubit"));
+  CHECK(sum_error("X1 Y0 Z1").starts_with("1:7: qubit 1 appears twice in one term"));
+  CHECK(sum_error("Z0, Z1") == "1:3: expected '+', '-' or the end of the line, but found ','");
+  CHECK(sum_error("-\nZ0") == "1:1: no term follows this sign");
 }
 
 TEST_CASE("a wrong sum is refused at its place") {
-  CHECK(error(" # nothing\n") == " has no terms; expected one like '0.5 X0 Y3'");
-  CHECK(error("Z0\n  0.5 Q1") == "2:7: expected a Pauli operator such as X0, Y1 or Z2, but found 'Q'");
-  CHECK(error("Z0 *") == "1:5: expected a Pauli operator such as X0, Y1 or Z2, but found the end of the text");
-  CHECK(error("Z0 +\n") == "1:4: no term follows this sign");
-  CHECK(error("Z(0") == "1:4: expected ')', but found the end of the text");
-  CHECK(error("Z0 - NaN Z1") == "1:6: a coefficient must be finite");
-  CHECK(error("1/0 Z1") == "1:1: a coefficient must be finite");
-  CHECK(error("1e999 Z1") == "1:1: the number '1e999' is too large");
-  CHECK(error("0.5j Z1") == "1:4: a coefficient must be real");
-  CHECK(error("Z0 + 0.5i") == "1:9: a coefficient must be real");
-  CHECK(error("Z4294967296") == "1:1: the qubit number '4294967296' is too large");
-  CHECK(error("Z2 Z3", {.qubits = 3}) == "1:4: qubit 3 is outside the circuit, which has 3 qubits, numbered from 0");
+  CHECK(sum_error(" # nothing\n") == " has no terms; expected one like '0.5 X0 Y3'");
+  CHECK(sum_error("Z0\n  0.5 Q1") == "2:7: expected a Pauli operator such as X0, Y1 or Z2, but found 'Q'");
+  CHECK(sum_error("Z0 *") == "1:5: expected a Pauli operator such as X0, Y1 or Z2, but found the end of the text");
+  CHECK(sum_error("Z0 +\n") == "1:4: no term follows this sign");
+  CHECK(sum_error("Z(0") == "1:4: expected ')', but found the end of the text");
+  CHECK(sum_error("Z0 - NaN Z1") == "1:6: a coefficient must be finite");
+  CHECK(sum_error("1/0 Z1") == "1:1: a coefficient must be finite");
+  CHECK(sum_error("1e999 Z1") == "1:1: the number '1e999' is too large");
+  CHECK(sum_error("0.5j Z1") == "1:4: a coefficient must be real");
+  CHECK(sum_error("Z0 + 0.5i") == "1:9: a coefficient must be real");
+  CHECK(sum_error("Z4294967296") == "1:1: the qubit number '4294967296' is too large");
+  CHECK(sum_error("Z2 Z3", {.qubits = 3}) ==
+        "1:4: qubit 3 is outside the circuit, which has 3 qubits, numbered from 0");
 }
 
 TEST_CASE("a file is read as its text, and named in errors") {

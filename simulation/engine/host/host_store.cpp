@@ -1,54 +1,29 @@
 #include <coset/simulation/engine/exact_sum.hpp>
-#include <coset/simulation/engine/host/bin.hpp>
-#include <coset/simulation/engine/host/class_binner.hpp>
 #include <coset/simulation/engine/host/host_store.hpp>
 #include <coset/simulation/engine/host/tuning.hpp>
 #include <coset/simulation/engine/host/vector_dispatch.hpp>
+#include <coset/simulation/engine/host/workers.hpp>
 #include <coset/simulation/engine/key_map.hpp>
 
 #include <algorithm>
 #include <atomic>
-#include <exception>
-#include <mutex>
 #include <utility>
 
 namespace coset::detail {
 namespace {
 
-using namespace host_tuning;
-
-constexpr std::size_t pages_per_task = 64;
-
-struct alignas(64) Worker {
-  Worker(PagePool& pool, MemoryBudget& budget) : pages(pool), bin(budget) {}
-
-  PagePool::Cache pages;
-  ClassBinner binner;
-  std::vector<PageChain> bins;
-  Bin bin;
-  Bin::Yield yield;
-  PageWriter done;
-  PageWriter handed_back;
-};
-
-struct Group {
-  std::vector<Page*> pages;
-  std::uint64_t rows = 0;
-};
-
 class HostStore final : public TermStore {
  public:
   HostStore(const StoreSettings& settings, HostThreads threads)
       : TermStore(settings),
-        threads_(std::move(threads)),
+        select_(std::move(threads.select)),
         room_(settings.room),
-        pool_(budget_, format().with_key_words(settings.most_key_words).row_words()) {
-    for (int worker = 0; worker < threads_.count; ++worker) workers_.emplace_back(pool_, budget_);
-  }
+        pool_(budget_, format().with_key_words(settings.most_key_words).row_words()),
+        workers_(threads.count, std::move(threads.run), pool_, budget_) {}
 
   std::uint64_t size() const override {
     std::uint64_t rows = 0;
-    for (const Group& group : groups_) rows += group.rows;
+    for (const PageGroup& group : groups_) rows += group.rows;
     return rows;
   }
 
@@ -73,11 +48,11 @@ class HostStore final : public TermStore {
   void widen(int key_words) override {
     const RowShape from = format();
     const RowShape to = from.with_key_words(key_words);
-    Group narrow = std::exchange(groups_.back(), {});
+    PageGroup narrow = std::exchange(groups_.back(), {});
     support_.resize(key_words);
     const auto finish = [&] { collect(&Worker::done, groups_.back()); };
     or_else(finish, [&] {
-      for_each_page("coset::widen", narrow, [&](Worker& worker, Page* page) {
+      workers_.for_each_page("coset::widen", narrow, [&](Worker& worker, Page* page) {
         for (std::size_t i = 0; i < page->rows; ++i) {
           const Word* const row = page->words() + i * from.row_words();
           Word* const wide = worker.done.append(to.row_words(), worker.pages);
@@ -92,8 +67,8 @@ class HostStore final : public TermStore {
 
   void copy_rows(const TermStore& other) override {
     const int words = format().row_words();
-    Group source = dynamic_cast<const HostStore&>(other).groups_.front();
-    for_each_page("coset::copy_rows", source, [&](Worker& worker, const Page* page) {
+    PageGroup source = dynamic_cast<const HostStore&>(other).groups_.front();
+    workers_.for_each_page("coset::copy_rows", source, [&](Worker& worker, const Page* page) {
       for (std::size_t i = 0; i < page->rows; ++i) {
         copy_words(page->words() + i * words, words, worker.done.append(words, worker.pages));
       }
@@ -108,10 +83,10 @@ class HostStore final : public TermStore {
 
   PassOutcome pass(const Window& window) override {
     free_rows_ = static_cast<std::int64_t>(most_terms(key_words())) - static_cast<std::int64_t>(size());
-    Group input = std::exchange(groups_.back(), {});
+    PageGroup input = std::exchange(groups_.back(), {});
     const std::uint64_t rows = input.rows;
     const auto entries = static_cast<std::uint64_t>(static_cast<double>(rows) * growth_);
-    const int workers = workers_for(entries);
+    const int workers = workers_.workers_for(entries);
     const std::size_t room = window.growth_if_indivisible() != 0 ? std::size_t{1} << 30 : bin_room();
     const std::size_t bins = bin_count(rows, workers);
     for (Worker& worker : workers_) {
@@ -126,7 +101,7 @@ class HostStore final : public TermStore {
             });
 
     collect(&Worker::done, groups_.back());
-    Group handed_back;
+    PageGroup handed_back;
     collect(&Worker::handed_back, handed_back);
     const std::uint64_t grown = take_yields();
     if (rows > handed_back.rows)
@@ -143,7 +118,7 @@ class HostStore final : public TermStore {
   }
 
   void rejoin() override {
-    const Group last = std::move(groups_.back());
+    const PageGroup last = std::move(groups_.back());
     groups_.pop_back();
     groups_.back().pages.insert(groups_.back().pages.end(), last.pages.begin(), last.pages.end());
     groups_.back().rows += last.rows;
@@ -152,8 +127,8 @@ class HostStore final : public TermStore {
   void apply(const KeyMap& map) override {
     std::fill(support_.begin(), support_.end(), 0);
     for (Worker& worker : workers_) worker.yield = {{}, 0, support_};
-    for_each_page("coset::map", groups_.back(),
-                  [&](Worker& worker, Page* page) { map_page(map, *page, worker.yield); });
+    workers_.for_each_page("coset::map", groups_.back(),
+                           [&](Worker& worker, Page* page) { map_page(map, *page, worker.yield); });
     groups_.back().rows = take_yields();
   }
 
@@ -184,9 +159,9 @@ class HostStore final : public TermStore {
   }
 
   Rank find_rank(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) override {
-    Group sample;
+    PageGroup sample;
     std::uint64_t seen = 0;
-    for (const Group& group : groups_) {
+    for (const PageGroup& group : groups_) {
       for (Page* page : group.pages) {
         if (page->rows == 0 || seen++ % stride != 0) continue;
         sample.pages.push_back(page);
@@ -197,13 +172,13 @@ class HostStore final : public TermStore {
     const auto ranks = std::make_unique_for_overwrite<Rank[]>(room_to_select(sample.rows));
     std::atomic<std::uint64_t> written = 0;
     const RowShape shape = format();
-    for_each_page("coset::rank_rows", sample, [&](Worker&, const Page* page) {
+    workers_.for_each_page("coset::rank_rows", sample, [&](Worker&, const Page* page) {
       Rank* const to = &ranks[written.fetch_add(page->rows)];
       for (std::size_t i = 0; i < page->rows; ++i) {
         to[i] = rank_of(shape, page->words() + i * shape.row_words(), tie_hash.data());
       }
     });
-    return threads_.select(ranks.get(), sample.rows, share_of_sample(above, sample.rows));
+    return select_(ranks.get(), sample.rows, share_of_sample(above, sample.rows));
   }
 
   NormSums drop_up_to(Rank last_dropped, std::span<const Word> tie_hash, double scale) override {
@@ -211,8 +186,8 @@ class HostStore final : public TermStore {
     const RowShape shape = format();
     const int words = shape.row_words();
     for (Worker& worker : workers_) worker.yield = {};
-    for (Group& group : groups_) {
-      Group input = std::exchange(group, {});
+    for (PageGroup& group : groups_) {
+      PageGroup input = std::exchange(group, {});
       const auto keep_rest = [&](Worker& worker, Page* page) {
         for (const Word* row = page->words(); row != page->words() + page->rows * words; row += words) {
           if (cut.drops(shape, row, worker.yield.dropped.small)) continue;
@@ -220,7 +195,7 @@ class HostStore final : public TermStore {
         }
         worker.pages.give(page);
       };
-      for_each_page("coset::drop_rows", input, keep_rest);
+      workers_.for_each_page("coset::drop_rows", input, keep_rest);
       collect(&Worker::done, group);
     }
     NormSums dropped;
@@ -229,7 +204,7 @@ class HostStore final : public TermStore {
   }
 
   void visit_rows(const RowVisitor& visit) const override {
-    for (const Group& group : groups_) {
+    for (const PageGroup& group : groups_) {
       for (const Page* page : group.pages) visit({page->words(), page->rows * format().row_words()});
     }
   }
@@ -249,86 +224,41 @@ class HostStore final : public TermStore {
     }
   }
 
-  int workers_for(std::uint64_t entries) const {
-    return static_cast<int>(std::clamp<std::uint64_t>(entries / least_entries_per_thread, 1, threads_.count));
-  }
-
   std::size_t bin_room() const {
     if (room_ != 0) return room_;
     const std::uint64_t affordable = budget_.limit() / 12 / workers_.size() / BinArrays::bytes_per_entry(format());
-    return std::clamp<std::uint64_t>(affordable, block_rows, most_bin_entries);
+    return std::clamp<std::uint64_t>(affordable, block_rows, host_tuning::most_bin_entries);
   }
 
   std::size_t bin_count(std::uint64_t rows, int workers) const {
     const double wanted =
-        static_cast<double>(rows) * growth_ / std::min(bin_entries, static_cast<double>(bin_room()) / 2);
+        static_cast<double>(rows) * growth_ / std::min(host_tuning::bin_entries, static_cast<double>(bin_room()) / 2);
     // Every worker leaves a page of every bin part empty.
     const double pages = static_cast<double>(rows) / static_cast<double>(pool_.rows_per_page(format().row_words()));
     const double spare_pages = std::max(
-        pages / 3, static_cast<double>(std::min<std::uint64_t>(budget_.left() / 8, 32 << 20) / pool_.page_bytes()));
-    const double bins = std::min({std::max(wanted, workers > 1 ? 4.0 * workers : 1), spare_pages / workers, most_bins});
+        pages / 3, std::min(static_cast<double>(budget_.left()) / 8, 0x1p25) / static_cast<double>(pool_.page_bytes()));
+    const double bins =
+        std::min({std::max(wanted, workers > 1 ? 4.0 * workers : 1), spare_pages / workers, host_tuning::most_bins});
     return static_cast<std::size_t>(std::max(1.0, bins));
-  }
-
-  /// Calls `work(worker, task)` for each task, on whichever worker is free. The first exception stops all and is passed
-  /// on.
-  template <class Work>
-  void for_each_task(const char* label, int workers, std::size_t tasks, Work&& work) {
-    std::atomic<std::size_t> next = 0;
-    std::exception_ptr failure;
-    std::once_flag failed;
-    const auto take_tasks = [&](int worker) {
-      try {
-        for (std::size_t task = next++; task < tasks; task = next++) work(workers_[worker], task);
-      } catch (...) {
-        next = tasks;
-        std::call_once(failed, [&] { failure = std::current_exception(); });
-      }
-    };
-    if (workers == 1 || tasks == 1) {
-      take_tasks(0);
-    } else {
-      threads_.run(label, workers, take_tasks);
-    }
-    if (failure) std::rethrow_exception(failure);
-  }
-
-  template <class Work>
-  void for_each_page_run(const char* label, int workers, Group& group, Work&& work) {
-    const std::span<Page*> pages = group.pages;
-    for_each_task(label, workers, divide_up(pages.size(), pages_per_task), [&](Worker& worker, std::size_t task) {
-      work(worker,
-           pages.subspan(task * pages_per_task, std::min(pages_per_task, pages.size() - task * pages_per_task)));
-    });
-  }
-
-  template <class Work>
-  void for_each_page(const char* label, Group& group, Work&& work) {
-    for_each_page_run(label, workers_for(group.rows / 8), group, [&](Worker& worker, std::span<Page*> pages) {
-      for (std::size_t page = 0; page < pages.size(); ++page) {
-        if (page + 1 < pages.size()) prefetch_page(pages[page + 1], pool_);
-        work(worker, pages[page]);
-      }
-    });
   }
 
   template <class Work>
   void for_each_row(const char* label, Work&& work) {
     const int words = format().row_words();
-    for_each_page(label, groups_.back(), [&](Worker& worker, Page* page) {
-      for (std::size_t i = 0; i < page->rows; ++i) work(&worker - workers_.data(), page->words() + i * words);
+    workers_.for_each_page(label, groups_.back(), [&](Worker& worker, Page* page) {
+      for (std::size_t i = 0; i < page->rows; ++i) work(&worker - &workers_[0], page->words() + i * words);
     });
   }
 
-  void scatter(const Window& window, Group& input, int workers) {
+  void scatter(const Window& window, PageGroup& input, int workers) {
     const ClassHashProgram program(window, format(), ++passes_);
-    for_each_page_run("coset::group_classes", workers, input, [&](Worker& worker, std::span<Page*> pages) {
+    workers_.for_each_page_run("coset::group_classes", workers, input, [&](Worker& worker, std::span<Page*> pages) {
       worker.binner.scatter(program, pages, worker.bins, worker.done, worker.pages);
     });
   }
 
   void run_bins(const BinProgram& program, std::size_t bins, int workers) {
-    for_each_task("coset::run_bins", workers, bins, [&](Worker& worker, std::size_t bin) {
+    workers_.for_each_task("coset::run_bins", workers, bins, [&](Worker& worker, std::size_t bin) {
       std::vector<Page*> chains;
       for (int from = 0; from < workers; ++from) {
         if (Page* chain = workers_[from].bins[bin].release(format().row_words())) chains.push_back(chain);
@@ -364,7 +294,7 @@ class HostStore final : public TermStore {
     });
   }
 
-  void collect(PageWriter Worker::* writer, Group& group) {
+  void collect(PageWriter Worker::* writer, PageGroup& group) {
     for (Worker& worker : workers_) group.rows += (worker.*writer).move_to(group.pages, format().row_words());
   }
 
@@ -380,7 +310,7 @@ class HostStore final : public TermStore {
   }
 
   /// Gathers the rows that a failed pass left lying about, so that they can be visited.
-  void salvage(const Group& input) {
+  void salvage(const PageGroup& input) {
     for (Worker& worker : workers_) {
       for (PageChain& bin : worker.bins) worker.done.adopt(bin.release(format().row_words()));
     }
@@ -390,12 +320,12 @@ class HostStore final : public TermStore {
                  [](const Page* page) { return page != nullptr; });
   }
 
-  HostThreads threads_;
+  decltype(HostThreads::select) select_;
   std::size_t room_;
   PagePool pool_;
-  std::vector<Worker> workers_;
-  std::vector<Group> groups_{1};  // the last is the current one
-  double growth_ = 1;             // entries for each row, in the last pass
+  Workers workers_;
+  std::vector<PageGroup> groups_{1};  // the last is the current one
+  double growth_ = 1;                 // entries for each row, in the last pass
   std::uint64_t passes_ = 0;
   std::atomic<std::int64_t> free_rows_ = 0;
 };
