@@ -6,3 +6,5 @@ if(COSET_ENABLE_CUDA)
   target_sources(coset_algorithms PRIVATE cuda/cub_sort.cu cuda/device_sort.cu)
   target_link_libraries(coset_algorithms PUBLIC CUDA::cudart)
 endif()
+
+add_subdirectory(tables)

@@ -1,0 +1,41 @@
+// The numbers that group-by is tuned by. They decide the method and the order of additions, and so the last bits of
+// floating-point results.
+#pragma once
+
+#include <coset/algorithms/tables/cells.hpp>
+
+#include <cstddef>
+
+namespace coset::detail::tables {
+
+/// The hash of a key is that of its codes, taken in turn from 0. A table uses the top bits.
+COSET_INLINE Word add_to_hash(Word hash, Word code) {
+  hash ^= code;
+  return (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15;
+}
+
+/// The host gives up hashing for a chunk with more groups than this, or with fewer rows than this for each.
+inline constexpr std::size_t host_hash_groups = 8192;
+inline constexpr std::size_t host_hash_rows_for_a_group = 4;
+
+inline constexpr std::size_t host_hash_keys = 8;
+inline constexpr std::size_t host_hash_chunk_rows = std::size_t{1} << 16;
+inline constexpr std::size_t host_hash_batch = 256;
+
+/// A CUDA block holds the states of this many groups for each of its warps. It has as many warps as leave room for the
+/// first number.
+inline constexpr int block_hash_least_groups = 256;
+inline constexpr int block_hash_groups = 512;
+
+inline constexpr int block_hash_keys = 4;
+inline constexpr int block_hash_measures = 16;
+
+/// The teams that share a pass over one key column.
+inline constexpr std::size_t survey_chunks = 2048;
+
+/// A GPU tries to rank wide keys from this many rows on, in a set that stays in its L2 cache. The host's sort spends
+/// little on the low bits of equal keys, so the host never ranks.
+inline constexpr std::size_t ranking_from_rows = std::size_t{1} << 22;
+inline constexpr int code_set_bits = 21;
+
+}  // namespace coset::detail::tables
