@@ -77,6 +77,12 @@ void Group::read_attribute(const std::string& name, NumberType type, void* value
   check(H5Aread(attribute.id(), type.memory, value), object + " is damaged");
 }
 
+std::uint64_t Group::read_count(const std::string& name) const {
+  const auto count = read_number<std::int64_t>(name);
+  if (count < 0) throw Error(describe_attribute(name) + " is negative");
+  return static_cast<std::uint64_t>(count);
+}
+
 void Group::write_string(const std::string& name, std::string_view value) const {
   const std::string failure = "cannot add " + describe_attribute(name);
   const Handle type(H5Tcopy(H5T_C_S1), failure);

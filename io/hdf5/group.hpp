@@ -2,6 +2,7 @@
 
 #include <coset/io/hdf5/handle.hpp>
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -41,6 +42,9 @@ class Group {
     read_attribute(name, number_type<Number>(), &value);
     return value;
   }
+
+  /// An int64 that must not be negative.
+  std::uint64_t read_count(const std::string& name) const;
 
   /// Strings have a fixed length, since HDF5 keeps no checksum of the others.
   void write_string(const std::string& name, std::string_view value) const;

@@ -18,14 +18,8 @@ void write_count(const Group& group, const std::string& name, std::uint64_t coun
   group.write_number(name, static_cast<std::int64_t>(std::min(count, largest)));
 }
 
-std::size_t read_count(const Group& group, const std::string& name) {
-  const auto count = group.read_number<std::int64_t>(name);
-  if (count < 0) throw Error("attribute '" + name + "' of " + group.path_of("") + " is negative");
-  return static_cast<std::size_t>(count);
-}
-
 std::optional<std::size_t> count_if_any(const Group& group, const std::string& name) {
-  return group.has_attribute(name) ? std::optional(read_count(group, name)) : std::nullopt;
+  return group.has_attribute(name) ? std::optional<std::size_t>(group.read_count(name)) : std::nullopt;
 }
 
 std::string string_if_any(const Group& group, const std::string& name) {
@@ -96,7 +90,7 @@ Direction read_direction(const Group& group) {
 
 PropagateOptions read_options(const Group& group, std::size_t qubits) {
   PropagateOptions options;
-  options.repeat = read_count(group, "repeat");
+  options.repeat = group.read_count("repeat");
   options.cutoff = group.read_number<double>("cutoff");
   options.direction = read_direction(group);
   options.dense_gates = count_if_any(group, "dense_gates").value_or(0) != 0;
@@ -132,7 +126,7 @@ void write_settings(const Group& group, const RunSettings& settings) {
 RunSettings read_settings(const Group& group) {
   RunSettings settings;
   settings.circuit = group.read_string("circuit");
-  settings.qubits = read_count(group, "qubits");
+  settings.qubits = group.read_count("qubits");
   settings.backend = group.read_string("backend");
   settings.noise = string_if_any(group, "noise");
   settings.prepare = string_if_any(group, "prepare");
@@ -144,7 +138,7 @@ RunSettings read_settings(const Group& group) {
   if (group.has_member("hamiltonian")) {
     settings.evolution = {.hamiltonian = read_sum(group.open_group("hamiltonian"), settings.qubits),
                           .time = group.read_number<double>("time"),
-                          .order = static_cast<int>(read_count(group, "trotter_order"))};
+                          .order = static_cast<int>(group.read_count("trotter_order"))};
   }
   return settings;
 }
