@@ -15,3 +15,5 @@ if(COSET_ENABLE_CUDA)
   target_link_libraries(coset_test_against_cub PRIVATE coset_test_support Coset::core)
   target_link_libraries(test-device-algorithms PRIVATE coset_test_against_cub)
 endif()
+
+add_subdirectory(tables)

@@ -3,3 +3,6 @@ coset_add_test(io
           replace_file_test.cpp result_file_test.cpp source_text_test.cpp
   LIBRARIES Coset::io HDF5::HDF5)
 target_compile_definitions(test-io PRIVATE "COSET_TEST_DATA=\"${CMAKE_CURRENT_SOURCE_DIR}/data\"")
+
+coset_add_test(table-file SOURCES table_file_test.cpp LIBRARIES coset_test_table_backends Coset::io HDF5::HDF5)
+target_compile_definitions(test-table-file PRIVATE "COSET_TEST_DATA=\"${CMAKE_CURRENT_SOURCE_DIR}/data\"")
