@@ -1,6 +1,6 @@
-# The command's only file that includes Kokkos is a library of its own, so that nvcc compiles nothing else.
-add_library(coset_command_backend STATIC command/backend.cpp)
-target_link_libraries(coset_command_backend PUBLIC Coset::model PRIVATE Coset::algebra Coset::simulation)
+# The command's files that include Kokkos are a library of their own, so that nvcc compiles nothing else.
+add_library(coset_command_backend STATIC command/backend.cpp command/summary.cpp)
+target_link_libraries(coset_command_backend PUBLIC Coset::model PRIVATE Coset::algebra Coset::simulation Coset::tables)
 
 add_executable(coset
   command/arguments.cpp
@@ -8,6 +8,7 @@ add_executable(coset
   command/flag_values.cpp
   command/groups.cpp
   command/inputs.cpp
+  command/inspect.cpp
   command/json_report.cpp
   command/main.cpp
   command/notes.cpp

@@ -51,6 +51,34 @@ Json fields_of(const RunSettings& settings, const std::vector<Record>& records) 
   return report;
 }
 
+Json fields_of(const ProductState& state) {
+  if (const std::optional<std::string> labels = state.labels()) return *labels;
+  Json vectors = Json::array();
+  for (std::size_t qubit = 0; qubit < state.size(); ++qubit) {
+    vectors.push_back({state[qubit].x, state[qubit].y, state[qubit].z});
+  }
+  return vectors;
+}
+
+Json fields_of(const RunSettings& settings) {
+  const PropagateOptions& options = settings.options;
+  Json fields = {{"circuit", settings.circuit},
+                 {"qubits", settings.qubits},
+                 {"observable_terms", settings.observable.size()},
+                 {"repeat", options.repeat},
+                 {"cutoff", options.cutoff},
+                 {"direction", options.direction == Direction::schrodinger ? "schrodinger" : "heisenberg"},
+                 {"dense_gates", options.dense_gates},
+                 {"backend", settings.backend},
+                 {"state", fields_of(options.state)}};
+  if (options.max_weight) fields["max_weight"] = *options.max_weight;
+  if (options.max_terms) fields["max_terms"] = *options.max_terms;
+  if (!settings.noise.empty()) fields["noise"] = settings.noise;
+  if (!settings.prepare.empty()) fields["prepare"] = settings.prepare;
+  if (settings.evolution) fields.update({{"time", settings.evolution->time}, {"order", settings.evolution->order}});
+  return fields;
+}
+
 /// A message may quote a path, which need not be UTF-8.
 std::string line_of(const Json& report) { return report.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
@@ -88,6 +116,24 @@ std::string json_report(const std::vector<Rung>& rungs, const std::string& endin
 std::string json_report(const MemoryBudgetExceeded& stop) {
   Json report = fields_of(stop);
   report["runs"] = Json::array();
+  return line_of(report);
+}
+
+std::string json_report(const SavedResult& result, const Summary& summary) {
+  Json report = fields_of(result.settings, Record{"", !result.steps.empty(), result.steps});
+  report["terms"] = result.sum.size();
+  report["settings"] = fields_of(result.settings);
+  Json largest = Json::array();
+  for (std::size_t term = 0; term < summary.largest.size(); ++term) {
+    largest.push_back(
+        {{"coefficient", summary.largest.coefficient(term)}, {"string", to_string(summary.largest.string(term))}});
+  }
+  report["largest_terms"] = largest;
+  Json spectrum = Json::array();
+  for (const WeightClass& row : summary.spectrum) {
+    spectrum.push_back({{"weight", row.weight}, {"terms", row.terms}, {"norm", row.norm}, {"largest", row.largest}});
+  }
+  report["spectrum"] = spectrum;
   return line_of(report);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "record.hpp"
+#include "summary.hpp"
 
 namespace coset::command {
 
@@ -24,5 +25,8 @@ std::string json_report(const std::vector<Rung>& rungs, const std::string& endin
 
 /// A ladder whose first run stopped at the budget.
 std::string json_report(const MemoryBudgetExceeded& stop);
+
+/// A result file.
+std::string json_report(const SavedResult& result, const Summary& summary);
 
 }  // namespace coset::command

@@ -13,6 +13,7 @@
 #include "arguments.hpp"
 #include "converge.hpp"
 #include "groups.hpp"
+#include "inspect.hpp"
 #include "notes.hpp"
 #include "run.hpp"
 #include "sum.hpp"
@@ -28,7 +29,7 @@ std::string help_line(const std::vector<Subcommand>& subcommands, const std::str
 
 ExitStatus execute(int argc, const char* const* argv) {
   const std::vector<Subcommand> subcommands = {
-      run_command(), evolve_command(), converge_command(), sum_command(), groups_command(),
+      run_command(), evolve_command(), converge_command(), inspect_command(), sum_command(), groups_command(),
   };
   try {
     if (const Subcommand* chosen = parse_arguments(subcommands, argc, argv)) {

@@ -99,6 +99,35 @@ std::vector<std::size_t> largest_entries(const std::vector<double>& values, std:
   return entries;
 }
 
+std::string sources_text(const RunSettings& settings) {
+  return (settings.prepare.empty() ? "" : "; prepared by " + settings.prepare) +
+         (settings.noise.empty() ? "" : "; noise from " + settings.noise);
+}
+
+std::string state_text(const ProductState& state) {
+  const std::string labels = state.labels().value_or("of Bloch vectors");
+  return labels.find_first_not_of('0') == std::string::npos ? "all 0" : labels;
+}
+
+std::string terms_table(const PauliSum& terms) {
+  std::vector<Cell> cells = {{"coefficient", value_width, ""}, {" string", 0, ""}};
+  std::string text = line(cells, &Cell::head);
+  cells[1].head.clear();  // so that the strings are flush left
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    cells[0].text = value_text(terms.coefficient(term));
+    cells[1].text = ' ' + to_string(terms.string(term));
+    text += line(cells, &Cell::text);
+  }
+  return text;
+}
+
+std::vector<Cell> weight_cells(const WeightClass& row) {
+  return {{"weight", 6, std::to_string(row.weight)},
+          {"terms", 13, with_commas(row.terms)},
+          {"norm", value_width, value_text(row.norm)},
+          {"largest", value_width, value_text(row.largest)}};
+}
+
 }  // namespace
 
 void print(const std::string& text) { std::cout << text << std::flush; }
@@ -135,9 +164,7 @@ std::string circuit_heading(const Inputs& inputs) {
   } else {
     text += counted(inputs.circuit().size(), "gate");
   }
-  if (!settings.prepare.empty()) text += "; prepared by " + settings.prepare;
-  if (!settings.noise.empty()) text += "; noise from " + settings.noise;
-  return text + '\n';
+  return text + sources_text(settings) + '\n';
 }
 
 std::string observable_heading(const RunSettings& settings, const std::string& name, std::size_t terms,
@@ -207,6 +234,23 @@ std::string gradient_table(const Inputs& inputs, const std::vector<double>& grad
       return true;
     });
   }
+  return text;
+}
+
+std::string inspection_tables(const SavedResult& result, const Summary& summary) {
+  const RunSettings& settings = result.settings;
+  std::string text = settings.circuit + ": " + counted(settings.qubits, "qubit") + ", " +
+                     counted(settings.options.repeat, "repeat") + ", state " + state_text(settings.options.state) +
+                     sources_text(settings) + '\n';
+  text += observable_heading(settings, "", settings.observable.size(), shortest_text(settings.options.cutoff),
+                             settings.backend);
+  if (!result.steps.empty()) {
+    text += step_heads(settings) + step_row(settings, result.steps.size(), result.steps.back()) + '\n';
+  }
+  if (summary.spectrum.empty()) return text + "The sum has no terms.\n";
+  if (!summary.largest.empty()) text += terms_table(summary.largest) + '\n';
+  text += line(weight_cells({}), &Cell::head);
+  for (const WeightClass& row : summary.spectrum) text += line(weight_cells(row), &Cell::text);
   return text;
 }
 

@@ -8,6 +8,7 @@
 
 #include "inputs.hpp"
 #include "record.hpp"
+#include "summary.hpp"
 
 namespace coset::command {
 
@@ -48,5 +49,8 @@ std::string overlap_table(const PauliSum& strings, const std::vector<std::vector
 
 /// Each derivative with its gate; of a long gradient, only the largest.
 std::string gradient_table(const Inputs& inputs, const std::vector<double>& gradient);
+
+/// The settings and the last step of a result file, its largest terms, and its spectrum.
+std::string inspection_tables(const SavedResult& result, const Summary& summary);
 
 }  // namespace coset::command

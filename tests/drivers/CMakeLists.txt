@@ -5,7 +5,7 @@ target_compile_definitions(coset_test_command PRIVATE
   "COSET_COMMAND=\"$<TARGET_FILE:coset>\"" "COSET_EXAMPLES=\"${PROJECT_SOURCE_DIR}/examples\"")
 add_dependencies(coset_test_command coset)
 
-coset_add_test(command SOURCES command_test.cpp evolve_and_converge_test.cpp physics_test.cpp
+coset_add_test(command SOURCES command_test.cpp evolve_and_converge_test.cpp inspect_test.cpp physics_test.cpp
                LIBRARIES coset_test_command)
 coset_add_test(command-reference SOURCES reference_test.cpp LIBRARIES coset_test_command)
 coset_add_test(command-sum SOURCES sum_command_test.cpp LIBRARIES coset_test_command)
