@@ -29,3 +29,5 @@ target_compile_definitions(coset_perf_brickwork
   PRIVATE "COSET_PAULISTRINGS_SCRIPT=\"${CMAKE_CURRENT_SOURCE_DIR}/physics/paulistrings_peer.py\"")
 coset_add_perf_suite(physics SOURCES physics/suite.cpp
                      LIBRARIES coset_perf_brickwork coset_perf_workloads Coset::simulation)
+
+add_subdirectory(tables)
