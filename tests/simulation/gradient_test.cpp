@@ -348,7 +348,8 @@ TEST_CASE("a gradient through 550 gates under a weight limit is close to finite 
 TEST_CASE("the memory for a unitary circuit does not grow with its depth") {
   Random random(5);
   const PauliSum observable = full_sum(random, 6);
-  for (const Engine& engine : {public_engines().back(), engines_with({.portable = true}).back()}) {
+  // Not the tuned host path on threads, where the scratch held depends on which of them got work.
+  for (const Engine& engine : {public_engines().front(), engines_with({.portable = true}).back()}) {
     CAPTURE(engine.name);
     // Copies of the sum might also be kept on the heap, where the reports do not see them.
     std::size_t most_heap = 0;
