@@ -258,13 +258,18 @@ class HostStore final : public TermStore {
   }
 
   void run_bins(const BinProgram& program, std::size_t bins, int workers) {
+    // A bin that overflows has cost far more than one that fits, so once many do, the rest are handed back untried.
+    std::atomic<std::size_t> fitted = 0;
+    std::atomic<std::size_t> overflowed = 0;
     workers_.for_each_task("coset::run_bins", workers, bins, [&](Worker& worker, std::size_t bin) {
       std::vector<Page*> chains;
       for (int from = 0; from < workers; ++from) {
         if (Page* chain = workers_[from].bins[bin].release(format().row_words())) chains.push_back(chain);
       }
       const Bin::Output output{worker.done, worker.pages, worker.yield, yields_at_budget_ ? &free_rows_ : nullptr};
-      const bool fits = chains.empty() || worker.bin.run(program, chains, output);
+      const bool is_hopeless = overflowed > host_tuning::least_overflows_to_give_up + fitted / 4;
+      const bool fits = chains.empty() || (!is_hopeless && worker.bin.run(program, chains, output));
+      ++(fits ? fitted : overflowed);
       for (Page* page : chains) {
         if (!fits) worker.handed_back.adopt(page);
         while (fits && page != nullptr) worker.pages.give(std::exchange(page, page->next));

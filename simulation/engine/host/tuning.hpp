@@ -9,6 +9,8 @@ namespace coset::detail::host_tuning {
 constexpr double bin_entries = 4096;
 /// Past this many entries, a bin is handed back.
 constexpr std::uint64_t most_bin_entries = 262144;
+/// A pass tries no more bins once this many have overflowed, and one more for each four that fitted.
+constexpr std::uint64_t least_overflows_to_give_up = 8;
 /// Past this many bins, scattering misses the cache more than smaller bins make up for.
 constexpr double most_bins = 16384;
 /// Starting threads can cost milliseconds on a busy machine, so each must have this many entries to work on.
