@@ -31,7 +31,8 @@ struct StoredBits {
 
   [[nodiscard]] COSET_INLINE std::uint64_t word(const Key& key, int index) const {
     constexpr int whole_words = bits / 64;
-    const char* const bytes = reinterpret_cast<const char*>(&key);
+    // Without the alignment, a GPU would load one byte at a time.
+    const auto* const bytes = static_cast<const char*>(__builtin_assume_aligned(&key, alignof(Key)));
     std::uint64_t word = 0;
     if constexpr (whole_words > 0) {
       if (index < whole_words) memcpy(&word, bytes + sizeof word * index, sizeof word);

@@ -49,7 +49,7 @@ COSET_INLINE void group_barrier(const Team& team, [[maybe_unused]] int threads, 
 #ifdef __CUDA_ARCH__
   if (is_cuda_team<Team> && by_warp && threads <= warp_size) return __syncwarp();
 #endif
-  team.team_barrier();
+  barrier(team);
 }
 
 /// Two sorted runs that lie side by side.
@@ -132,7 +132,7 @@ COSET_INLINE void merge_sort_tile(const Team& team, void* scratch, Key (&keys)[N
       group_barrier(team, 2 * half, by_warp);
     }
   }
-  if (tile.threads <= warp_size) team.team_barrier();  // Otherwise the last round ended with one.
+  if (tile.threads <= warp_size) barrier(team);  // Otherwise the last round ended with one.
 }
 
 }  // namespace detail

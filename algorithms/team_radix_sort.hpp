@@ -20,7 +20,7 @@ template <class Team, class Key, class Value, int N>
 COSET_INLINE constexpr std::size_t team_radix_sort_scratch_bytes(int team_size) {
   std::size_t ranking = detail::portable::rank_scratch_bytes<Team>(team_size);
 #ifdef __CUDACC__
-  if (detail::is_cuda_team<Team>) ranking = detail::gpu::rank_scratch_bytes<Team>(team_size);
+  if (detail::is_cuda_team<Team>) ranking = detail::gpu::rank_scratch_bytes(team_size);
 #endif
   return detail::greater(ranking, detail::exchange_bytes<Key, Value, N>(team_size));
 }

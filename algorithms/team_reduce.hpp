@@ -26,7 +26,7 @@ COSET_INLINE T team_reduce(const Team& team, void* scratch, const T (&items)[N],
   const T total = detail::fold_items(items, tile.mine, op);
 #ifdef __CUDA_ARCH__
   if constexpr (detail::is_cuda_team<Team>) {
-    return detail::gpu::reduce_threads(team, detail::scratch_array<T>(scratch), total, op, tile.threads);
+    return detail::gpu::reduce_threads(team, scratch, total, op, tile.threads);
   } else
 #endif
   {

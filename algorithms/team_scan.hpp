@@ -4,6 +4,7 @@
 // the valid items combined, to every thread. With no valid item nothing is called, and the aggregate is unspecified.
 #pragma once
 
+#include <coset/algorithms/cuda/scan_layout.hpp>
 #include <coset/algorithms/portable/thread_scan.hpp>
 #include <coset/algorithms/team.hpp>
 #ifdef __CUDACC__
@@ -18,8 +19,10 @@ namespace coset {
 /// The scratch that any scan of records `T` needs, however many each thread holds.
 template <class Team, class T>
 COSET_INLINE constexpr std::size_t team_scan_scratch_bytes(int team_size) {
-  return detail::scratch_bytes_for<T>(detail::is_cuda_team<Team> ? detail::divide_up(team_size, detail::warp_size)
-                                                                 : detail::portable::scan_slots(team_size));
+  // Scratch that is sized for another kind of team also serves on CUDA.
+  const std::size_t cuda = detail::gpu::scan_scratch_bytes<T>(team_size);
+  if (detail::is_cuda_team<Team>) return cuda;
+  return detail::greater(cuda, detail::scratch_bytes_for<T>(detail::portable::scan_slots(team_size)));
 }
 
 namespace detail {
@@ -32,7 +35,7 @@ COSET_INLINE ThreadScan<T> scan_totals(const Team& team, void* scratch, const T 
   const T total = fold_items(items, tile.mine, op);
 #ifdef __CUDA_ARCH__
   if constexpr (is_cuda_team<Team>) {
-    return gpu::scan_threads(team, scratch_array<T>(scratch), total, op, tile.threads);
+    return gpu::scan_threads(team, scratch, total, op, tile.threads);
   } else
 #endif
   {
@@ -57,7 +60,7 @@ template <bool Inclusive, class Team, class T, int N, class Op>
 COSET_INLINE void scan_items_after(const Team& team, T (&items)[N], Tile<N> tile, const T& prefix,
                                    const ThreadScan<T>& scan, const Op& op) {
   if (tile.mine > 0)
-    scan_items<Inclusive>(items, tile.mine, team.team_rank() == 0 ? prefix : op(prefix, scan.before), op);
+    scan_items<Inclusive, T>(items, tile.mine, team.team_rank() == 0 ? prefix : op(prefix, scan.before), op);
 }
 
 template <bool Inclusive, class Team, class T, int N, class Prefix, class Op>
@@ -68,9 +71,9 @@ COSET_INLINE T scan_with_prefix(const Team& team, void* scratch, T (&items)[N], 
   const ThreadScan<T> scan = scan_totals(team, scratch, items, op, tile);
   T* const shared = scratch_array<T>(scratch);
   if (team.team_rank() == 0) *shared = prefix(scan.total);
-  team.team_barrier();
+  barrier(team);
   scan_items_after<Inclusive>(team, items, tile, *shared, scan, op);
-  team.team_barrier();
+  barrier(team);
   return scan.total;
 }
 
@@ -83,7 +86,7 @@ COSET_INLINE T team_inclusive_scan(const Team& team, void* scratch, T (&items)[N
   if (valid <= 0) return items[0];
   const detail::Tile<N> tile(team, valid);
   const detail::ThreadScan<T> scan = detail::scan_totals(team, scratch, items, op, tile);
-  if (team.team_rank() > 0 && tile.mine > 0) items[0] = op(scan.before, items[0]);
+  items[0] = detail::combine_if(team.team_rank() > 0 && tile.mine > 0, scan.before, items[0], op);
   COSET_UNROLL
   for (int i = 1; i < N; ++i) {
     if (i < tile.mine) items[i] = op(items[i - 1], items[i]);

@@ -101,8 +101,7 @@ COSET_INLINE int team_top_k_pairs(const Team& team, void* scratch, Key (&keys)[N
                                   TopKOptions options = {}, int valid = whole_tile, const Decomposer& decomposer = {}) {
   int ranks[N];
   const int count = team_top_k_ranks(team, scratch, keys, ranks, k, options, valid, decomposer);
-  detail::exchange(team, scratch, keys, ranks, detail::blocked<N>(team));
-  detail::exchange(team, scratch, values, ranks, detail::blocked<N>(team));
+  detail::exchange_rows(team, scratch, keys, values, ranks, detail::blocked<N>(team));
   return count;
 }
 

@@ -44,13 +44,13 @@ class DeviceSort {
       survey_ = arena.take<Survey>(1);
       tables_ = arena.take<std::uint64_t>(std::size_t{2} * sample_size(count) * (max_digits - 1));
     }
-    long_run_count_ = arena.take<std::uint64_t>(1);
     finished_blocks_ = arena.take<unsigned>(max_digits);
-    tickets_ = arena.take<unsigned>(portions_ * max_digits);
     starts_ = arena.take<std::uint64_t>((portions_ + 1) * max_digits * radix);
+    long_run_count_ = arena.take<std::uint64_t>(1);
+    tickets_ = arena.take<unsigned>(portions_ * max_digits);
     status_ = arena.take<unsigned>(tiles_ * radix);
-    if constexpr (has_cub_sort<Key, Value, Decomposer>) {
-      bytes_ = greater(arena.bytes() - start, cub_sort_bytes<Value>(count));
+    if constexpr (has_cub_sort<Job>) {
+      bytes_ = greater(arena.bytes() - start, cub_sort_bytes(lesser(count, max_cub_count)));
       arena.take<std::byte>(bytes_ - (arena.bytes() - start));
     }
   }
@@ -68,31 +68,31 @@ class DeviceSort {
     check(cudaMemsetAsync(begin, 0, static_cast<const char*>(end) - static_cast<char*>(begin), stream_));
   }
 
-  /// Makes the one read-back.
-  Plan inspect(const Job& job, int digits) const {
-    zero(survey_, long_run_count_);
-    const dim3 grid(sample_size(job.count) / survey_threads, digits);
-    sample_keys<<<grid, survey_threads, 0, stream_>>>(job.input.keys, job.count, job.order, tables_, survey_);
-    find_varying_bits<<<looping_grid(tiles_), survey_threads, 0, stream_>>>(job.input.keys, job.count, job.order,
-                                                                            survey_);
-    check(cudaGetLastError());
-    Survey survey;
-    check(cudaMemcpyAsync(&survey, survey_, sizeof survey, cudaMemcpyDeviceToHost, stream_));
-    check(cudaStreamSynchronize(stream_));
-    return plan_from_survey({job.order.begin, job.order.end}, job.count, survey);
+  static bool suits_cub(const Job& job) {
+    return has_cub_sort<Job> && job.order.flip == 0 && job.count <= max_cub_count;
   }
 
   std::uint64_t* starts(std::size_t portion, int pass) const { return starts_ + (portion * max_digits + pass) * radix; }
 
-  void count_digits(const Job& job, const Plan& plan, Rows<Key, Value> copy) const {
-    const unsigned grid = looping_grid(divide_up<std::size_t>(job.count, radix * count_items));
-    for (int first = 0; first < plan.passes; first += passes_per_count, copy = {}) {
-      const int passes = lesser(plan.passes - first, passes_per_count);
-      DigitCount<Key, Value, Order> count{job.input, copy,   job.count,        job.order,
-                                          {},        passes, starts(0, first), finished_blocks_ + first};
-      for (int pass = 0; pass < passes; ++pass) count.shifts[pass] = plan.shifts[first + pass];
-      find_digit_starts<<<grid, radix, 0, stream_>>>(count);
-    }
+  void count_digits(const Job& job, int first_pass, const CountedPasses& counted, Survey* survey) const {
+    find_digit_starts<<<looping_grid(divide_up<std::size_t>(job.count, radix * count_items)), radix, 0, stream_>>>(
+        DigitCount<Key, Value, Order>{job.input, spare_, job.count, job.order, counted, survey, starts(0, first_pass),
+                                      finished_blocks_ + first_pass});
+  }
+
+  /// Makes the one read-back.
+  Survey inspect(const Job& job, int digits) const {
+    zero(survey_, long_run_count_);
+    const dim3 grid(sample_size(job.count) / survey_threads, digits);
+    sample_keys<<<grid, survey_threads, 0, stream_>>>(job.input.keys, job.count, job.order, tables_, survey_);
+    plan_from_sample<<<1, 1, 0, stream_>>>({job.order.begin, job.order.end}, job.count, job.in_place(), suits_cub(job),
+                                           survey_);
+    count_digits(job, 0, {}, survey_);
+    check(cudaGetLastError());
+    Survey survey;
+    check(cudaMemcpyAsync(&survey, survey_, sizeof survey, cudaMemcpyDeviceToHost, stream_));
+    check(cudaStreamSynchronize(stream_));
+    return survey;
   }
 
   void sweep_pass(const Job& job, int pass, int shift, Rows<const Key, const Value> source,
@@ -132,15 +132,16 @@ class DeviceSort {
     sort_long_runs<<<looping_grid(tiles_), long_run_threads, 0, stream_>>>(ties);
   }
 
-  void follow(const Job& job, const Plan& plan) const {
-    zero(long_run_count_, status_ + tiles_ * radix);
-    // Every step changes buffers, and the last must write the output. In place, an odd number must start from a copy.
-    const int steps = plan.passes + (plan.leaves_ties ? 1 : 0);
-    const bool from_copy = job.in_place() && steps % 2 == 1;
-    count_digits(job, plan, from_copy ? spare_ : Rows<Key, Value>());
-    Rows<const Key, const Value> source = from_copy ? spare_.as_const() : job.input;
+  /// `counted` is what a survey has counted already. It is of use unless the sample missed a digit that varies.
+  void follow(const Job& job, const Plan& plan, const CountedPasses& counted) const {
+    const bool reusable = counted == plan.counted_from(0, job.in_place());
+    zero(reusable ? static_cast<void*>(long_run_count_) : finished_blocks_, status_ + tiles_ * radix);
+    for (int first = reusable ? passes_per_count : 0; first < plan.passes; first += passes_per_count) {
+      count_digits(job, first, plan.counted_from(first, job.in_place()), nullptr);
+    }
+    Rows<const Key, const Value> source = plan.starts_from_copy(job.in_place()) ? spare_.as_const() : job.input;
     for (int pass = 0; pass < plan.passes; ++pass) {
-      const Rows<Key, Value> target = next_buffer(source.keys, job.output, spare_, steps - pass);
+      const Rows<Key, Value> target = next_buffer(source.keys, job.output, spare_, plan.steps() - pass);
       sweep_pass(job, pass, plan.shifts[pass], source, target);
       source = target.as_const();
     }
@@ -158,33 +159,36 @@ class DeviceSort {
   Rows<Key, Value> spare_;
   Run* long_runs_ = nullptr;
 
-  // Zeroed together before a survey.
+  // These lie in this order, so that one call zeroes any stretch of them.
   Survey* survey_ = nullptr;
   std::uint64_t* tables_ = nullptr;
-
-  // Zeroed together before the passes.
-  std::uint64_t* long_run_count_;
   unsigned* finished_blocks_;
-  unsigned* tickets_;
   std::uint64_t* starts_;
+  std::uint64_t* long_run_count_;
+  unsigned* tickets_;
   unsigned* status_;
 };
 
 template <class Key, class Value, class Decomposer, class Shape>
 void DeviceSort<Key, Value, Decomposer, Shape>::run(const Job& job) const {
-  Plan plan = plan_all_digits<Order::bits>({job.order.begin, job.order.end});
+  const BitRange bits{job.order.begin, job.order.end};
+  Plan plan = plan_all_digits<Order::bits>(bits);
   const int digits = plan.passes;
-  if (survey_ != nullptr && digits > 1 && job.count * digits >= limits_.inspect_from) plan = inspect(job, digits);
+  Survey survey;
+  if (survey_ != nullptr && digits > 1 && job.count * digits >= limits_.inspect_from) {
+    survey = inspect(job, digits);
+    plan = plan_from_survey(bits, job.count, survey);
+  }
   if (plan.passes == 0) {
     if (!job.in_place()) copy_rows(stream_, job.input, job.output, job.count);
     return;
   }
-  if constexpr (has_cub_sort<Key, Value, Decomposer>) {
-    if (plan.passes == digits && job.order.flip == 0) {
+  if constexpr (has_cub_sort<Job>) {
+    if (plan.passes == digits && suits_cub(job)) {
       return cub_sort(stream_, job, reinterpret_cast<std::byte*>(spare_.keys), bytes_);
     }
   }
-  follow(job, plan);
+  follow(job, plan, survey.counted);
 }
 
 extern template class DeviceSort<std::uint32_t, NoValue, KeyTraits<std::uint32_t>>;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <coset/algorithms/cuda/block.cuh>
+#include <coset/algorithms/cuda/survey.cuh>
 #include <coset/algorithms/cuda/warp.cuh>
 #include <coset/algorithms/detail/rows.hpp>
 #include <coset/algorithms/team_scan.hpp>
@@ -11,31 +12,38 @@
 
 namespace coset::detail::gpu {
 
-inline constexpr int passes_per_count = 8;
 inline constexpr int count_items = 8;
 
 template <class Key, class Value, class Order>
 struct DigitCount {
   Rows<const Key, const Value> source;
-  Rows<Key, Value> copy;  ///< if not null, receives the rows on the way
+  Rows<Key, Value> spare;
   std::size_t count;
   Order order;
-  int shifts[passes_per_count];
-  int passes;
-  std::uint64_t* starts;  ///< `radix` for each pass, zero at launch
-  unsigned* finished_blocks;
+  CountedPasses counted;
+  KeySurvey<Order::bits>* survey;  ///< if not null, says what to count in place of `counted`, and receives what varies
+  std::uint64_t* starts;           ///< `radix` for each pass, zero at launch
+  unsigned* finished_blocks;       ///< zero at launch
+};
+
+struct DigitCounters {
+  Uninitialized<CountedPasses, 1> counted;
+  unsigned counts[passes_per_count][radix];
+  BlockScanScratch<std::uint64_t, radix> scan;
 };
 
 template <bool Whole, class Key, class Value, class Order>
 __device__ __forceinline__ void count_tile(const DigitCount<Key, Value, Order>& job, std::size_t first,
-                                           unsigned (&counts)[passes_per_count][radix]) {
+                                           DigitCounters& shared, const Key& reference,
+                                           VaryingBits<Order::words>& varying) {
+  const CountedPasses& counted = shared.counted.items[0];
   const auto present = [&](int i) { return Whole || first + i * radix < job.count; };
   Uninitialized<Key, count_items> keys;
   COSET_UNROLL
   for (int i = 0; i < count_items; ++i) {
     if (present(i)) keys.items[i] = job.source.keys[first + i * radix];
   }
-  if (job.copy.keys != nullptr) {
+  if (counted.copies) {
     Uninitialized<Value, count_items> values;
     COSET_UNROLL
     for (int i = 0; i < count_items; ++i) {
@@ -43,47 +51,65 @@ __device__ __forceinline__ void count_tile(const DigitCount<Key, Value, Order>& 
     }
     COSET_UNROLL
     for (int i = 0; i < count_items; ++i) {
-      if (present(i)) job.copy.keys[first + i * radix] = keys.items[i];
-      if (has_values<Value> && present(i)) job.copy.values[first + i * radix] = values.items[i];
+      if (present(i)) job.spare.keys[first + i * radix] = keys.items[i];
+      if (has_values<Value> && present(i)) job.spare.values[first + i * radix] = values.items[i];
     }
   }
-#pragma unroll 1
-  for (int pass = 0; pass < job.passes; ++pass) {
-    const int shift = job.shifts[pass];
+  COSET_UNROLL
+  for (int i = 0; i < count_items; ++i) {
+    if (present(i)) varying.add(job.order, keys.items[i], reference);
+  }
+  COSET_NO_UNROLL
+  for (int pass = 0; pass < counted.passes; ++pass) {
+    const int shift = counted.shifts[pass];
     const int width = lesser(job.order.end - shift, radix_bits);
     COSET_UNROLL
     for (int i = 0; i < count_items; ++i) {
-      if (present(i)) atomicAdd(&counts[pass][job.order.digit(keys.items[i], shift, width)], 1);
+      if (present(i)) atomicAdd(&shared.counts[pass][job.order.digit(keys.items[i], shift, width)], 1);
     }
   }
 }
 
-/// A block has a thread for each digit. The last block to finish turns the counts into starts.
-template <class Key, class Value, class Order>
-__global__ void __launch_bounds__(radix) find_digit_starts(const __grid_constant__ DigitCount<Key, Value, Order> job) {
-  __shared__ unsigned counts[passes_per_count][radix];
-  __shared__ std::uint64_t scratch[radix / warp_size];
+/// Adds the block's counts to the common ones. The last block to do so turns those into starts.
+__device__ inline void merge_counts(DigitCounters& shared, std::uint64_t* starts, unsigned* finished_blocks) {
+  const int passes = shared.counted.items[0].passes;
   const unsigned digit = threadIdx.x;
-  for (int pass = 0; pass < job.passes; ++pass) counts[pass][digit] = 0;
-  __syncthreads();
-  constexpr std::size_t tile = radix * count_items;
-  std::size_t first = blockIdx.x * tile;
-  for (; first + tile <= job.count; first += gridDim.x * tile) count_tile<true>(job, first + threadIdx.x, counts);
-  if (first < job.count) count_tile<false>(job, first + threadIdx.x, counts);
-  __syncthreads();
-  for (int pass = 0; pass < job.passes; ++pass) {
-    if (counts[pass][digit] != 0) atomicAdd(as_atomic(job.starts + pass * radix + digit), counts[pass][digit]);
+  for (int pass = 0; pass < passes; ++pass) {
+    const unsigned count = shared.counts[pass][digit];
+    if (count != 0) atomicAdd(as_atomic(starts + pass * radix + digit), count);
   }
   __threadfence();
   __syncthreads();
-  if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(job.finished_blocks, 1) == gridDim.x - 1) == 0) return;
+  if (__syncthreads_or(threadIdx.x == 0 && atomicAdd(finished_blocks, 1) == gridDim.x - 1) == 0) return;
   __threadfence();
-  for (int pass = 0; pass < job.passes; ++pass) {
-    volatile std::uint64_t& start = job.starts[pass * radix + digit];
+  for (int pass = 0; pass < passes; ++pass) {
+    volatile std::uint64_t& start = starts[pass * radix + digit];
     std::uint64_t total[1] = {start};
-    team_exclusive_scan(CudaBlock<radix>(), scratch, total, 0);
+    team_exclusive_scan(CudaBlock<radix>(), &shared.scan, total, 0);
     start = total[0];
   }
+}
+
+/// A block has a thread for each digit, and loops over tiles.
+template <class Key, class Value, class Order>
+__global__ void __launch_bounds__(radix) find_digit_starts(const __grid_constant__ DigitCount<Key, Value, Order> job) {
+  static_assert(radix == survey_threads);
+  if (job.survey != nullptr && !job.survey->reads_keys) return;
+  __shared__ DigitCounters shared;
+  if (threadIdx.x == 0) shared.counted.items[0] = job.survey != nullptr ? job.survey->counted : job.counted;
+  for (int pass = 0; pass < passes_per_count; ++pass) shared.counts[pass][threadIdx.x] = 0;
+  __syncthreads();
+  const Key reference = job.source.keys[0];
+  VaryingBits<Order::words> varying;
+  constexpr std::size_t tile = radix * count_items;
+  std::size_t first = blockIdx.x * tile;
+  for (; first + tile <= job.count; first += gridDim.x * tile) {
+    count_tile<true>(job, first + threadIdx.x, shared, reference, varying);
+  }
+  if (first < job.count) count_tile<false>(job, first + threadIdx.x, shared, reference, varying);
+  __syncthreads();
+  if (job.survey != nullptr) merge_varying(varying, job.survey->varying);
+  merge_counts(shared, job.starts, job.finished_blocks);
 }
 
 }  // namespace coset::detail::gpu

@@ -1,30 +1,53 @@
-// Which passes the CUDA sort makes. Plain host code.
+// Which passes the CUDA sort makes. Needs no CUDA.
 #pragma once
 
 #include <coset/algorithms/cuda/tuning.hpp>
 #include <coset/algorithms/detail/key_order.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 
 namespace coset::detail::gpu {
+
+inline constexpr int passes_per_count = 8;
+
+/// The passes whose digits one read of the keys counts.
+struct CountedPasses {
+  int shifts[passes_per_count] = {};
+  int passes = 0;
+  bool copies = false;  ///< whether the rows are also copied to the spare buffer
+
+  bool operator==(const CountedPasses&) const = default;
+};
 
 /// What the device found out about the keys. Digit d is the 8 bits from 8 * d above the start of the bit range.
 template <int Bits>
 struct KeySurvey {
   static constexpr int max_digits = (Bits + radix_bits - 1) / radix_bits;
 
-  VaryingBits<(Bits + 63) / 64> sampled;  ///< among the sample
-  VaryingBits<(Bits + 63) / 64> varying;  ///< among all keys, or at least one in each digit
+  /// Among the sample, and then among all keys if they are read.
+  VaryingBits<(Bits + 63) / 64> varying;
 
-  /// For each digit but the first, the pairs of samples that agree in it and in all above it.
+  /// For each digit that the passes could stop at, the pairs of samples that agree in it and in all above it.
   std::uint64_t tied_pairs[max_digits] = {};
+
+  /// All keys are read to confirm the sample, and that read counts the digits that the sample asks for.
+  bool reads_keys = false;
+  CountedPasses counted;
 };
 
-/// A power of two near 4 * sqrt(count). Keys in runs of L ties then give 8 L tied pairs or more, whatever the count.
-inline int sample_size(std::size_t count) {
-  return 4 << lesser(greater(static_cast<int>(std::bit_width(count)), 12) / 2, 18);
+/// A power of two near 4 * sqrt(count). Keys in runs of L ties then give 8 L tied pairs or so, whatever the count.
+COSET_INLINE int sample_size(std::size_t count) {
+  int half_bits = 6;
+  while (half_bits < 18 && count >> (2 * half_bits + 1) != 0) ++half_bits;
+  return 4 << half_bits;
+}
+
+/// Whether the passes could stop at this digit, for some keys: two digits lie below it, and it and those above it have
+/// enough values.
+COSET_INLINE bool could_stop_at(int digit, BitRange bits, std::size_t count) {
+  const int top_bits = bits.end - bits.begin - digit * radix_bits;
+  return digit >= 2 && (top_bits >= 64 || count >> top_bits <= max_mean_ties);
 }
 
 template <int Bits>
@@ -34,6 +57,20 @@ struct SortPlan {
 
   /// Whether the passes leave out low digits, so that runs of ties remain to be sorted.
   bool leaves_ties = false;
+
+  [[nodiscard]] COSET_INLINE int steps() const { return passes + (leaves_ties ? 1 : 0); }
+
+  /// Every step changes buffers, and the last must write the output. In place, an odd number must start from a copy.
+  [[nodiscard]] COSET_INLINE bool starts_from_copy(bool in_place) const { return in_place && steps() % 2 == 1; }
+
+  /// What the read that starts at pass `first` must do.
+  [[nodiscard]] COSET_INLINE CountedPasses counted_from(int first, bool in_place) const {
+    CountedPasses counted;
+    counted.passes = lesser(passes - first, int{passes_per_count});
+    counted.copies = first == 0 && starts_from_copy(in_place);
+    for (int pass = 0; pass < counted.passes; ++pass) counted.shifts[pass] = shifts[first + pass];
+    return counted;
+  }
 };
 
 /// A pass for every digit.
@@ -47,14 +84,16 @@ SortPlan<Bits> plan_all_digits(BitRange bits) {
 /// Passes for the digits that vary. Stops, from the top, at the first digit that leaves short runs of ties, if that
 /// saves more than the one pass that sorting those runs costs.
 template <int Bits>
-SortPlan<Bits> plan_from_survey(BitRange bits, std::size_t count, const KeySurvey<Bits>& survey) {
+COSET_INLINE SortPlan<Bits> plan_from_survey(BitRange bits, std::size_t count, const KeySurvey<Bits>& survey) {
   SortPlan<Bits> plan;
   const double samples = sample_size(count);
   int skipped = 0;
-  for (int shift = bits.begin, digit = 0; shift < bits.end; shift += radix_bits, ++digit) {
+  for (int shift = bits.begin, digit = 0; shift < bits.end && digit < survey.max_digits; shift += radix_bits, ++digit) {
     if (!survey.varying.any(shift, radix_bits)) continue;
     const double tie_chance = 2 * static_cast<double>(survey.tied_pairs[digit]) / (samples * (samples - 1));
-    if (plan.passes >= 2 && tie_chance * static_cast<double>(count) <= max_mean_ties) skipped = plan.passes;
+    const bool short_runs =
+        could_stop_at(digit, bits, count) && tie_chance * static_cast<double>(count) <= max_mean_ties;
+    if (plan.passes >= 2 && short_runs) skipped = plan.passes;
     plan.shifts[plan.passes++] = shift;
   }
   plan.leaves_ties = skipped > 0;

@@ -1,4 +1,4 @@
-// The kernels that fill a KeySurvey.
+// The kernels that start a KeySurvey from a sample. digit_starts.cuh completes it.
 #pragma once
 
 #include <coset/algorithms/cuda/block.cuh>
@@ -18,10 +18,10 @@ inline constexpr int slot_count_bits = 24;
 
 template <int Words>
 __device__ void merge_varying(const VaryingBits<Words>& own, VaryingBits<Words>& all) {
-  __shared__ std::uint64_t scratch[survey_threads / warp_size];
+  __shared__ BlockScanScratch<std::uint64_t, survey_threads> scratch;
   for (int i = 0; i < Words; ++i) {
     const std::uint64_t word[1] = {own.words[i]};
-    const std::uint64_t merged = team_reduce(CudaBlock<survey_threads>(), scratch, word, BitOr());
+    const std::uint64_t merged = team_reduce(CudaBlock<survey_threads>(), &scratch, word, BitOr());
     if (threadIdx.x == 0 && merged != 0) atomicOr(as_atomic(all.words + i), merged);
   }
 }
@@ -46,13 +46,14 @@ __device__ inline std::uint64_t enter_hash(std::uint64_t* table, unsigned slots,
 template <class Key, class Order>
 __global__ void __launch_bounds__(survey_threads) sample_keys(const Key* keys, std::size_t count, Order order,
                                                               std::uint64_t* tables, KeySurvey<Order::bits>* survey) {
+  const int digit = static_cast<int>(blockIdx.y);
+  if (digit > 0 && !could_stop_at(digit, {order.begin, order.end}, count)) return;
   const unsigned sample = blockIdx.x * survey_threads + threadIdx.x;
   const Key key = keys[__umul64hi(mix_bits(mix_bits(count) + sample), count)];
-  const int digit = static_cast<int>(blockIdx.y);
   if (digit == 0) {
     VaryingBits<Order::words> varying;
     varying.add(order, key, keys[0]);
-    merge_varying(varying, survey->sampled);
+    merge_varying(varying, survey->varying);
     return;
   }
   const Order prefix = order.narrowed(order.begin + digit * radix_bits, order.end);
@@ -61,30 +62,18 @@ __global__ void __launch_bounds__(survey_threads) sample_keys(const Key* keys, s
   for (int i = 0; i < Order::words; ++i) hash = mix_bits(hash + prefix.word(key, i) + 1);
   const unsigned slots = 2 * gridDim.x * survey_threads;
   const std::uint64_t pairs[1] = {enter_hash(tables + std::size_t{slots} * (digit - 1), slots, hash)};
-  __shared__ std::uint64_t scratch[survey_threads / warp_size];
-  const std::uint64_t total = team_reduce(CudaBlock<survey_threads>(), scratch, pairs);
+  __shared__ BlockScanScratch<std::uint64_t, survey_threads> scratch;
+  const std::uint64_t total = team_reduce(CudaBlock<survey_threads>(), &scratch, pairs);
   if (threadIdx.x == 0 && total != 0) atomicAdd(as_atomic(survey->tied_pairs + digit), total);
 }
 
-/// Reads all keys, unless the sample has shown that every digit varies.
-template <class Key, class Order>
-__global__ void __launch_bounds__(survey_threads)
-    find_varying_bits(const Key* __restrict__ keys, std::size_t count, Order order, KeySurvey<Order::bits>* survey) {
-  VaryingBits<Order::words> varying = survey->sampled;
-  bool all_vary = true;
-  for (int shift = order.begin; shift < order.end; shift += radix_bits) all_vary &= varying.any(shift, radix_bits);
-  if (all_vary) {
-    if (blockIdx.x == 0 && threadIdx.x == 0) survey->varying = varying;
-    return;
-  }
-  const Key reference = keys[0];
-  constexpr int items = 8;
-  constexpr std::size_t tile = survey_threads * items;
-  for (std::size_t first = blockIdx.x * tile + threadIdx.x; first < count; first += gridDim.x * tile) {
-    COSET_UNROLL
-    for (int i = 0; i < items; ++i) varying.add(order, keys[lesser(first + i * survey_threads, count - 1)], reference);
-  }
-  merge_varying(varying, survey->varying);
+/// One thread. A sort that is left to CUB if it needs every pass has no use for counts once the sample shows that.
+template <int Bits>
+__global__ void plan_from_sample(BitRange bits, std::size_t count, bool in_place, bool has_cub,
+                                 KeySurvey<Bits>* survey) {
+  const SortPlan<Bits> plan = plan_from_survey(bits, count, *survey);
+  survey->reads_keys = !has_cub || plan.passes < divide_up(bits.end - bits.begin, int{radix_bits});
+  if (survey->reads_keys) survey->counted = plan.counted_from(0, in_place);
 }
 
 }  // namespace coset::detail::gpu

@@ -4,10 +4,9 @@
 // looking back at what they have published: first their own counts, and later their totals with all before them.
 #pragma once
 
-#include <coset/algorithms/cuda/block.cuh>
+#include <coset/algorithms/cuda/thread_scan.cuh>
 #include <coset/algorithms/cuda/warp.cuh>
 #include <coset/algorithms/detail/rows.hpp>
-#include <coset/algorithms/team_scan.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -44,7 +43,7 @@ struct SweepShared {
   };
   std::uint64_t offsets[radix];  ///< from a position in the ordered tile to a row of the target
   unsigned places[warps][radix];
-  std::uint64_t scan[warps];
+  unsigned scan[warps];
   unsigned tile;
 };
 
@@ -58,23 +57,17 @@ __device__ __forceinline__ void store_status(unsigned* word, unsigned status) {
   asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(word), "r"(status) : "memory");
 }
 
-/// The rows of one digit in all tiles before `tile`, whose status word for that digit is `own`. A trip to memory lasts
-/// as long as the start of many tiles, so `Batch` of them are asked at once.
-template <int Batch>
-__device__ __forceinline__ unsigned look_back(const unsigned* own, int tile, unsigned first_stage) {
+/// The rows of one digit in all tiles before `tile`, whose status word for that digit is `word`.
+__device__ __forceinline__ unsigned look_back(const unsigned* word, unsigned tile, unsigned first_stage) {
   unsigned rows = 0;
-  for (;; own -= Batch * radix, tile -= Batch) {
-    unsigned words[Batch];
-    COSET_UNROLL
-    for (int i = 0; i < Batch; ++i)
-      words[i] = i < tile ? load_status(own - (i + 1) * radix) - first_stage : 2 * stage_step;
-    COSET_UNROLL
-    for (int i = 0; i < Batch; ++i) {
-      while (words[i] < stage_step) words[i] = load_status(own - (i + 1) * radix) - first_stage;
-      rows += words[i] % stage_step;
-      if (words[i] >= 2 * stage_step) return rows;
-    }
+  for (; tile > 0; --tile) {
+    word -= radix;
+    unsigned status = load_status(word) - first_stage;
+    while (status < stage_step) status = load_status(word) - first_stage;
+    rows += status % stage_step;
+    if (status >= 2 * stage_step) break;
   }
+  return rows;
 }
 
 /// One thread's part in the sweep of a tile. `Whole` says that the tile is full.
@@ -89,24 +82,15 @@ class TileSweep {
     Uninitialized<Value, items> values;
     unsigned ranks[items];
     load(job_.source.keys, keys);
-    if constexpr (Shape::early) {
-      COSET_UNROLL
-      for (int i = 0; i < items; ++i) atomicAdd(places() + digit_of(keys, i), 1);
-    } else {
-      COSET_UNROLL
-      for (int i = 0; i < items; ++i)
-        ranks[i] = claim_place<radix_bits>(places(), digit_of(keys, i), lane(), all_lanes);
-    }
+    COSET_UNROLL
+    for (int i = 0; i < items; ++i) atomicAdd(places() + digit_of(keys, i), 1);
     __syncthreads();
     const DigitRun run = publish_and_place_digits();
     __syncthreads();
     COSET_UNROLL
     for (int i = 0; i < items; ++i) {
-      if constexpr (Shape::early) {
-        ranks[i] = claim_place<radix_bits>(places(), digit_of(keys, i), lane(), all_lanes);
-      } else {
-        ranks[i] += places()[digit_of(keys, i)];
-      }
+      const unsigned digit = digit_of(keys, i);
+      ranks[i] = claim_place(places() + digit, digit, lane(), all_lanes);
       if (holds(loaded(i))) shared_.keys[ranks[i]] = keys.items[i];
     }
     if constexpr (has_values<Value>) load(job_.source.values, values);
@@ -153,30 +137,31 @@ class TileSweep {
   __device__ __forceinline__ DigitRun publish_and_place_digits() const {
     constexpr int warps = Shape::threads / warp_size;
     const unsigned digit = threadIdx.x;
-    unsigned first[1] = {0};
+    unsigned count = 0;
     unsigned size = 0;
     if (digit < radix) {
       COSET_UNROLL
-      for (int warp = 0; warp < warps; ++warp) first[0] += shared_.places[warp][digit];
-      size = digit == radix - 1 ? first[0] - (Shape::tile - rows_) : first[0];
+      for (int warp = 0; warp < warps; ++warp) count += shared_.places[warp][digit];
+      size = digit == radix - 1 ? count - (Shape::tile - rows_) : count;
       store_status(status(), job_.first_stage + stage_step + size);
     }
-    team_exclusive_scan(CudaBlock<Shape::threads>(), shared_.scan, first, 0);
+    const unsigned before = scan_by_warps(shared_.scan, count, Sum(), static_cast<int>(digit), radix).before;
+    const unsigned first = digit == 0 ? 0 : before;
     if (digit < radix) {
-      unsigned place = first[0];
+      unsigned place = first;
       COSET_UNROLL
       for (int warp = 0; warp < warps; ++warp) {
-        const unsigned count = shared_.places[warp][digit];
+        const unsigned own = shared_.places[warp][digit];
         shared_.places[warp][digit] = place;
-        place += count;
+        place += own;
       }
     }
-    return {first[0], size};
+    return {first, size};
   }
 
   __device__ __forceinline__ void find_offset(DigitRun run) const {
     const std::uint64_t start = job_.starts[threadIdx.x];
-    const unsigned before = look_back<Shape::lookback>(status(), static_cast<int>(tile_), job_.first_stage);
+    const unsigned before = look_back(status(), tile_, job_.first_stage);
     store_status(status(), job_.first_stage + 2 * stage_step + before + run.size);
     shared_.offsets[threadIdx.x] = start + before - run.first;
     if (tile_ == gridDim.x - 1) job_.next_starts[threadIdx.x] = start + before + run.size;

@@ -101,7 +101,7 @@ __device__ __forceinline__ int rank_in_run(const TiesWindow& window, int begin, 
   }
   if (equal == 1) return smaller;
   const Key key = keys[position];
-#pragma unroll 1
+  COSET_NO_UNROLL
   for (int other = begin; other < end; ++other) {
     if (window.next_bits[other] != own) continue;
     const Key other_key = keys[other];

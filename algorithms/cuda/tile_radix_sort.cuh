@@ -12,37 +12,50 @@
 
 namespace coset::detail::gpu {
 
+/// Counter `digit * warps + warp` counts that warp's items with that digit. A thread of a whole warp scans this many.
+inline constexpr int counter_group = radix / warp_size;
+
+/// A slot is left out after every 32 counters, or those of one warp would meet in a few banks.
+COSET_INLINE constexpr unsigned counter_slot(unsigned counter) { return counter + counter / warp_size; }
+
 COSET_INLINE constexpr std::size_t warp_counter_bytes(int team_size) {
-  return scratch_bytes_for<unsigned>(divide_up(team_size, warp_size) * radix);
+  return scratch_bytes_for<unsigned>(static_cast<int>(counter_slot(divide_up(team_size, warp_size) * radix)));
+}
+
+COSET_INLINE constexpr std::size_t rank_scratch_bytes(int team_size) {
+  return warp_counter_bytes(team_size) + scratch_bytes_for<unsigned>(divide_up(team_size, warp_size));
 }
 
 template <class Team>
-COSET_INLINE constexpr std::size_t rank_scratch_bytes(int team_size) {
-  return warp_counter_bytes(team_size) + team_scan_scratch_bytes<Team, unsigned>(team_size);
+__device__ __forceinline__ void clear_warp_counters(const Team& team, unsigned* counters) {
+  const int groups = warps_of(team.team_size()) * warp_size;
+  COSET_NO_UNROLL
+  for (int group = team.team_rank(); group < groups; group += team.team_size()) {
+    COSET_UNROLL
+    for (int i = 0; i < counter_group; ++i) counters[counter_slot(group * counter_group) + i] = 0;
+  }
 }
 
-/// Turns each warp's count of each digit into the rank of its first such item.
+/// Turns each count into the rank of the first item counted. A team of whole warps takes one turn.
 template <class Team>
 __device__ __forceinline__ void scan_warp_counters(const Team& team, void* scratch) {
-  unsigned* const counters = scratch_array<unsigned>(scratch);
-  const int end = warps_of(team.team_size()) * radix;
-  const int share = team.team_size() >= radix ? 1 : divide_up(radix, team.team_size());
-  const int first = team.team_rank() * share;
-  const int last = lesser(first + share, radix);
-  unsigned place[1] = {0};
-#pragma unroll 1
-  for (int digit = first; digit < last; ++digit) {
-#pragma unroll 4
-    for (int i = digit; i < end; i += radix) place[0] += counters[i];
-  }
-  team_exclusive_scan(team, scratch_array<char>(scratch, warp_counter_bytes(team.team_size())), place, 0);
-#pragma unroll 1
-  for (int digit = first; digit < last; ++digit) {
-#pragma unroll 4
-    for (int i = digit; i < end; i += radix) {
-      const unsigned count = counters[i];
-      counters[i] = place[0];
-      place[0] += count;
+  const int groups = warps_of(team.team_size()) * warp_size;
+  unsigned* const slots = scratch_array<unsigned>(scratch, warp_counter_bytes(team.team_size()));
+  unsigned earlier = 0;
+  COSET_NO_UNROLL
+  for (int first = 0; first < groups; first += team.team_size()) {
+    const int group = first + team.team_rank();
+    unsigned* const own = scratch_array<unsigned>(scratch) + counter_slot(group * counter_group);
+    unsigned counts[counter_group];
+    COSET_UNROLL
+    for (int i = 0; i < counter_group; ++i) counts[i] = group < groups ? own[i] : 0;
+    const unsigned own_total = fold_items(counts, counter_group, Sum());
+    const ThreadScan<unsigned> scan = scan_by_warps(slots, own_total, Sum(), team.team_rank(), team.team_size());
+    scan_items<false>(counts, counter_group, combine_if(team.team_rank() > 0, scan.before, earlier, Sum()), Sum());
+    earlier += scan.total;
+    COSET_UNROLL
+    for (int i = 0; i < counter_group; ++i) {
+      if (group < groups) own[i] = counts[i];
     }
   }
 }
@@ -53,35 +66,34 @@ __device__ __forceinline__ void radix_sort_tile(const Team& team, void* scratch,
   if (order.begin >= order.end) return;
   const int lane = lane_of(team.team_rank());
   const int warp = warp_of(team.team_rank());
+  const int warps = warps_of(team.team_size());
   const int lanes = lesser(warp_size, team.team_size() - warp * warp_size);
   const unsigned present = all_lanes >> (warp_size - lanes);
-  unsigned* const counters = scratch_array<unsigned>(scratch) + warp * radix;
+  unsigned* const counters = scratch_array<unsigned>(scratch);
   const Arrangement by_warp{warp * warp_size * N + lane, lanes};
-  exchange(team, scratch, keys, blocked<N>(team), by_warp);
-  exchange(team, scratch, values, blocked<N>(team), by_warp);
+  exchange_rows(team, scratch, keys, values, blocked<N>(team), by_warp);
 
   for (int shift = order.begin; shift < order.end; shift += radix_bits) {
     const int width = lesser(order.end - shift, radix_bits);
-#pragma unroll 4
-    for (int pair = lane; pair < radix / 2; pair += lanes) reinterpret_cast<uint2*>(counters)[pair] = {0, 0};
-    __syncwarp();
-    unsigned digits[N];
+    clear_warp_counters(team, counters);
+    __syncthreads();
+    unsigned slots[N];
     int ranks[N];
     COSET_UNROLL
     for (int i = 0; i < N; ++i) {
       // Items that are not valid get the last digit, so they stay put.
-      digits[i] = tile.holds(by_warp[i]) ? order.digit(keys[i], shift, width) : radix - 1;
-      ranks[i] = static_cast<int>(claim_place<radix_bits>(counters, digits[i], lane, present));
+      const unsigned digit = tile.holds(by_warp[i]) ? order.digit(keys[i], shift, width) : radix - 1;
+      slots[i] = counter_slot(digit * warps + warp);
+      ranks[i] = static_cast<int>(claim_place(counters + slots[i], digit, lane, present));
     }
     __syncthreads();
     scan_warp_counters(team, scratch);
     __syncthreads();
     COSET_UNROLL
-    for (int i = 0; i < N; ++i) ranks[i] += static_cast<int>(counters[digits[i]]);
+    for (int i = 0; i < N; ++i) ranks[i] += static_cast<int>(counters[slots[i]]);
     __syncthreads();
     const Arrangement next = shift + radix_bits < order.end ? by_warp : blocked<N>(team);
-    exchange(team, scratch, keys, ranks, next);
-    exchange(team, scratch, values, ranks, next);
+    exchange_rows(team, scratch, keys, values, ranks, next);
   }
 }
 

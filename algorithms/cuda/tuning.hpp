@@ -6,19 +6,17 @@
 namespace coset::detail::gpu {
 
 /// The block of a sweep. The compiler keeps registers low enough for `Blocks` of them on one multiprocessor.
-template <int Threads, int Items, int Blocks, int Lookback = 4, bool Early = true>
+template <int Threads, int Items, int Blocks>
 struct SweepShape {
   static constexpr int threads = Threads;
   static constexpr int items = Items;
   static constexpr int blocks = Blocks;
   static constexpr int tile = Threads * Items;
-  static constexpr int lookback = Lookback;  ///< earlier tiles whose counts are requested at once
-  static constexpr bool early = Early;
 };
 
 constexpr int sweep_items(std::size_t key_bytes, std::size_t value_bytes) {
   const std::size_t widest = key_bytes > value_bytes ? key_bytes : value_bytes;
-  if (widest <= 4) return 20;
+  if (widest <= 4) return value_bytes == 0 ? 32 : 20;
   return static_cast<int>((value_bytes == 0 ? 144 : 128) / ((widest + 7) / 8 * 8));
 }
 
@@ -34,7 +32,7 @@ struct SortLimits {
 };
 
 /// Passes stop where the run of ties that a key is in has at most this length, on average.
-inline constexpr double max_mean_ties = 32;
+inline constexpr int max_mean_ties = 32;
 
 /// Longer runs of ties are sorted by a block each.
 inline constexpr int max_short_run = 128;

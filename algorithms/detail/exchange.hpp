@@ -65,11 +65,19 @@ COSET_INLINE void exchange(const Team& team, void* scratch, T (&items)[N], const
     const ScratchTile<T, N> tile(scratch);
     COSET_UNROLL
     for (int i = 0; i < N; ++i) tile[to[i]] = items[i];
-    team.team_barrier();
+    barrier(team);
     COSET_UNROLL
     for (int i = 0; i < N; ++i) items[i] = tile[from[i]];
-    team.team_barrier();
+    barrier(team);
   }
+}
+
+/// The same for keys and then their values.
+template <class Team, class Key, class Value, int N, class To, class From>
+COSET_INLINE void exchange_rows(const Team& team, void* scratch, Key (&keys)[N], Value (&values)[N], const To& to,
+                                const From& from) {
+  exchange(team, scratch, keys, to, from);
+  exchange(team, scratch, values, to, from);
 }
 
 }  // namespace coset::detail

@@ -18,17 +18,6 @@ struct SoloTeam {
   COSET_INLINE static void team_barrier() {}
 };
 
-/// A Kokkos team of `Size` threads.
-template <class Member, int Size>
-struct SizedTeam {
-  using execution_space = typename Member::execution_space;
-  const Member& member;
-
-  [[nodiscard]] COSET_INLINE int team_rank() const { return member.team_rank(); }
-  [[nodiscard]] COSET_INLINE static constexpr int team_size() { return Size; }
-  COSET_INLINE void team_barrier() const { member.team_barrier(); }
-};
-
 /// Runs kernels of the form
 ///
 ///   static constexpr std::size_t scratch_bytes;
@@ -63,7 +52,7 @@ struct DeviceTeams {
 
     KOKKOS_FUNCTION void operator()(const Member& member) const {
       constexpr std::size_t bytes = Kernel::scratch_bytes;
-      kernel(SizedTeam<Member, Size>{member}, member.league_rank(), member.team_shmem().get_shmem(bytes));
+      kernel(sized_team<Size>(member), member.league_rank(), member.team_shmem().get_shmem(bytes));
     }
   };
 

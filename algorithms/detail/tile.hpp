@@ -23,6 +23,15 @@ inline constexpr int max_counted_items = 63;
 template <class Team>
 inline constexpr bool is_cuda_team = requires(const typename Team::execution_space& space) { space.cuda_stream(); };
 
+/// Kokkos's barrier for CUDA branches on the shape of the block, which keeps the compiler from moving work across it.
+template <class Team>
+COSET_INLINE void barrier(const Team& team) {
+#ifdef __CUDA_ARCH__
+  if (is_cuda_team<Team>) return __syncthreads();
+#endif
+  team.team_barrier();
+}
+
 /// A team that takes the portable forms on any back end.
 template <class Team>
 struct PortableTeam {
@@ -113,6 +122,23 @@ COSET_INLINE T fold_items(const T (&items)[N], int count, const Op& op) {
     if (i < count) total = op(total, items[i]);
   }
   return total;
+}
+
+/// Whether `Op` is the addition of numbers, which may be given any value and does nothing else.
+template <class T, class Op>
+inline constexpr bool is_plain_sum = std::is_same_v<Op, Sum> && std::is_arithmetic_v<T>;
+
+template <class T, class Op>
+inline constexpr bool is_integer_sum = is_plain_sum<T, Op> && std::is_integral_v<T> && !std::is_same_v<T, bool>;
+
+/// `op(before, item)`, or `item` alone.
+template <class T, class Op>
+COSET_INLINE T combine_if(bool has_before, const T& before, const T& item, const Op& op) {
+  if constexpr (is_integer_sum<T, Op>) {
+    return op(has_before ? before : T{0}, item);  // This needs no branch.
+  } else {
+    return has_before ? static_cast<T>(op(before, item)) : item;
+  }
 }
 
 /// A scan of one value for each thread.

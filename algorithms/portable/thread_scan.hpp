@@ -44,6 +44,7 @@ COSET_INLINE void scan_groups(const Team& team, T* slots, const T& value, const 
 /// Scans the values of the first `threads` threads, of which there is at least one.
 template <class Team, class T, class Op>
 COSET_INLINE ThreadScan<T> scan_threads(const Team& team, T* slots, const T& value, const Op& op, int threads) {
+  if (team.team_size() == 1) return {value, value};
   scan_groups(team, slots, value, op, threads);
   const int rank = team.team_rank();
   ThreadScan<T> scan{value, slots[total_slot((threads - 1) / scan_group)]};
@@ -58,6 +59,7 @@ COSET_INLINE ThreadScan<T> scan_threads(const Team& team, T* slots, const T& val
 
 template <class Team, class T, class Op>
 COSET_INLINE T reduce_threads(const Team& team, T* slots, const T& value, const Op& op, int threads) {
+  if (team.team_size() == 1) return value;
   scan_groups(team, slots, value, op, threads);
   const T total = slots[total_slot((threads - 1) / scan_group)];
   team.team_barrier();

@@ -76,8 +76,7 @@ COSET_INLINE void radix_sort_tile(const Team& team, void* scratch, Key (&keys)[N
   for (int shift = order.begin; shift < order.end; shift += rank_bits) {
     int ranks[N];
     rank_keys(team, scratch, keys, tile.mine, order, shift, lesser(order.end - shift, rank_bits), ranks);
-    exchange(team, scratch, keys, ranks, blocked<N>(team));
-    exchange(team, scratch, values, ranks, blocked<N>(team));
+    exchange_rows(team, scratch, keys, values, ranks, blocked<N>(team));
   }
 }
 

@@ -30,6 +30,7 @@ struct Join {
 
 void fill(Affine& item, std::mt19937_64& random) { item = {random() | 1, random()}; }
 void fill(std::uint32_t& item, std::mt19937_64& random) { item = static_cast<std::uint32_t>(random()); }
+void fill(std::uint64_t& item, std::mt19937_64& random) { item = random(); }
 void fill(Span& item, std::mt19937_64& random) {
   const auto byte = static_cast<std::uint8_t>(random());
   item = {byte, byte, byte};
@@ -126,11 +127,27 @@ void check_scans_on_every_team() {
   });
 }
 
-TEST_CASE("sums of integers match the standard library") { check_scans_on_every_team<std::uint32_t, 1, Sum>(); }
+TEST_CASE("sums of integers match the standard library") {
+  check_scans_on_every_team<std::uint32_t, 1, Sum>();
+  check_scans_on_every_team<std::uint64_t, 2, Sum>();
+}
 
 TEST_CASE("scans of records keep the order of an operator that does not commute") {
   check_scans_on_every_team<Affine, 3, Compose>();
   check_scans_on_every_team<Span, 4, Join>();
+}
+
+struct Promoting {
+  COSET_INLINE int operator()(std::uint8_t a, std::uint8_t b) const { return a + b; }
+};
+
+TEST_CASE("an operator may return a wider type than its items") {
+  std::uint8_t items[3] = {200, 100, 1};
+  SimulatedTeam::run(1, [&](const SimulatedTeam& team) {
+    std::vector<std::uint64_t> scratch(team_scan_scratch_bytes<SimulatedTeam, std::uint8_t>(team.team_size()) / 8);
+    CHECK(team_exclusive_scan(team, scratch.data(), items, 7, Promoting()) == 45);
+  });
+  CHECK(std::vector(items, items + 3) == std::vector<std::uint8_t>{7, 207, 51});
 }
 
 struct WatchedThread {
