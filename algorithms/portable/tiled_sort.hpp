@@ -1,8 +1,9 @@
 // The portable device-wide sort, for GPUs of any warp width. It uses no warp instruction, and no team waits for
 // another.
 //
-// A pass by an 8-bit digit is three kernels: count the digits of each chunk, scan those counts, and scatter. A team
-// orders each tile of its chunk in scratch before it scatters it, so that rows with one digit are written together.
+// A pass by an 8-bit digit counts the digits of each tile, scans those counts, and scatters. A team orders one tile in
+// scratch before it scatters it, so that rows with one digit are written together. Teams that run at the same time hold
+// neighbouring tiles, so between them they fill whole cache lines.
 #pragma once
 
 #include <coset/algorithms/detail/rows.hpp>
@@ -15,30 +16,35 @@
 
 namespace coset::detail::portable {
 
-/// Items for each thread. Odd counts meet no bank conflicts.
-constexpr int tiled_sort_items(std::size_t row_bytes) {
-  if (row_bytes <= 8) return 15;
-  return row_bytes <= 16 ? 9 : 3;
+/// Items for each thread, as tuned on an H100. Odd counts meet no bank conflicts.
+constexpr int tiled_sort_items(std::size_t key_bytes, std::size_t value_bytes) {
+  const std::size_t widest = greater(key_bytes, value_bytes);
+  if (widest <= 4) return value_bytes == 0 ? 23 : 19;
+  if (widest <= 8) return 15;
+  return widest <= 16 ? 7 : 3;
 }
+
+/// Values take the registers of one team in three.
+template <class Space, class Value>
+using TiledSortTeams = DeviceTeams<Space, 256, has_values<Value> ? 2 : 3>;
 
 inline constexpr std::size_t tiled_sort_chunks = 4096;
 
 /// Keys are inspected if their count times their digits reaches this. Below it, the read-back outweighs the gain.
 inline constexpr std::size_t tiled_sort_inspect_from = std::size_t{1} << 22;
 
+/// A row goes to the sum of its digit's `starts`, `counts` and `offsets`, and of its position in its ordered tile.
 template <class Key, class Order>
 struct DigitPass {
   Chunks chunks;
   Order order;
   int shift;
   int width;
-  std::uint64_t* counts;  ///< for each digit and chunk: its rows, and after the scan those in earlier chunks
-  std::uint64_t* totals;  ///< for each digit
+  std::uint64_t* starts;  ///< for each digit: its rows, and after the scans those with a smaller digit
+  std::uint64_t* counts;  ///< for each chunk and digit: its rows, and after the scans those in earlier chunks
+  std::int32_t* offsets;  ///< for each tile and digit: its rows earlier in the chunk, less its start in the ordered tile
 
   [[nodiscard]] COSET_INLINE std::uint32_t digit(const Key& key) const { return order.digit(key, shift, width); }
-  [[nodiscard]] COSET_INLINE std::uint64_t& count(int digit, int chunk) const {
-    return counts[digit * chunks.count + chunk];
-  }
 };
 
 template <class Key, class Order, int Size>
@@ -62,155 +68,169 @@ struct InspectChunk {
   }
 };
 
-template <class Key, class Order>
-struct CountChunk {
-  static constexpr std::size_t scratch_bytes = scratch_bytes_for<std::uint32_t>(radix);
-  DigitPass<Key, Order> pass;
-  const Key* keys;
-
-  template <class Team>
-  COSET_INLINE void operator()(const Team& team, int chunk, void* scratch) const {
-    auto* const counts = scratch_array<std::uint32_t>(scratch);
-    for (int digit = team.team_rank(); digit < radix; digit += team.team_size()) counts[digit] = 0;
-    team.team_barrier();
-    for_each_key(team, keys, pass.chunks, chunk,
-                 [&](const Key& key) { count_in_scratch(team, counts + pass.digit(key)); });
-    team.team_barrier();
-    for (int digit = team.team_rank(); digit < radix; digit += team.team_size())
-      pass.count(digit, chunk) = counts[digit];
-  }
-};
-
-/// Writes the exclusive sums of `count` numbers, which may overwrite them, and returns their total.
-template <class Team>
-COSET_INLINE std::uint64_t exclusive_sums(const Team& team, void* scratch, const std::uint64_t* numbers, int count,
-                                          std::uint64_t* sums) {
+/// Replaces `count` numbers, `stride` apart, by their exclusive sums, and returns their total. Does not end with a barrier.
+template <class Team, class Number>
+COSET_INLINE Number exclusive_sums(const Team& team, void* scratch, Number* numbers, int count, int stride = 1) {
   const int share = divide_up(count, team.team_size());
   const int first = team.team_rank() * share;
   const int last = lesser(first + share, count);
-  std::uint64_t sum[1] = {0};
-  for (int i = first; i < last; ++i) sum[0] += numbers[i];
-  const std::uint64_t total = team_exclusive_scan(team, scratch, sum, 0);
+  Number sum[1] = {0};
+  for (int i = first; i < last; ++i) sum[0] += numbers[i * stride];
+  const Number total = team_exclusive_scan(PortableTeam<Team>{team}, scratch, sum, 0);
   for (int i = first; i < last; ++i) {
-    const std::uint64_t number = numbers[i];
-    sums[i] = sum[0];
+    const Number number = numbers[i * stride];
+    numbers[i * stride] = sum[0];
     sum[0] += number;
   }
   return total;
 }
 
+/// This thread's keys or values of a tile, striped. Positions past the end repeat the first.
+template <class Team, class T, int N>
+COSET_INLINE void load_striped(const Team& team, const T* from, Tile<N> tile, T (&items)[N]) {
+  COSET_UNROLL
+  for (int i = 0; i < N; ++i) items[i] = from[tile.holds(striped(team)[i]) ? striped(team)[i] : 0];
+}
+
+template <class Key, class Order, int Size, int N>
+struct CountChunk {
+  static constexpr std::size_t scratch_bytes =
+      scratch_bytes_for<std::uint32_t>(radix) + team_scan_scratch_bytes<SoloTeam, std::uint32_t>(Size);
+  static constexpr int share = divide_up(radix, Size);  ///< digits for each thread
+  DigitPass<Key, Order> pass;
+  const Key* keys;
+
+  template <class Team>
+  COSET_INLINE void operator()(const Team& team, int chunk, void* scratch) const {
+    auto* const sizes = scratch_array<std::uint32_t>(scratch);
+    const int first_digit = team.team_rank() * share;
+    const int digits = greater(0, lesser(share, radix - first_digit));
+    std::uint32_t earlier[share] = {};
+    for (int i = 0; i < digits; ++i) sizes[first_digit + i] = 0;
+    team.team_barrier();
+    const std::size_t end = pass.chunks.end(chunk);
+    for (std::size_t first = pass.chunks.begin(chunk); first < end; first += Size * N) {
+      if (end - first >= Size * N) {
+        count_tile(team, sizes, first, Tile<N>(team, whole_tile));
+      } else {
+        count_tile(team, sizes, first, Tile<N>(team, static_cast<int>(end - first)));
+      }
+      team.team_barrier();
+      std::uint32_t own[share];
+      std::uint32_t starts[share];
+      for (int i = 0; i < share; ++i) starts[i] = own[i] = i < digits ? sizes[first_digit + i] : 0;
+      for (int i = 0; i < digits; ++i) sizes[first_digit + i] = 0;
+      team_exclusive_scan(PortableTeam<Team>{team}, sizes + radix, starts, 0);
+      std::int32_t* const offsets = pass.offsets + first / (Size * N) * radix + first_digit;
+      for (int i = 0; i < share; ++i) {
+        if (i < digits) offsets[i] = static_cast<std::int32_t>(earlier[i] - starts[i]);
+        earlier[i] += own[i];
+      }
+    }
+    for (int i = 0; i < share; ++i) {
+      if (i < digits) pass.counts[chunk * radix + first_digit + i] = earlier[i];
+    }
+  }
+
+  template <class Team>
+  COSET_INLINE void count_tile(const Team& team, std::uint32_t* sizes, std::size_t first, Tile<N> tile) const {
+    Uninitialized<Key, N> own;
+    load_striped(team, keys + first, tile, own.items);
+    COSET_UNROLL
+    for (int i = 0; i < N; ++i) {
+      if (tile.holds(striped(team)[i])) count_in_scratch(team, sizes + pass.digit(own.items[i]));
+    }
+  }
+};
+
+/// One team for each digit.
 template <class Key, class Order, int Size>
-struct ScanDigit {
+struct ScanChunks {
   static constexpr std::size_t scratch_bytes = team_scan_scratch_bytes<SoloTeam, std::uint64_t>(Size);
   DigitPass<Key, Order> pass;
 
   template <class Team>
   COSET_INLINE void operator()(const Team& team, int digit, void* scratch) const {
-    std::uint64_t* const counts = &pass.count(digit, 0);
-    const std::uint64_t total = exclusive_sums(PortableTeam<Team>{team}, scratch, counts, pass.chunks.count, counts);
-    if (team.team_rank() == 0) pass.totals[digit] = total;
+    const std::uint64_t total = exclusive_sums(team, scratch, pass.counts + digit, pass.chunks.count, radix);
+    if (team.team_rank() == 0) pass.starts[digit] = total;
+  }
+};
+
+/// One team.
+template <int Size>
+struct ScanDigits {
+  static constexpr std::size_t scratch_bytes = team_scan_scratch_bytes<SoloTeam, std::uint64_t>(Size);
+  std::uint64_t* starts;
+
+  template <class Team>
+  COSET_INLINE void operator()(const Team& team, int /*index*/, void* scratch) const {
+    exclusive_sums(team, scratch, starts, radix);
   }
 };
 
 template <class Key, class Value, class Order, int Size, int N>
-struct ScatterChunk {
-  struct Places {
-    std::uint64_t next[radix];  ///< the row of the target that the digit's next row goes to
-    std::uint32_t ends[radix];  ///< where the digit's rows end in the ordered tile, or 0 if it has none
-  };
-
+struct ScatterTile {
+  static constexpr std::size_t offset_bytes = scratch_bytes_for<std::uint64_t>(radix);
   static constexpr std::size_t scratch_bytes =
-      sizeof(Places) + greater(greater(rank_scratch_bytes<SoloTeam>(Size), exchange_bytes<Key, Value, N>(Size)),
-                               team_scan_scratch_bytes<SoloTeam, std::uint64_t>(Size));
+      offset_bytes + greater(rank_scratch_bytes<SoloTeam>(Size), exchange_bytes<Key, Value, N>(Size));
 
   DigitPass<Key, Order> pass;
+  int chunk_tiles;
   Rows<const Key, const Value> source;
   Rows<Key, Value> target;
 
   template <class Team>
-  COSET_INLINE void operator()(const Team& any_team, int chunk, void* all_scratch) const {
+  COSET_INLINE void operator()(const Team& any_team, int tile, void* scratch) const {
     const PortableTeam<Team> team{any_team};
-    Places& places = *scratch_array<Places>(all_scratch);
-    void* const scratch = scratch_array<char>(all_scratch, sizeof(Places));
-    exclusive_sums(team, scratch, pass.totals, radix, places.next);
-    team.team_barrier();
-    for (int digit = team.team_rank(); digit < radix; digit += Size) {
-      places.next[digit] += pass.count(digit, chunk);
-      places.ends[digit] = 0;
+    const std::size_t rows = pass.chunks.rows - std::size_t{Size * N} * tile;
+    if (rows >= Size * N) {
+      scatter(team, scratch, tile, Tile<N>(team, whole_tile));
+    } else {
+      scatter(team, scratch, tile, Tile<N>(team, static_cast<int>(rows)));
     }
-    constexpr std::size_t tile = Size * N;
-    std::size_t first = pass.chunks.begin(chunk);
-    const std::size_t end = pass.chunks.end(chunk);
-    for (; first + tile <= end; first += tile) scatter_tile(team, scratch, places, first, Tile<N>(team, whole_tile));
-    if (first < end) scatter_tile(team, scratch, places, first, Tile<N>(team, static_cast<int>(end - first)));
-  }
-
-  template <class Team, class T>
-  COSET_INLINE static void load(const Team& team, void* scratch, const T* from, Tile<N> tile, T (&items)[N]) {
-    COSET_UNROLL
-    for (int i = 0; i < N; ++i) items[i] = from[tile.holds(striped(team)[i]) ? striped(team)[i] : 0];
-    exchange(team, scratch, items, striped(team), blocked<N>(team));
   }
 
   template <class Team>
-  COSET_INLINE void scatter_tile(const Team& team, void* scratch, Places& places, std::size_t first,
-                                 Tile<N> tile) const {
+  COSET_INLINE void scatter(const Team& team, void* all_scratch, int index, Tile<N> tile) const {
+    auto* const offsets = scratch_array<std::uint64_t>(all_scratch);
+    void* const scratch = scratch_array<char>(all_scratch, offset_bytes);
+    const Rows<const Key, const Value> rows = source.from(std::size_t{Size * N} * index);
     Uninitialized<Key, N> keys;
     Uninitialized<Value, N> values;
-    int ranks[N];
-    load(team, scratch, source.keys + first, tile, keys.items);
-    if constexpr (has_values<Value>) load(team, scratch, source.values + first, tile, values.items);
-    const int low_width = lesser(pass.width, rank_bits);
-    rank_keys(team, scratch, keys.items, tile.mine, pass.order, pass.shift, low_width, ranks);
-    if (pass.width > low_width) {
-      exchange(team, scratch, keys.items, ranks, blocked<N>(team));
-      exchange(team, scratch, values.items, ranks, blocked<N>(team));
-      rank_keys(team, scratch, keys.items, tile.mine, pass.order, pass.shift + low_width, pass.width - low_width,
-                ranks);
+    load_striped(team, rows.keys, tile, keys.items);
+    if constexpr (has_values<Value>) load_striped(team, rows.values, tile, values.items);
+    for (int digit = team.team_rank(); digit < radix; digit += Size) {
+      offsets[digit] = pass.starts[digit] + pass.counts[index / chunk_tiles * radix + digit] +
+                       pass.offsets[std::size_t{radix} * index + digit];
     }
-    exchange(team, scratch, values.items, ranks, striped(team));
-    const ScratchTile<Key, N> ordered(scratch);
-    COSET_UNROLL
-    for (int i = 0; i < N; ++i) ordered[ranks[i]] = keys.items[i];
-    team.team_barrier();
-    store(team, places, ordered, values.items, tile);
-  }
-
-  template <class Team>
-  COSET_INLINE void store(const Team& team, Places& places, const ScratchTile<Key, N>& ordered,
-                          const Value (&values)[N], Tile<N> tile) const {
-    // While the tile is written, `next` is lowered by where the digit starts in it.
-    COSET_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const int position = striped(team)[i];
-      if (position == 0 || !tile.holds(position)) continue;
-      const std::uint32_t digit = pass.digit(ordered[position]);
-      const std::uint32_t previous = pass.digit(ordered[position - 1]);
-      if (digit == previous) continue;
-      places.next[digit] -= position;
-      places.ends[previous] = position;
-    }
-    if (team.team_rank() == 0) places.ends[pass.digit(ordered[tile.items - 1])] = tile.items;
-    team.team_barrier();
+    order_tile(team, scratch, keys.items, values.items, tile);
     COSET_UNROLL
     for (int i = 0; i < N; ++i) {
       const int position = striped(team)[i];
       if (!tile.holds(position)) continue;
-      const Key key = ordered[position];
-      const std::uint64_t row = places.next[pass.digit(key)] + position;
-      target.keys[row] = key;
-      if constexpr (has_values<Value>) target.values[row] = values[i];
+      const std::uint64_t row = offsets[pass.digit(keys.items[i])] + position;
+      target.keys[row] = keys.items[i];
+      if constexpr (has_values<Value>) target.values[row] = values.items[i];
     }
-    team.team_barrier();
-    for (int digit = team.team_rank(); digit < radix; digit += Size) {
-      places.next[digit] += places.ends[digit];
-      places.ends[digit] = 0;
+  }
+
+  /// Takes and leaves the items striped.
+  template <class Team>
+  COSET_INLINE void order_tile(const Team& team, void* scratch, Key (&keys)[N], Value (&values)[N], Tile<N> tile) const {
+    int ranks[N];
+    exchange_rows(team, scratch, keys, values, striped(team), blocked<N>(team));
+    const int low_width = lesser(pass.width, rank_bits);
+    rank_keys(team, scratch, keys, tile.mine, pass.order, pass.shift, low_width, ranks);
+    if (pass.width > low_width) {
+      exchange_rows(team, scratch, keys, values, ranks, blocked<N>(team));
+      rank_keys(team, scratch, keys, tile.mine, pass.order, pass.shift + low_width, pass.width - low_width, ranks);
     }
+    exchange_rows(team, scratch, keys, values, ranks, striped(team));
   }
 };
 
 template <class Teams, class Key, class Value, class Decomposer,
-          int N = tiled_sort_items(sizeof(Key) + value_bytes<Value>)>
+          int N = tiled_sort_items(sizeof(Key), value_bytes<Value>)>
 class TiledSort {
  public:
   using Job = SortJob<Key, Value, Decomposer>;
@@ -221,9 +241,9 @@ class TiledSort {
         chunks_(count, Teams::size, N, tiled_sort_chunks),
         inspect_from_(inspect_keys ? inspect_from : SIZE_MAX),
         spare_(Rows<Key, Value>::take(arena, count)),
-        counts_(arena.take<std::uint64_t>(radix *
-                                          lesser(divide_up<std::size_t>(count, Teams::size * N), tiled_sort_chunks))),
-        totals_(arena.take<std::uint64_t>(radix)),
+        starts_(arena.take<std::uint64_t>(radix)),
+        counts_(arena.take<std::uint64_t>(radix * lesser(divide_up(count, tile), tiled_sort_chunks))),
+        offsets_(arena.take<std::int32_t>(radix * divide_up(count, tile))),
         varying_(arena.take<Varying>(1)) {}
 
   /// `job.count` is the count that this was made for, and is not 0.
@@ -240,11 +260,7 @@ class TiledSort {
     for (int shift = order.begin; shift < order.end; shift += radix_bits) {
       if (!needs_pass(shift)) continue;
       const Rows<Key, Value> target = next_buffer(source.keys, job.output, spare_, passes--);
-      const DigitPass<Key, Order> pass{chunks_, order, shift, lesser(order.end - shift, radix_bits), counts_, totals_};
-      teams_.run("coset::radix_sort::count", chunks_.count, CountChunk<Key, Order>{pass, source.keys});
-      teams_.run("coset::radix_sort::scan", radix, ScanDigit<Key, Order, Teams::size>{pass});
-      teams_.run("coset::radix_sort::scatter", chunks_.count,
-                 ScatterChunk<Key, Value, Order, Teams::size, N>{pass, source, target});
+      run_pass({chunks_, order, shift, lesser(order.end - shift, radix_bits), starts_, counts_, offsets_}, source, target);
       source = target.as_const();
     }
     if (source.keys != job.output.keys) {
@@ -255,6 +271,17 @@ class TiledSort {
  private:
   using Order = KeyOrder<Key, Decomposer>;
   using Varying = VaryingBits<Order::words>;
+
+  static constexpr std::size_t tile = std::size_t{Teams::size} * N;
+
+  void run_pass(const DigitPass<Key, Order>& pass, Rows<const Key, const Value> source, Rows<Key, Value> target) const {
+    constexpr int size = Teams::size;
+    teams_.run("coset::radix_sort::count", chunks_.count, CountChunk<Key, Order, size, N>{pass, source.keys});
+    teams_.run("coset::radix_sort::scan", radix, ScanChunks<Key, Order, size>{pass});
+    teams_.run("coset::radix_sort::scan", 1, ScanDigits<size>{starts_});
+    teams_.run("coset::radix_sort::scatter", static_cast<int>(divide_up(chunks_.rows, tile)),
+               ScatterTile<Key, Value, Order, size, N>{pass, static_cast<int>(chunks_.chunk_rows / tile), source, target});
+  }
 
   /// Makes the one read-back.
   [[nodiscard]] Varying inspect(const Job& job) const {
@@ -268,8 +295,9 @@ class TiledSort {
   Chunks chunks_;
   std::size_t inspect_from_;
   Rows<Key, Value> spare_;
+  std::uint64_t* starts_;
   std::uint64_t* counts_;
-  std::uint64_t* totals_;
+  std::int32_t* offsets_;
   Varying* varying_;
 };
 

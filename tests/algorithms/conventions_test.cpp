@@ -45,9 +45,11 @@ Events watch(const std::function<void()>& work) {
   tools::set_begin_parallel_scan_callback(kernel);
   tools::set_begin_fence_callback(
       [](const char* label, std::uint32_t instance, std::uint64_t*) { events.fences.push_back({label, instance}); });
-  tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
-    events.memory.push_back(std::string("+") + label);
-  });
+  tools::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t bytes) {
+        // Kokkos reports an allocation of no bytes for each launch of teams on CUDA.
+        if (bytes != 0) events.memory.push_back(std::string("+") + label);
+      });
   tools::set_deallocate_data_callback([](Kokkos::Tools::SpaceHandle, const char* label, const void*, std::uint64_t) {
     events.memory.push_back(std::string("-") + label);
   });

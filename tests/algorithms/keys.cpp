@@ -84,7 +84,7 @@ BitRange random_bits(int key_bits, std::uint64_t seed) {
 std::vector<std::size_t> stable_order(std::size_t count, const std::function<bool(std::size_t, std::size_t)>& less) {
   std::vector<std::size_t> rows(count);
   std::iota(rows.begin(), rows.end(), 0);
-  std::stable_sort(rows.begin(), rows.end(), std::cref(less));
+  std::stable_sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return less(a, b); });
   return rows;
 }
 

@@ -3,7 +3,9 @@
 #include <coset/algorithms/detail/sorter.hpp>
 #include <coset/algorithms/detail/views.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "simulated_team.hpp"
@@ -44,8 +46,9 @@ TEST_CASE("the portable sort on host teams") {
 
 #ifdef KOKKOS_ENABLE_CUDA
 TEST_CASE("the portable sort on CUDA") {
-  check_portable<std::uint32_t, std::uint32_t>(detail::DeviceTeams<Kokkos::Cuda>(), {1, 100, 3840, 40001});
-  check_portable<Limbs<std::uint32_t, 3>, std::uint32_t>(detail::DeviceTeams<Kokkos::Cuda>(), {100, 40001});
+  const detail::portable::TiledSortTeams<Kokkos::Cuda, std::uint32_t> teams;
+  check_portable<std::uint32_t, std::uint32_t>(teams, {1, 100, 4864, 40001});
+  check_portable<Limbs<std::uint32_t, 3>, std::uint32_t>(teams, {100, 40001});
 }
 
 template <class Key, class Value>
@@ -63,6 +66,25 @@ TEST_CASE("the CUDA sort, inspecting its keys and sweeping in portions") {
   check_cuda<Limbs<std::uint32_t, 5>, Words<2>>();
 }
 #endif
+
+TEST_CASE("the portable sort with several tiles in each chunk") {
+  using Teams = detail::TeamsOn<Kokkos::DefaultExecutionSpace>;
+  using Key = std::uint16_t;
+  using Sort = detail::portable::TiledSort<Teams, Key, std::uint32_t, KeyTraits<Key>, 1>;
+  const std::size_t count = 2 * Teams::size * detail::portable::tiled_sort_chunks + 77;
+  const std::vector<Key> input = make_keys<Key>(count, Pattern::sparse, 1);
+  std::vector<std::uint32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const Teams teams{};
+  const auto keys = upload(teams.space, input);
+  const auto values = upload(teams.space, numbers);
+  const auto rows = detail::rows_of(keys, values);
+  Workspace<Kokkos::DefaultExecutionSpace> workspace;
+  detail::lay_out<Sort>(teams.space, workspace, teams, count, false)
+      .run({rows.as_const(), rows, count, {{}, {}, false}});
+  std::ranges::stable_sort(numbers, {}, [&](std::uint32_t row) { return input[row]; });
+  CHECK((download(teams.space, values) == numbers));
+}
 
 TEST_CASE("chunks cover counts past 2^32 exactly") {
   constexpr std::size_t two_to_32 = std::size_t{1} << 32;
