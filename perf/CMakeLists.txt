@@ -31,3 +31,20 @@ coset_add_perf_suite(physics SOURCES physics/suite.cpp
                      LIBRARIES coset_perf_brickwork coset_perf_workloads Coset::simulation)
 
 add_subdirectory(tables)
+
+coset_add_perf_suite(collectives SOURCES collectives/suite.cpp LIBRARIES Coset::algorithms)
+
+# The peers link no Kokkos, which keeps its compiler flags away from them.
+add_library(coset_perf_sort_peers STATIC sort/host_peers.cpp)
+target_link_libraries(coset_perf_sort_peers PRIVATE Coset::core $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+find_package(hwy QUIET CONFIG)
+if(TARGET hwy::hwy_contrib)
+  target_link_libraries(coset_perf_sort_peers PRIVATE hwy::hwy_contrib)
+  target_compile_definitions(coset_perf_sort_peers PRIVATE COSET_HAS_HIGHWAY)
+endif()
+coset_add_perf_suite(sort SOURCES sort/suite.cpp sort/host_cases.cpp LIBRARIES coset_perf_sort_peers Coset::algorithms)
+if(COSET_ENABLE_CUDA)
+  target_sources(coset_perf_sort_peers PRIVATE sort/cub_peers.cu)
+  target_sources(coset_perf_sort PRIVATE sort/cuda_cases.cpp)
+  target_compile_definitions(coset_perf_sort PRIVATE COSET_PERF_CUDA)
+endif()
