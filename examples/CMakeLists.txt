@@ -8,6 +8,8 @@ function(coset_add_example name)
 endfunction()
 
 coset_add_example(01_propagate Coset::simulation)
+coset_add_example(02_team_collectives Coset::algorithms)
+coset_add_example(03_sorting Coset::algorithms)
 coset_add_example(04_tables Coset::tables Coset::io)
 coset_add_example(05_noise_and_gradient Coset::simulation)
 coset_add_example(06_sums Coset::algebra)
