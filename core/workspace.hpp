@@ -18,7 +18,6 @@ class Workspace {
   Workspace() = default;
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
-  // NOLINTNEXTLINE(performance-move-constructor-init): a view that was moved from need not be empty.
   Workspace(Workspace&& other) noexcept { *this = std::move(other); }
   Workspace& operator=(Workspace&& other) noexcept {
     const Block block = other.block_;
