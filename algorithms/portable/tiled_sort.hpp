@@ -42,7 +42,8 @@ struct DigitPass {
   int width;
   std::uint64_t* starts;  ///< for each digit: its rows, and after the scans those with a smaller digit
   std::uint64_t* counts;  ///< for each chunk and digit: its rows, and after the scans those in earlier chunks
-  std::int32_t* offsets;  ///< for each tile and digit: its rows earlier in the chunk, less its start in the ordered tile
+  std::int32_t*
+      offsets;  ///< for each tile and digit: its rows earlier in the chunk, less its start in the ordered tile
 
   [[nodiscard]] COSET_INLINE std::uint32_t digit(const Key& key) const { return order.digit(key, shift, width); }
 };
@@ -68,7 +69,8 @@ struct InspectChunk {
   }
 };
 
-/// Replaces `count` numbers, `stride` apart, by their exclusive sums, and returns their total. Does not end with a barrier.
+/// Replaces `count` numbers, `stride` apart, by their exclusive sums, and returns their total. Does not end with a
+/// barrier.
 template <class Team, class Number>
 COSET_INLINE Number exclusive_sums(const Team& team, void* scratch, Number* numbers, int count, int stride = 1) {
   const int share = divide_up(count, team.team_size());
@@ -216,7 +218,8 @@ struct ScatterTile {
 
   /// Takes and leaves the items striped.
   template <class Team>
-  COSET_INLINE void order_tile(const Team& team, void* scratch, Key (&keys)[N], Value (&values)[N], Tile<N> tile) const {
+  COSET_INLINE void order_tile(const Team& team, void* scratch, Key (&keys)[N], Value (&values)[N],
+                               Tile<N> tile) const {
     int ranks[N];
     exchange_rows(team, scratch, keys, values, striped(team), blocked<N>(team));
     const int low_width = lesser(pass.width, rank_bits);
@@ -260,7 +263,8 @@ class TiledSort {
     for (int shift = order.begin; shift < order.end; shift += radix_bits) {
       if (!needs_pass(shift)) continue;
       const Rows<Key, Value> target = next_buffer(source.keys, job.output, spare_, passes--);
-      run_pass({chunks_, order, shift, lesser(order.end - shift, radix_bits), starts_, counts_, offsets_}, source, target);
+      run_pass({chunks_, order, shift, lesser(order.end - shift, radix_bits), starts_, counts_, offsets_}, source,
+               target);
       source = target.as_const();
     }
     if (source.keys != job.output.keys) {
@@ -279,8 +283,9 @@ class TiledSort {
     teams_.run("coset::radix_sort::count", chunks_.count, CountChunk<Key, Order, size, N>{pass, source.keys});
     teams_.run("coset::radix_sort::scan", radix, ScanChunks<Key, Order, size>{pass});
     teams_.run("coset::radix_sort::scan", 1, ScanDigits<size>{starts_});
-    teams_.run("coset::radix_sort::scatter", static_cast<int>(divide_up(chunks_.rows, tile)),
-               ScatterTile<Key, Value, Order, size, N>{pass, static_cast<int>(chunks_.chunk_rows / tile), source, target});
+    teams_.run(
+        "coset::radix_sort::scatter", static_cast<int>(divide_up(chunks_.rows, tile)),
+        ScatterTile<Key, Value, Order, size, N>{pass, static_cast<int>(chunks_.chunk_rows / tile), source, target});
   }
 
   /// Makes the one read-back.
