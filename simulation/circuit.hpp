@@ -59,7 +59,7 @@ struct GateView {
   std::string_view name;  ///< "rotation", "channel", "measure" or "reset" for a gate that was not added by name
   std::span<const Qubit> qubits;
   std::span<const double> angles;
-  std::span<const Pauli> axis;  ///< a rotation's operator on each of `qubits`; empty for a named gate
+  std::span<const Pauli> axis;               ///< a rotation's operator on each of `qubits`; empty for a named gate
   const Channel* channel = nullptr;          ///< of a channel
   std::optional<std::size_t> bit = {};       ///< that a measurement writes
   std::span<const BitValue> condition = {};  ///< see Circuit::only_if

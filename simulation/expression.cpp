@@ -94,7 +94,8 @@ std::pair<double, double> slopes(Expression::Binary function, double left, doubl
     case divide:
       return {1 / right, -left / (right * right)};
     case power:
-      return {right == 0 ? 0 : right * std::pow(left, right - 1), left == 0 ? 0 : std::pow(left, right) * std::log(left)};
+      return {right == 0 ? 0 : right * std::pow(left, right - 1),
+              left == 0 ? 0 : std::pow(left, right) * std::log(left)};
   }
   throw std::invalid_argument("an expression holds an unknown operator");
 }

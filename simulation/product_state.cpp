@@ -19,8 +19,9 @@ ProductState::ProductState(const std::string& labels) {
   for (const char label : labels) {
     const std::size_t found = label_letters.find(label);
     if (found == std::string_view::npos) {
-      throw std::invalid_argument("the state must be made of 0, 1, +, -, r and l, but has another character for qubit " +
-                                  std::to_string(size()));
+      throw std::invalid_argument(
+          "the state must be made of 0, 1, +, -, r and l, but has another character for qubit " +
+          std::to_string(size()));
     }
     qubits_.push_back(labelled[found]);
   }

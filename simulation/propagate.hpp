@@ -17,13 +17,13 @@ namespace coset {
 
 /// Where a run stands after a whole number of repeats. Everything but `value` and `terms` counts from its start.
 struct StepReport {
-  double value = 0;         ///< the expectation value
-  std::uint64_t terms = 0;  ///< in the sum
-  double dropped_l1 = 0;    ///< the sum of the magnitudes of all coefficients dropped
-  double dropped_l2 = 0;    ///< the root of the sum of their squares
-  double seconds = 0;       ///< of planning and propagation
+  double value = 0;              ///< the expectation value
+  std::uint64_t terms = 0;       ///< in the sum
+  double dropped_l1 = 0;         ///< the sum of the magnitudes of all coefficients dropped
+  double dropped_l2 = 0;         ///< the root of the sum of their squares
+  double seconds = 0;            ///< of planning and propagation
   std::uint64_t peak_bytes = 0;  ///< the most memory held for terms and scratch, in the space where they lie
-  double cutoff = 0;  ///< the one in force, which differs from the one asked for only under `raise_cutoff`
+  double cutoff = 0;             ///< the one in force, which differs from the one asked for only under `raise_cutoff`
 };
 
 /// Where a run stands between two passes over the sum.
