@@ -87,10 +87,12 @@ class TableSuite {
   }
 
   void time_projections() {
+    // With smaller columns, the time would tell whether malloc happened to keep their pages.
+    const std::size_t rows = std::max<std::size_t>(rows_, 10'000'000);
     for (const bool allocates : {true, false}) {
       const std::string name = allocates ? "project" : "project_into";
       if (!session_.wants(name)) continue;
-      const Table<Space> table = make_workload(space_, Keys::three, rows_, rows_);
+      const Table<Space> table = make_workload(space_, Keys::three, rows, rows);
       const std::vector<ColumnRef> columns = {"x", "c", "a", "b"};
       const Table<Space> none(space_, {}, 0);
       Table<Space> result = none;
@@ -102,8 +104,8 @@ class TableSuite {
         result.wait();
       });
       const std::uint64_t* const keys = reinterpret_cast<std::uint64_t*>(bytes_of(table, 0).data());
-      require_agreement(name, {"", 0, result.rows(), digest(result.template column<double>("x").data(), keys, rows_)},
-                        {"the source", 0, rows_, digest(table.template column<double>("x").data(), keys, rows_)});
+      require_agreement(name, {"", 0, result.rows(), digest(result.template column<double>("x").data(), keys, rows)},
+                        {"the source", 0, rows, digest(table.template column<double>("x").data(), keys, rows)});
       result = none;
       session_.record({name, seconds, allocates ? "copy to new views" : "copy", copy_seconds(table, allocates)});
     }
