@@ -22,7 +22,8 @@ struct TileSelect {
 
   /// The bucket of the `wanted`-th candidate. An item that is no candidate has a negative digit.
   template <class Team, int N>
-  COSET_INLINE static Bucket<int> find(const Team& team, void* scratch, const int (&digits)[N], int wanted) {
+  COSET_INLINE static Bucket<int> find(const Team& team, void* scratch, [[maybe_unused]] const int (&digits)[N],
+                                       int wanted) {
     Shared* const shared = scratch_array<Shared>(scratch);
     for (int digit = team.team_rank(); digit < radix; digit += team.team_size()) shared->sizes[digit] = 0;
     team.team_barrier();
