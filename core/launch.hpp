@@ -35,14 +35,34 @@ struct Fill {
   KOKKOS_FUNCTION void operator()(std::size_t i) const { items[i] = value; }
 };
 
-/// The item in the memory of `space`, once the work queued there is done. Waits for no other instance.
+/// Copies `count` items between two memory spaces, once the work queued on `space` is done, and waits for that. Waits
+/// for no other instance.
+template <class ToMemory, class FromMemory, class Space, class T>
+void copy_between(const Space& space, const char* label, const T* from, std::size_t count, T* to) {
+  if (count != 0) {
+    Kokkos::deep_copy(space, Kokkos::View<char*, ToMemory>(reinterpret_cast<char*>(to), count * sizeof(T)),
+                      Kokkos::View<const char*, FromMemory>(reinterpret_cast<const char*>(from), count * sizeof(T)));
+  }
+  fence(space, label);
+}
+
+/// `copy_between`, from the host to the memory of `space`.
+template <class Space, class T>
+void copy_to_space(const Space& space, const char* label, const T* from, std::size_t count, T* to) {
+  copy_between<typename Space::memory_space, Kokkos::HostSpace>(space, label, from, count, to);
+}
+
+/// `copy_between`, from the memory of `space` to the host.
+template <class Space, class T>
+void copy_to_host(const Space& space, const char* label, const T* from, std::size_t count, T* to) {
+  copy_between<Kokkos::HostSpace, typename Space::memory_space>(space, label, from, count, to);
+}
+
+/// `copy_to_host` for one item.
 template <class Space, class T>
 T read_back(const Space& space, const char* label, const T* item) {
   T copy;
-  Kokkos::deep_copy(
-      space, Kokkos::View<char*, Kokkos::HostSpace>(reinterpret_cast<char*>(&copy), sizeof(T)),
-      Kokkos::View<const char*, typename Space::memory_space>(reinterpret_cast<const char*>(item), sizeof(T)));
-  fence(space, label);
+  copy_to_host(space, label, item, 1, &copy);
   return copy;
 }
 

@@ -1,8 +1,8 @@
+#include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/pauli_sum.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <stdexcept>
 
 namespace coset {
@@ -46,18 +46,17 @@ PauliStringView PauliSum::string(std::size_t term) const {
 }
 
 PauliSum PauliSum::simplified() const {
-  const auto before = [this](std::size_t a, std::size_t b) {
-    return std::ranges::lexicographical_compare(string(a), string(b));
-  };
-  std::vector<std::size_t> order(size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  std::stable_sort(order.begin(), order.end(), before);
+  const std::vector<std::size_t> order = detail::host::order_by_words(size(), [this](std::size_t term, std::size_t at) {
+    const PauliStringView factors = string(term);
+    return at < factors.size() ? std::uint64_t{factors[at].qubit} << 2 | static_cast<unsigned>(factors[at].pauli) : 0;
+  });
 
   PauliSum merged;
   for (std::size_t i = 0; i < order.size();) {
     const std::size_t first = order[i];
     double total = 0;
-    for (; i < order.size() && !before(first, order[i]); ++i) total += coefficients_[order[i]];
+    for (; i < order.size() && std::ranges::equal(string(first), string(order[i])); ++i)
+      total += coefficients_[order[i]];
     if (total != 0) merged.add(string(first), total);
   }
   return merged;

@@ -1,3 +1,4 @@
+#include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/algebra/operations.hpp>
 
 #include <algorithm>
@@ -36,8 +37,8 @@ std::vector<PauliSum> group_terms(const AlgebraKernels& kernels, const PauliSum&
   std::vector<std::uint32_t> order(sum.size());
   std::iota(order.begin(), order.end(), 0);
   const Colouring as_given = colour_in_order(kernels, packed, order, pairing);
-  std::ranges::sort(order, {},
-                    [&](std::uint32_t term) { return std::pair(sum.size() - as_given.conflicts[term], term); });
+  const auto fewest_last = [&](std::size_t term) { return sum.size() - as_given.conflicts[term]; };
+  order = host::in_order(order, host::order_by_key(sum.size(), fewest_last));
   const Colouring hardest_first = colour_in_order(kernels, packed, order, pairing);
   const Colouring& best = hardest_first.count < as_given.count ? hardest_first : as_given;
 

@@ -1,3 +1,4 @@
+#include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/algebra/matrix_plan.hpp>
 
 #include <algorithm>
@@ -54,7 +55,8 @@ MatrixPlan plan_matrix(const PackedSum& sum, std::size_t qubits) {
     plan.terms.push_back({index_bits(block.x, qubits), index_bits(block.z, qubits),
                           sum.coefficients[term].turned(3 * popcount(block.x & block.z))});
   }
-  std::ranges::sort(plan.terms, {}, &MatrixTerm::flips);
+  const auto flips_of = [&](std::size_t term) { return plan.terms[term].flips; };
+  plan.terms = host::in_order(plan.terms, host::order_by_key(plan.terms.size(), flips_of));
   add_node(plan, 0, static_cast<std::uint32_t>(plan.terms.size()), std::ldexp(1, static_cast<int>(qubits)));
   return plan;
 }

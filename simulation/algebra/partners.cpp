@@ -1,7 +1,5 @@
+#include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/algebra/partners.hpp>
-
-#include <algorithm>
-#include <tuple>
 
 namespace coset::detail {
 
@@ -16,8 +14,11 @@ std::vector<Partner> list_partners(const PackedSum& sum, std::span<const std::ui
       partners.push_back({keys[term], term, sum.starts[term + 1] - sum.starts[term] == 1, sum.blocks[at]});
     }
   }
-  std::ranges::sort(partners, {}, [](const Partner& p) { return std::tuple(p.block.index, p.key, p.term); });
-  return partners;
+  const auto word_at = [&](std::size_t partner, std::size_t depth) -> std::uint64_t {
+    if (depth == 0) return std::uint64_t{partners[partner].block.index} + 1;
+    return depth == 1 ? partners[partner].key : 0;
+  };
+  return host::in_order(partners, host::order_by_words(partners.size(), word_at));
 }
 
 }  // namespace coset::detail

@@ -53,7 +53,7 @@ class Staging {
       return items.data();
     } else {
       T* const copy = allocate<T>(items.size());
-      transfer<typename Space::memory_space, Kokkos::HostSpace>(copy, items.data(), items.size());
+      copy_to_space(space_, "coset::algebra::upload", items.data(), items.size(), copy);
       return copy;
     }
   }
@@ -71,19 +71,10 @@ class Staging {
   /// Waits for the space.
   template <class T>
   void download(T* host, const T* items, std::size_t count) const {
-    transfer<Kokkos::HostSpace, typename Space::memory_space>(host, items, host == items ? 0 : count);
+    copy_to_host(space_, "coset::algebra::download", items, host == items ? 0 : count, host);
   }
 
  private:
-  template <class ToMemory, class FromMemory, class T>
-  void transfer(T* to, const T* from, std::size_t count) const {
-    if (count != 0) {
-      Kokkos::deep_copy(space_, Kokkos::View<char*, ToMemory>(reinterpret_cast<char*>(to), count * sizeof(T)),
-                        Kokkos::View<const char*, FromMemory>(reinterpret_cast<const char*>(from), count * sizeof(T)));
-    }
-    fence(space_, "coset::algebra::transfer");
-  }
-
   Space space_;
   Allowance allowance_;
   std::string what_;

@@ -1,3 +1,4 @@
+#include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/algebra/allowance.hpp>
 #include <coset/simulation/algebra/operations.hpp>
 #include <coset/simulation/engine/exact_sum.hpp>
@@ -81,11 +82,13 @@ class TermCollector {
   }
 
   PackedSum finish(double factor) && {
-    std::ranges::sort(sums_, {}, [](const PairSum& sum) { return std::uint64_t{sum.left} << 32 | sum.right; });
+    const std::vector<std::size_t> order = host::order_by_key(
+        sums_.size(), [this](std::size_t at) { return std::uint64_t{sums_[at].left} << 32 | sums_[at].right; });
     PackedSum packed;
     packed.starts.reserve(sums_.size() + 1);
     packed.coefficients.reserve(sums_.size());
-    for (const PairSum& sum : sums_) {
+    for (const std::size_t at : order) {
+      const PairSum& sum = sums_[at];
       packed.add(string_of(job_, sum), {finite(factor * sum.coefficient.real), finite(factor * sum.coefficient.imag)});
     }
     return packed;

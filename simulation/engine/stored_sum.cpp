@@ -1,3 +1,4 @@
+#include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/engine/magnitude_histogram.hpp>
 #include <coset/simulation/engine/stored_sum.hpp>
 
@@ -13,6 +14,38 @@ namespace coset::detail {
 namespace {
 
 constexpr std::size_t chunk_terms = 1 << 16;
+
+/// Spells keys as words that compare as their strings do. A qubit takes an octal digit: its Pauli, 4 for an identity
+/// that a factor follows, and 0 after the last factor.
+class StringSpelling {
+ public:
+  StringSpelling(const std::vector<Qubit>& qubit_of_slot, int key_words)
+      : key_words_(key_words), place_of_slot_(qubit_of_slot.size()) {
+    const auto slots = host::order_by_key(qubit_of_slot.size(), [&](std::size_t slot) { return qubit_of_slot[slot]; });
+    for (std::size_t place = 0; place < slots.size(); ++place) place_of_slot_[slots[place]] = place;
+  }
+
+  Word word(const Word* key, std::size_t index) const {
+    Word word = 0444'444'444'444'444'444'444;
+    std::size_t used_digits = 0;
+    for (int w = 0; w < key_words_; ++w) {
+      for_each_bit((key[w] | key[w] >> 1) & x_bits, [&](int bit) {
+        const std::size_t place = place_of_slot_[32 * w + bit / 2];
+        if (place < index * digits) return;
+        const std::size_t digit = place - index * digits;
+        used_digits = std::max(used_digits, digit + 1);
+        if (digit < digits) word ^= (4 | (key[w] >> bit & 3)) << 3 * (digits - 1 - digit);
+      });
+    }
+    return word & ~Word{0} << 3 * (digits - std::min(used_digits, digits));
+  }
+
+ private:
+  static constexpr std::size_t digits = 21;
+
+  int key_words_;
+  std::vector<std::size_t> place_of_slot_;
+};
 
 }  // namespace
 
@@ -108,31 +141,22 @@ void StoredSum::for_each_chunk(const std::function<void(const PauliSum&)>& visit
 }
 
 void StoredSum::visit_in_order(std::span<const Word> rows, const std::function<void(const PauliSum&)>& visit) const {
-  struct Place {
-    double size;
-    const Word* row;
-  };
   const RowShape format = store().format();
-  std::vector<Place> order;
-  order.reserve(rows.size() / format.row_words());
-  for (std::size_t at = 0; at < rows.size(); at += format.row_words()) {
-    order.push_back({magnitude(format.value(&rows[at])), &rows[at]});
-  }
-  std::vector<PauliFactor> factors;
-  std::vector<PauliFactor> others;
-  std::sort(order.begin(), order.end(), [&](const Place& a, const Place& b) {
-    if (a.size != b.size) return a.size > b.size;
-    read_string(a.row, factors);
-    read_string(b.row, others);
-    return factors < others;
-  });
+  const auto row_of = [&](std::size_t term) { return &rows[term * format.row_words()]; };
+  const StringSpelling spelling(qubit_of_slot_, format.key_words());
+  const std::vector<std::size_t> order =
+      host::order_by_words(rows.size() / format.row_words(), [&](std::size_t term, std::size_t depth) {
+        const Word* const row = row_of(term);
+        return depth == 0 ? ~bit_cast<Word>(magnitude(format.value(row))) : spelling.word(row, depth - 1);
+      });
 
+  std::vector<PauliFactor> factors;
   for (std::size_t first = 0; first < order.size(); first += chunk_terms) {
     PauliSum chunk;
-    for (const Place& place : std::span(order).subspan(first, std::min(chunk_terms, order.size() - first))) {
-      read_string(place.row, factors);
-      const double stored = format.value(place.row);
-      chunk.add(factors, is_stored_negated(place.row, format.key_words()) ? -stored : stored);
+    for (const std::size_t term : std::span(order).subspan(first, std::min(chunk_terms, order.size() - first))) {
+      const Word* const row = row_of(term);
+      read_string(row, factors);
+      chunk.add(factors, is_stored_negated(row, format.key_words()) ? -format.value(row) : format.value(row));
     }
     visit(chunk);
   }
