@@ -69,6 +69,9 @@ struct PropagateOptions {
   /// Whether a run that reaches the memory budget raises its cutoff as far as it must, and goes on. From then on, its
   /// results depend on the back end and the thread count.
   bool raise_cutoff = false;
+  /// Whether gates move past those that they commute with, into layers. That speeds up circuits whose layers a compiler
+  /// has interleaved. The circuit stays the same operation, but truncation follows the new order and drops other terms.
+  bool reorder = false;
 };
 
 /// The report of the last repeat, with those of all repeats and the final sum.

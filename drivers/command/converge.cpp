@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iostream>
 #include <memory>
 #include <optional>
 #include <string>
@@ -134,7 +135,9 @@ void converge(ConvergeArguments& arguments) {
   try {
     std::vector<Rung> rungs;
     const Ending ending = climb(arguments, inputs, *backend, rungs);
-    print(run.json ? json_report(rungs, ending.word) : '\n' + ending.sentence + '\n');
+    const std::string note = reorder_note(run.options);
+    if (run.json && !note.empty()) std::cerr << "coset: " << note;
+    print(run.json ? json_report(run.options, rungs, ending.word) : '\n' + ending.sentence + '\n' + note);
   } catch (const MemoryBudgetExceeded& stop) {
     if (run.json) print(json_report(stop));
     throw StoppedAtBudget(std::string(stop.what()) + "\nStart --cutoffs at " + shortest_text(stop.suggested_cutoff()) +
@@ -165,8 +168,8 @@ Subcommand converge_command() {
   std::vector<Flag> flags = ladder_flags(*arguments);
   const std::vector<Flag> shared =
       run_flags(arguments->run, {"CIRCUIT", "--observable", "--repeat", "--state", "--prepare", "--noise",
-                                 "--direction", "--max-weight", "--dense-gates", "--time", "--steps", "--order",
-                                 "--group-terms", "--backend", "--threads", "--json"});
+                                 "--direction", "--max-weight", "--dense-gates", "--reorder", "--time", "--steps",
+                                 "--order", "--group-terms", "--backend", "--threads", "--json"});
   flags.insert(flags.end(), shared.begin(), shared.end());
   return {"converge", "Repeat a run at falling cutoffs, to see how far to trust its value", flags,
           [arguments] { converge(*arguments); },

@@ -45,6 +45,7 @@ Json fields_of(const RunSettings& settings, const std::vector<Record>& records) 
       report["observables"].push_back(std::move(named));
     }
   }
+  if (settings.options.reorder) report["reorder"] = true;
   for (std::size_t term = 0; term < settings.overlap_strings.size(); ++term) {
     report["overlap_strings"].push_back(to_string(settings.overlap_strings.string(term)));
   }
@@ -69,6 +70,7 @@ Json fields_of(const RunSettings& settings) {
                  {"cutoff", options.cutoff},
                  {"direction", options.direction == Direction::schrodinger ? "schrodinger" : "heisenberg"},
                  {"dense_gates", options.dense_gates},
+                 {"reorder", options.reorder},
                  {"backend", settings.backend},
                  {"state", fields_of(options.state)}};
   if (options.max_weight) fields["max_weight"] = *options.max_weight;
@@ -98,7 +100,7 @@ std::string json_report(const RunSettings& settings, const std::vector<Record>& 
   return line_of(report);
 }
 
-std::string json_report(const std::vector<Rung>& rungs, const std::string& ending) {
+std::string json_report(const PropagateOptions& options, const std::vector<Rung>& rungs, const std::string& ending) {
   Json list = Json::array();
   for (const Rung& rung : rungs) {
     Json fields = fields_of(rung.report);
@@ -108,6 +110,7 @@ std::string json_report(const std::vector<Rung>& rungs, const std::string& endin
     list.push_back(std::move(fields));
   }
   Json report = list.back();
+  if (options.reorder) report["reorder"] = true;
   report["ended_by"] = ending;
   report["runs"] = std::move(list);
   return line_of(report);

@@ -21,7 +21,7 @@ std::string json_report(const RunSettings& settings, const std::vector<Record>& 
                         const MemoryBudgetExceeded& stop);
 
 /// A ladder of cutoffs, and the word for why it ended.
-std::string json_report(const std::vector<Rung>& rungs, const std::string& ending);
+std::string json_report(const PropagateOptions& options, const std::vector<Rung>& rungs, const std::string& ending);
 
 /// A ladder whose first run stopped at the budget.
 std::string json_report(const MemoryBudgetExceeded& stop);

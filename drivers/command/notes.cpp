@@ -33,6 +33,12 @@ std::string bound_note(const ObservableSize& size, const StepReport& report) {
          " of the observable's norm.\nTo see how far to trust the value, run 'coset converge' on the same input.\n";
 }
 
+std::string reorder_note(const PropagateOptions& options) {
+  if (!options.reorder) return {};
+  return "The gates were reordered. The circuit is the same operation, but truncation drops other terms than in the "
+         "written order.\n";
+}
+
 std::string raised_cutoff_note(const std::vector<StepReport>& steps, const PropagateOptions& options) {
   const auto first = std::ranges::find_if(steps, [&](const StepReport& step) { return step.cutoff > options.cutoff; });
   if (first == steps.end()) return {};

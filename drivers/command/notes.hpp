@@ -33,6 +33,9 @@ struct ObservableSize {
 /// For a run whose bound says nothing.
 std::string bound_note(const ObservableSize& size, const StepReport& report);
 
+/// That the gates were reordered, or an empty text if they were not.
+std::string reorder_note(const PropagateOptions& options);
+
 /// When and how far the cutoff was raised, or an empty text if it was not.
 std::string raised_cutoff_note(const std::vector<StepReport>& steps, const PropagateOptions& options);
 

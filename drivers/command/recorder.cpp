@@ -67,7 +67,8 @@ void Recorder::end_observable() {
   print_overlaps();
   if (!arguments_.json && record.extras.gradient) print(gradient_table(inputs_, *record.extras.gradient));
 
-  std::string notes = raised_cutoff_note(record.steps, inputs_.settings.options);
+  std::string notes =
+      reorder_note(inputs_.settings.options) + raised_cutoff_note(record.steps, inputs_.settings.options);
   if (const ObservableSize size(inputs_.observables[present_]); size.bound_says_nothing(record.steps.back())) {
     record.norm_kept = size.norm_kept(record.steps.back());
     notes += bound_note(size, record.steps.back());

@@ -80,6 +80,8 @@ std::vector<Flag> truncation_flags(RunArguments& to) {
        }},
       {"--dense-gates", "", "Apply each defined gate on one or two qubits as one matrix",
        [&](Text) { to.options.dense_gates = true; }},
+      {"--reorder", "", "Move gates past those that they commute with, into layers; this changes what is truncated",
+       [&](Text) { to.options.reorder = true; }},
   };
 }
 

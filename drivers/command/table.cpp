@@ -175,6 +175,7 @@ std::string observable_heading(const RunSettings& settings, const std::string& n
   if (options.max_weight) parts.push_back("weight at most " + std::to_string(*options.max_weight));
   if (options.max_terms) parts.push_back("at most " + counted(*options.max_terms, "term"));
   if (options.dense_gates) parts.emplace_back("dense gates");
+  if (options.reorder) parts.emplace_back("gates reordered");
   if (options.direction == Direction::schrodinger) parts.emplace_back("Schrodinger direction");
   return "observable " + (name.empty() ? "" : detail::in_quotes(name) + ' ') + "of " + counted(terms, "term") + "; " +
          (parts.empty() ? "" : detail::joined(parts) + "; ") + backend + "\n\n";

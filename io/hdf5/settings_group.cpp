@@ -73,6 +73,7 @@ void write_options(const Group& group, const PropagateOptions& options, std::siz
   group.write_number("cutoff", options.cutoff);
   group.write_string("direction", options.direction == Direction::schrodinger ? "schrodinger" : "heisenberg");
   write_count(group, "dense_gates", options.dense_gates ? 1 : 0);
+  write_count(group, "reorder", options.reorder ? 1 : 0);
   write_count(group, "raise_cutoff", options.raise_cutoff ? 1 : 0);
   write_count(group, "max_terms_interval", options.max_terms_interval);
   if (options.max_weight) write_count(group, "max_weight", *options.max_weight);
@@ -94,6 +95,7 @@ PropagateOptions read_options(const Group& group, std::size_t qubits) {
   options.cutoff = group.read_number<double>("cutoff");
   options.direction = read_direction(group);
   options.dense_gates = count_if_any(group, "dense_gates").value_or(0) != 0;
+  options.reorder = count_if_any(group, "reorder").value_or(0) != 0;
   options.raise_cutoff = count_if_any(group, "raise_cutoff").value_or(0) != 0;
   options.max_terms_interval = count_if_any(group, "max_terms_interval").value_or(options.max_terms_interval);
   options.max_weight = count_if_any(group, "max_weight");

@@ -1,4 +1,5 @@
 #include <coset/simulation/engine/arithmetic.hpp>
+#include <coset/simulation/plan/reordering.hpp>
 #include <coset/simulation/plan/run_plan.hpp>
 #include <coset/simulation/plan/way_back.hpp>
 
@@ -19,6 +20,12 @@ GateList adjoint(const GateList& gates, std::size_t written_gates) {
   });
 }
 
+void reorder(Stage& stage) {
+  const std::vector<std::size_t> layers = find_layers(stage.forward);
+  sort_by_layer(stage.forward, layers);
+  mirror_layers(stage.back, layers);
+}
+
 CircuitPlan plan_circuit(const Circuit& circuit, Direction direction, const PropagateOptions& options,
                          bool differentiates, QubitNumbering& numbering) {
   LoweredCircuit lowered = lower(circuit, numbering, {options.dense_gates, differentiates});
@@ -27,9 +34,11 @@ CircuitPlan plan_circuit(const Circuit& circuit, Direction direction, const Prop
   if (!differentiates) {
     if (direction == Direction::schrodinger) lowered.gates = adjoint(lowered.gates, circuit.size());
     plan.stages.push_back({fold_cliffords(lowered.gates, limits_weight)});
+    if (options.reorder) reorder(plan.stages[0]);
     return plan;
   }
   plan_way_back(lowered.gates, limits_weight, plan);
+  if (options.reorder) std::ranges::for_each(plan.stages, reorder);
   plan.varying_angles.assign(lowered.gates.varying_angles().begin(), lowered.gates.varying_angles().end());
   plan.gradient_entries = lowered.gradient_entries;
   plan.parameter_uses = std::move(lowered.parameter_uses);

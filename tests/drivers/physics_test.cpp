@@ -250,5 +250,24 @@ TEST_CASE_FIXTURE(Command, "flags that cannot be combined are refused") {
   check_refused(run("Z0", {"--noise", "n.json", "--output", "n.json"}), 2, "would overwrite the input 'n.json'");
 }
 
+TEST_CASE_FIXTURE(Command, "--reorder changes what is truncated, and every report says so") {
+  // As written, Z0 Z1 meets RY and RX on qubit 1 first. In layers, it meets RX on qubit 0 between them.
+  write_circuit("rx(0.9) q[0];\nrx(0.5) q[1];\nry(0.7) q[1];\n");
+  const Words flags = {"--cutoff", "0.4", "--reorder", "--json", "--output", "r.h5"};
+  const Outcome outcome = run("Z0 Z1", flags);
+  const Json printed = Json::parse(outcome.out);
+  const Json as_written = report("Z0 Z1", {"--cutoff", "0.4"});
+  CHECK(printed.at("dropped_l1") != as_written.at("dropped_l1"));
+  CHECK(printed.at("reorder") == true);
+  CHECK_FALSE(as_written.contains("reorder"));
+  CHECK(contains(outcome.err, "The gates were reordered"));
+  CHECK(contains(run("Z0", {"--reorder"}).out, "The gates were reordered"));
+  CHECK(contains(run_coset(folder, {"inspect", "r.h5"}).out, "gates reordered"));
+  CHECK(Json::parse(run_coset(folder, {"inspect", "r.h5", "--json"}).out).at("settings").at("reorder") == true);
+  subcommand = "converge";
+  CHECK(contains(run("Z0", {"--reorder"}).out, "The gates were reordered"));
+  CHECK(Json::parse(run("Z0", {"--reorder", "--json"}).out).at("reorder") == true);
+}
+
 }  // namespace
 }  // namespace coset::test

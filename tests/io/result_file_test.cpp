@@ -34,8 +34,8 @@ auto fields(const StepReport& s) {
 auto fields(const RunSettings& s) {
   const PropagateOptions& o = s.options;
   return std::tie(s.circuit, s.qubits, s.observable, s.backend, s.noise, s.prepare, s.overlap_strings, s.evolution,
-                  o.repeat, o.cutoff, o.max_weight, o.state, o.memory_budget, o.direction, o.dense_gates, o.max_terms,
-                  o.max_terms_interval, o.raise_cutoff);
+                  o.repeat, o.cutoff, o.max_weight, o.state, o.memory_budget, o.direction, o.dense_gates, o.reorder,
+                  o.max_terms, o.max_terms_interval, o.raise_cutoff);
 }
 
 bool same(const SavedResult& a, const SavedResult& b) {
@@ -63,7 +63,7 @@ SavedResult full_sample() {
   options.state = ProductState(state);
   options.memory_budget = 7'000'000'000;
   options.direction = Direction::schrodinger;
-  options.dense_gates = options.raise_cutoff = true;
+  options.dense_gates = options.reorder = options.raise_cutoff = true;
   options.max_terms = 8'000'000'000;
   options.max_terms_interval = 3;
   saved.settings.noise = "noise.json";
