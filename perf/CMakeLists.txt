@@ -19,9 +19,13 @@ function(coset_add_perf_suite name)
 endfunction()
 
 add_library(coset_perf_workloads STATIC
-  propagate/hash_table_peer.cpp propagate/step_builder.cpp propagate/workloads.cpp)
+  propagate/hash_table_peer.cpp propagate/interleaving.cpp propagate/step_builder.cpp propagate/workloads.cpp)
 target_link_libraries(coset_perf_workloads PUBLIC Coset::model)
-coset_add_perf_suite(propagate SOURCES propagate/suite.cpp LIBRARIES coset_perf_workloads Coset::simulation)
+add_library(coset_perf_run STATIC propagate/coset_run.cpp)
+target_link_libraries(coset_perf_run PUBLIC coset_perf_harness coset_perf_workloads PRIVATE Coset::simulation)
+coset_add_perf_suite(propagate SOURCES propagate/suite.cpp LIBRARIES coset_perf_run)
+add_executable(coset-perf-case propagate/case_main.cpp)
+target_link_libraries(coset-perf-case PRIVATE coset_perf_run)
 
 add_library(coset_perf_brickwork STATIC physics/brickwork.cpp physics/paulistrings_peer.cpp)
 target_link_libraries(coset_perf_brickwork PUBLIC Coset::model PRIVATE nlohmann_json::nlohmann_json)

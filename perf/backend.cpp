@@ -2,6 +2,8 @@
 
 #include <coset/core/kokkos_compat.hpp>
 
+#include <stdexcept>
+
 namespace coset::perf {
 
 std::string to_string(Backend backend) {
@@ -21,6 +23,13 @@ std::vector<Backend> built_backends() {
   backends.push_back(Backend::serial);
 #endif
   return backends;
+}
+
+Backend backend_named(const std::string& name) {
+  for (const Backend backend : built_backends()) {
+    if (to_string(backend) == name) return backend;
+  }
+  throw std::invalid_argument("this build has no back end '" + name + "'");
 }
 
 int host_threads(Backend backend) {

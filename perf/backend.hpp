@@ -15,6 +15,9 @@ std::string to_string(Backend backend);
 /// The back ends of this build, fastest first.
 std::vector<Backend> built_backends();
 
+/// Throws std::invalid_argument unless a back end of this name was built.
+Backend backend_named(const std::string& name);
+
 /// The host threads that work on `backend` may use. Kokkos must be running.
 int host_threads(Backend backend);
 

@@ -41,13 +41,6 @@ void declare_options(CLI::App& app, Request& request) {
       ->allow_extra_args(false);
 }
 
-Backend backend_named(const std::string& name) {
-  for (const Backend backend : built_backends()) {
-    if (to_string(backend) == name) return backend;
-  }
-  throw std::invalid_argument("this build has none of the back ends serial, openmp and cuda");
-}
-
 void measure(const Request& request) {
   const Suite& suite = *std::ranges::find(registered_suites(), request.suite, &Suite::name);
   Session session(backend_named(request.backend), request.quick, request.cases);

@@ -5,7 +5,7 @@
 
 namespace coset::perf {
 
-StepBuilder::StepBuilder(std::size_t qubits) : step_{Circuit(qubits), {}} {
+StepBuilder::StepBuilder(std::size_t qubits) : step_{Circuit(qubits), {}, {}} {
   // qelib1.inc has no ryy, so exported files define it.
   const GateCall turn{"rz", {1}, {Expression::parameter(0)}};
   const GateCall cx{"cx", {0, 1}};
@@ -13,6 +13,7 @@ StepBuilder::StepBuilder(std::size_t qubits) : step_{Circuit(qubits), {}} {
 }
 
 void StepBuilder::rotate(std::string_view letters, const std::vector<Qubit>& qubits, double angle) {
+  step_.gates.push_back({std::string(letters), qubits, angle});
   list_rotation(letters, qubits, angle);
   if (letters.size() > 2 || letters.front() != letters.back()) {
     write_ladder(letters, qubits, angle);
@@ -25,6 +26,7 @@ void StepBuilder::rotate(std::string_view letters, const std::vector<Qubit>& qub
 void StepBuilder::cx(Qubit control, Qubit target) {
   constexpr double quarter_turn = std::numbers::pi / 2;
   step_.circuit.add("cx", {control, target});
+  step_.gates.push_back({"CX", {control, target}});
   list_rotation("Z", {control}, quarter_turn);
   list_rotation("X", {target}, quarter_turn);
   list_rotation("ZX", {control, target}, -quarter_turn);

@@ -7,7 +7,7 @@
 
 namespace coset::perf {
 
-/// Writes both forms of a Step at once.
+/// Writes all forms of a Step at once.
 class StepBuilder {
  public:
   explicit StepBuilder(std::size_t qubits);

@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 
+#include "interleaving.hpp"
 #include "step_builder.hpp"
 
 namespace coset::perf {
@@ -18,14 +19,14 @@ double uniform(std::mt19937_64& bits, double low, double high) {
   return low + (high - low) * static_cast<double>(bits() >> 11) * 0x1p-53;
 }
 
-/// The neighbours of a square grid that is numbered row by row.
-std::vector<Sites> grid_bonds(Qubit side) {
+/// The neighbours of a grid that is numbered row by row.
+std::vector<Sites> grid_bonds(Qubit rows, Qubit columns) {
   std::vector<Sites> bonds;
-  for (Qubit row = 0; row < side; ++row) {
-    for (Qubit column = 0; column < side; ++column) {
-      const Qubit site = row * side + column;
-      if (column + 1 < side) bonds.push_back({site, site + 1});
-      if (row + 1 < side) bonds.push_back({site, site + side});
+  for (Qubit row = 0; row < rows; ++row) {
+    for (Qubit column = 0; column < columns; ++column) {
+      const Qubit site = row * columns + column;
+      if (column + 1 < columns) bonds.push_back({site, site + 1});
+      if (row + 1 < rows) bonds.push_back({site, site + columns});
     }
   }
   return bonds;
@@ -58,7 +59,7 @@ void rotate_each(StepBuilder& step, std::string_view letter, Qubit qubits, doubl
 template <Qubit side>
 Step tilted() {
   StepBuilder step(side * side);
-  for (const Sites& bond : grid_bonds(side)) step.rotate("ZZ", bond, 0.075);
+  for (const Sites& bond : grid_bonds(side, side)) step.rotate("ZZ", bond, 0.075);
   rotate_each(step, "Z", side * side, 0.05);
   rotate_each(step, "X", side * side, 0.05);
   return step.finish();
@@ -68,7 +69,7 @@ Step tilted() {
 Step ising2d() {
   StepBuilder step(121);
   for (Qubit qubit = 121; qubit-- > 0;) step.rotate("Z", {qubit}, -0.08 * 3.044382);
-  std::vector<Sites> bonds = grid_bonds(11);
+  std::vector<Sites> bonds = grid_bonds(11, 11);
   std::ranges::reverse(bonds);
   for (const Sites& bond : bonds) step.rotate("XX", bond, -0.08);
   return step.finish();
@@ -84,7 +85,7 @@ Step kicked() {
 
 /// The 8x8 XXZ model, in four layers of disjoint bonds.
 Step heisenberg() {
-  std::vector<Sites> bonds = grid_bonds(8);
+  std::vector<Sites> bonds = grid_bonds(8, 8);
   const auto layer = [](const Sites& bond) { return bond[1] - bond[0] == 1 ? bond[0] % 2 : 2 + bond[0] / 8 % 2; };
   std::ranges::stable_sort(bonds, {}, layer);
   StepBuilder step(64);
@@ -115,13 +116,14 @@ Step ansatz() {
   return step.finish();
 }
 
-/// 400 rotations on the sites and bonds of a 10x10 grid, in no order.
+/// Rotations on the sites and bonds of a grid, in no order.
+template <Qubit rows, Qubit columns, int gates>
 Step scrambled() {
   std::mt19937_64 bits(1);
-  std::vector<Sites> places = grid_bonds(10);
-  for (Qubit site = 0; site < 100; ++site) places.push_back({site});
-  StepBuilder step(100);
-  for (int gate = 0; gate < 400; ++gate) {
+  std::vector<Sites> places = grid_bonds(rows, columns);
+  for (Qubit site = 0; site < rows * columns; ++site) places.push_back({site});
+  StepBuilder step(std::size_t{rows} * columns);
+  for (int gate = 0; gate < gates; ++gate) {
     const Sites& place = places[bits() % places.size()];
     const std::string letters(place.size(), "XYZ"[bits() % 3]);
     step.rotate(letters, place, uniform(bits, -0.3, 0.3));
@@ -168,6 +170,21 @@ Step molecule() {
   return step.finish();
 }
 
+/// Every kind of gate that a peer may be given, on five qubits.
+Step mixed() {
+  std::mt19937_64 bits(1);
+  StepBuilder step(5);
+  for (Qubit turn = 0; turn < 12; ++turn) {
+    const Qubit first = 2 * turn % 5;
+    const Sites three{first, (first + 1) % 5, (first + 3) % 5};
+    step.rotate(std::string(1, "XYZ"[turn % 3]), {first}, uniform(bits, -1, 1));
+    step.cx(three[2], three[1]);
+    step.rotate(turn % 2 == 0 ? "YZX" : "XYY", three, uniform(bits, -1, 1));
+    step.rotate("ZZ", {three[0], three[1]}, (turn % 4 == 0 ? -0.5 : 0.5) * std::numbers::pi);
+  }
+  return step.finish();
+}
+
 }  // namespace
 
 std::vector<Workload> workloads() {
@@ -179,9 +196,31 @@ std::vector<Workload> workloads() {
       {"kicked", kicked, "", {"Z62", 20, 4e-4}, {"Z62", 20, 1e-4}, {"Z62", 20, 1e-5}},
       {"heisenberg", heisenberg, checkerboard(8), {"Z27", 4, 5e-5}, {"Z27", 5, 1e-5}, {"Z27", 10, 1e-5}},
       {"ansatz", ansatz, "", {"Z50", 4, 2e-5}, {"Z50", 5, 1e-5}, {"Z50", 11, 2e-5}},
-      {"scrambled", scrambled, "", {"Z55", 5, 5e-5}, {"Z55", 6, 1e-5}, {"Z55", 9, 5e-6}},
+      {"scrambled", scrambled<10, 10, 400>, "", {"Z55", 5, 5e-5}, {"Z55", 6, 1e-5}, {"Z55", 9, 5e-6}},
       {"molecule", molecule, ten_electrons, {"Z9", 2, 1e-5}, {"Z9", 2, 1e-6}, {"Z9", 3, 1e-8}},
   };
+}
+
+std::vector<Case> cases() {
+  std::vector<Case> all;
+  for (const auto& [name, step, state, quick, small, large] : workloads()) {
+    all.push_back({name + "/quick", step, state, quick});
+    all.push_back({name + "/small", step, state, small});
+    all.push_back({name + "/large", step, state, large});
+  }
+  for (const auto& size : {std::pair("quick", 10U), std::pair("small", 14U), std::pair("large", 24U)}) {
+    const auto transpiled = [steps = size.second] { return interleave(tilted<12>(), steps); };
+    all.push_back({std::string("transpiled/") + size.first, transpiled, "", {"Z20 Z21", 1, 1e-6}});
+  }
+  // The transpiled circuits as they were before. The longer one also measures the scaling with threads.
+  all.push_back({"tilted/14-steps", tilted<12>, "", {"Z20 Z21", 14, 1e-6}});
+  all.push_back({"tilted/24-steps", tilted<12>, "", {"Z20 Z21", 24, 1e-6}});
+  // A billion terms, and ten thousand.
+  all.push_back({"ising2d/huge", ising2d, "", {"Z60", 23, 1.2e-6}});
+  all.push_back({"scrambled/tiny", scrambled<4, 5, 1000>, "", {"Z7", 1, 1e-3}});
+  // It drops nothing, so every simulator must give one value.
+  all.push_back({"mixed/exact", mixed, "11010", {"Y1 Z3", 2, 1e-15}});
+  return all;
 }
 
 }  // namespace coset::perf

@@ -3,6 +3,7 @@
 
 #include <coset/simulation/circuit.hpp>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,10 +15,18 @@ struct Rotation {
   double angle = 0;
 };
 
-/// One step of a circuit, written twice.
+/// A rotation about `letters[k]` on `qubits[k]`, or with the letters "CX", that gate.
+struct Gate {
+  std::string letters;
+  std::vector<Qubit> qubits;
+  double angle = 0;
+};
+
+/// One step of a circuit, written three times.
 struct Step {
   Circuit circuit;                  ///< as a user's file would have it, with CX gates, ladders and definitions
-  std::vector<Rotation> rotations;  ///< the same unitary, for a peer that knows only rotations
+  std::vector<Gate> gates;          ///< the same unitary, for a peer that has wide rotations
+  std::vector<Rotation> rotations;  ///< and for one that knows only rotations
 };
 
 /// How far a workload is run.
@@ -37,5 +46,15 @@ struct Workload {
 };
 
 std::vector<Workload> workloads();
+
+struct Case {
+  std::string name;  ///< of a circuit and a size, such as "tilted/small"
+  std::function<Step()> step;
+  std::string state;
+  Run run;
+};
+
+/// Each size of each workload, the transpiled circuit, and the cases that answer one question each.
+std::vector<Case> cases();
 
 }  // namespace coset::perf

@@ -23,8 +23,10 @@ std::vector<GroupByRun> run_python_peers(const std::function<void(const std::fil
   const std::string table = stem + ".h5";
   const std::string answers = stem + ".txt";
   write(table);
-  const std::string command = "sh" + shell_word(COSET_PEERS_SCRIPT) + shell_word(COSET_PEERS_HOME) + shell_word(table) +
-                              ' ' + std::to_string(threads) + ' ' + std::to_string(runs) + " >" + shell_word(answers);
+  const std::string command = "sh" + shell_word(COSET_PEERS_SOURCES "/../run_python.sh") +
+                              shell_word(COSET_PEERS_HOME "/python") + shell_word(COSET_PEERS_SOURCES "/peers.py") +
+                              shell_word(table) + ' ' + std::to_string(threads) + ' ' + std::to_string(runs) + " >" +
+                              shell_word(answers);
   const int status = std::system(command.c_str());
   std::vector<GroupByRun> peers;
   std::ifstream lines(answers);

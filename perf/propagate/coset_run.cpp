@@ -1,0 +1,37 @@
+#include "coset_run.hpp"
+
+#include <coset/simulation/engine/overrides.hpp>
+
+#include "harness.hpp"
+#include "with_space.hpp"
+
+namespace coset::perf {
+namespace {
+
+std::function<StepReport()> bind_run(Backend backend, const Case& chosen, Variant variant) {
+  const PauliSum observable{{chosen.run.observable, 1}};
+  const PropagateOptions options{
+      .repeat = chosen.run.repeat, .cutoff = chosen.run.cutoff, .state = chosen.state, .reorder = variant.reorder};
+  return [=, circuit = chosen.step().circuit] {
+    StepReport report;
+    with_space(backend, [&](const auto& space) {
+      PropagateResult result;
+      const double seconds = seconds_of(
+          [&] { result = detail::propagate(space, circuit, observable, options, {.portable = variant.portable}); });
+      report = result.steps.back();
+      report.seconds = seconds;
+    });
+    return report;
+  };
+}
+
+}  // namespace
+
+std::function<StepReport()> prepare_coset(Backend backend, const Case& chosen, Variant variant) {
+  Case start = chosen;
+  start.run = {chosen.run.observable, 1, 1e-2};
+  bind_run(backend, start, variant)();
+  return bind_run(backend, chosen, variant);
+}
+
+}  // namespace coset::perf
