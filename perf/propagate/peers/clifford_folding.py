@@ -56,7 +56,7 @@ def fold_cliffords(job: Job) -> tuple[list[Gate], Gate]:
     """The rotations of all repeats, and the observable with its coefficient for an angle. They give the same terms."""
     frame = Frame(job.qubits)
     rotations = []
-    for gate in [rotation for gate in job.gates for rotation in gate.rotations()] * job.repeat:
+    for gate in [rotation for written in job.gates for rotation in written.rotations()] * job.repeat:
         if abs(gate.angle) == math.pi / 2:
             frame.add_quarter_turn(gate)
         else:

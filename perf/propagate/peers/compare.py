@@ -5,6 +5,7 @@ Linux. Every contender first runs a case that drops no term, to check how it is 
 """
 
 import argparse
+import contextlib
 import fnmatch
 import importlib.metadata
 import os
@@ -77,6 +78,8 @@ def take_runs(process: "subprocess.Popen[str]", result: Result, limit: float, re
     assert process.stdin and process.stdout
     if process.stdout.readline() != "ready\n":
         return
+    with contextlib.suppress(OSError):  # without this, the peak may be that of the start-up
+        Path(f"/proc/{process.pid}/clear_refs").write_text("5")
     before = resident_bytes(process.pid, "VmRSS")
     began = time.monotonic()
     while result.runs == 0 or (result.runs < MOST_RUNS and time.monotonic() - began < repeat_for):

@@ -118,14 +118,15 @@ def cost_table(results: list[Result]) -> str:
 def scaling_table(results: list[Result]) -> str:
     done = [result for result in results if result.status == "done"]
     alone = {(result.case, result.contender): result for result in done if result.threads == 1}
+    scaled = {(result.case, result.contender) for result in done if result.threads > 1} & alone.keys()
     rows = [
         [f"`{result.case}`", name_of(result), str(result.threads), rounded(result.seconds)]
         + [f"{alone[result.case, result.contender].seconds / result.seconds:.1f}x"]
         for result in done
-        if (result.case, result.contender) in alone
+        if (result.case, result.contender) in scaled
     ]
     heads = ["Case", "Run by", "Threads", "Seconds", "Speed-up"]
-    return markdown("Scaling with threads", heads, rows) if len(rows) > len(alone) else ""
+    return markdown("Scaling with threads", heads, rows) if rows else ""
 
 
 def rule_table(results: list[Result]) -> str:
@@ -177,7 +178,7 @@ def main() -> None:
     if faults := [f"{case}: there is no result of Coset" for case in sorted(unchecked)] + disagreements(results):
         sys.exit("\n".join(faults))
     results = [result for result in results if result.case != EXACT_CASE]
-    fields = fields_of(results)
+    fields = fields_of([result for result in results if not result.contender.endswith("reorder")])
     tables = [table for field in fields for table in (field.time_table(), field.memory_table())]
     print("\n".join(filter(None, [*tables, cost_table(results), scaling_table(results), rule_table(results)])), end="")
     if arguments.plot:
