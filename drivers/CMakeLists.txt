@@ -4,6 +4,7 @@ target_link_libraries(coset_command_backend PUBLIC Coset::model PRIVATE Coset::a
 
 add_executable(coset
   command/arguments.cpp
+  command/checkpointing.cpp
   command/converge.cpp
   command/flag_values.cpp
   command/groups.cpp

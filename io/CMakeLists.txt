@@ -1,8 +1,11 @@
 coset_add_library(io
+  checkpoint_file.cpp
+  hdf5/checkpoint_groups.cpp
   hdf5/dataset.cpp
   hdf5/file_header.cpp
   hdf5/group.cpp
   hdf5/handle.cpp
+  hdf5/history_group.cpp
   hdf5/settings_group.cpp
   hdf5/sum_group.cpp
   input_error.cpp

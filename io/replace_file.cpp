@@ -29,11 +29,17 @@ fs::path follow_links(fs::path path) {
   fail_with(ELOOP);
 }
 
+fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
+
+/// What the names of the drafts of `file` begin with. Its own name may be too long to be a part of theirs.
+std::string draft_prefix(const fs::path& file) {
+  return "coset-" + std::to_string(std::hash<std::string>{}(file.filename().string())) + '-';
+}
+
 /// A new file in the folder of `target`. It is removed again unless it is committed.
 class Draft {
  public:
-  explicit Draft(const fs::path& target)
-      : target_(follow_links(target)), folder_(target_.has_parent_path() ? target_.parent_path() : ".") {
+  explicit Draft(const fs::path& target) : target_(follow_links(target)), folder_(folder_of(target_)) {
     if (target_.empty()) throw std::runtime_error("the name is empty");
     if (struct stat old = {}; ::stat(target_.c_str(), &old) == 0) {
       if (S_ISDIR(old.st_mode)) throw std::runtime_error("it is a folder");
@@ -45,7 +51,7 @@ class Draft {
 
     std::random_device random;
     do {
-      path_ = folder_ / ("coset-" + std::to_string(random()) + ".partial");
+      path_ = folder_ / (draft_prefix(target_) + std::to_string(random()) + ".partial");
       descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (descriptor_ < 0 && errno == EEXIST);
     if (descriptor_ < 0 && errno == ENOENT) throw std::runtime_error("there is no folder '" + folder_.string() + "'");
@@ -102,6 +108,26 @@ void replace_file(const fs::path& target, const std::function<void(const fs::pat
     draft.commit();
   } catch (const std::runtime_error& error) {
     throw unwritable(target, error);
+  }
+}
+
+void start_syncing([[maybe_unused]] const fs::path& draft) {
+#ifdef SYNC_FILE_RANGE_WRITE
+  if (const int descriptor = ::open(draft.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
+    ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    ::close(descriptor);
+  }
+#endif
+}
+
+void remove_drafts(const fs::path& target) {
+  try {
+    const fs::path file = follow_links(target);
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_of(file))) {
+      const std::string name = entry.path().filename().string();
+      if (name.starts_with(draft_prefix(file)) && name.ends_with(".partial")) ::unlink(entry.path().c_str());
+    }
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the next write reports a bad path.
   }
 }
 

@@ -66,4 +66,10 @@ void write_result(const std::filesystem::path& file, const RunSettings& settings
 /// Throws InputError if the file is not a result, is of a newer format version, or is damaged or incomplete.
 SavedResult read_result(const std::filesystem::path& file);
 
+namespace detail {
+
+/// Whether this is a regular file that begins as HDF5 files do.
+bool is_hdf5_file(const std::filesystem::path& file);
+
+}  // namespace detail
 }  // namespace coset

@@ -24,6 +24,7 @@ target_link_libraries(coset_perf_workloads PUBLIC Coset::model)
 add_library(coset_perf_run STATIC propagate/coset_run.cpp)
 target_link_libraries(coset_perf_run PUBLIC coset_perf_harness coset_perf_workloads PRIVATE Coset::simulation)
 coset_add_perf_suite(propagate SOURCES propagate/suite.cpp LIBRARIES coset_perf_run)
+coset_add_perf_suite(checkpoint SOURCES checkpoint/suite.cpp LIBRARIES coset_perf_run Coset::io)
 add_executable(coset-perf-case propagate/case_main.cpp)
 target_link_libraries(coset-perf-case PRIVATE coset_perf_run)
 

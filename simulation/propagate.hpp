@@ -15,6 +15,10 @@
 
 namespace coset {
 
+namespace detail {
+class Checkpointer;
+}
+
 /// Where a run stands after a whole number of repeats. Everything but `value` and `terms` counts from its start.
 struct StepReport {
   double value = 0;              ///< the expectation value
@@ -72,6 +76,9 @@ struct PropagateOptions {
   /// Whether gates move past those that they commute with, into layers. That speeds up circuits whose layers a compiler
   /// has interleaved. The circuit stays the same operation, but truncation follows the new order and drops other terms.
   bool reorder = false;
+  /// A CheckpointFile (io/checkpoint_file.hpp) that `propagate` saves to, and may resume from. A run that resumes first
+  /// calls `on_step`, but not `on_sum`, for the repeats that were finished before.
+  detail::Checkpointer* checkpoint = nullptr;
 };
 
 /// The report of the last repeat, with those of all repeats and the final sum.

@@ -36,6 +36,13 @@ std::optional<std::string> fault_as_sum(const std::string& text) {
   }
 }
 
+PauliSum load_final_sum(const std::string& result_file, std::optional<std::size_t> qubits) {
+  PauliSum sum = read_result(result_file).sum;
+  if (!qubits || sum.qubits() <= *qubits) return sum;
+  throw InputError(result_file, "its sum acts on qubit " + std::to_string(sum.qubits() - 1) + ", but the circuit has " +
+                                    counted(*qubits, "qubit"));
+}
+
 ProductState load_state(const std::string& labels_or_file) {
   std::error_code is_absent;
   const fs::file_status status = fs::status(labels_or_file, is_absent);
@@ -110,6 +117,7 @@ PauliSum load_sum(const std::string& flag, const std::string& text_or_file, std:
     throw UsageError(given + " is neither a file nor a Pauli sum\n  as a file: " + file_error.message() +
                      "\n  as a sum: " + *fault);
   }
+  if (fault && detail::is_hdf5_file(text_or_file)) return load_final_sum(text_or_file, qubits);
   if (fault) return read_pauli_sum(text_or_file, {.qubits = qubits});
   if (fs::is_regular_file(status)) {
     throw UsageError(given + " is both a file and a Pauli sum; write " + in_quotes("./" + text_or_file) +

@@ -12,7 +12,7 @@
 
 namespace coset::command {
 
-/// A run that finished. `error` says what failed after it.
+/// A run that finished or was interrupted. `error` says what ended it, or what failed after it.
 std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
                         const std::optional<std::string>& error = {});
 

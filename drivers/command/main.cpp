@@ -1,4 +1,5 @@
 // The `coset` command. docs/command.md is its manual.
+#include <coset/io/checkpoint_file.hpp>
 #include <coset/io/input_error.hpp>
 
 #include <algorithm>
@@ -21,7 +22,7 @@
 namespace coset::command {
 namespace {
 
-enum class ExitStatus : std::uint8_t { success = 0, failure = 1, usage = 2, memory_budget = 3 };
+enum class ExitStatus : std::uint8_t { success = 0, failure = 1, usage = 2, memory_budget = 3, interrupted = 4 };
 
 std::string help_line(const std::vector<Subcommand>& subcommands, const std::string& word) {
   return std::ranges::count(subcommands, word, &Subcommand::name) == 0 ? "coset --help" : "coset " + word + " --help";
@@ -44,6 +45,9 @@ ExitStatus execute(int argc, const char* const* argv) {
   } catch (const StoppedAtBudget& error) {
     std::cerr << "coset: " << error.what() << '\n';
     return ExitStatus::memory_budget;
+  } catch (const RunInterrupted& error) {
+    std::cerr << "coset: " << error.what() << "\nRun it again with --resume to go on.\n";
+    return ExitStatus::interrupted;
   } catch (const InputError& error) {
     std::cerr << error.what() << '\n';  // starts with its place, where editors look for it
   } catch (const std::bad_alloc&) {

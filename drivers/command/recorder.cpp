@@ -22,10 +22,24 @@ PropagateOptions Recorder::options() {
     options.on_step = [this](const StepReport& report) { add_step(report); };
     return options;
   }
+  options.on_step = [this](const StepReport& report) {
+    const Record& record = records_.at(present_);
+    if (record.steps.size() < record.extras.overlaps.size()) add_step(report);  // one that a checkpoint held
+  };
   options.on_sum = [this](const StepReport& report, const PropagatedSum& sum) {
     records_.at(present_).extras.overlaps.push_back(sum.overlaps(inputs_.settings.overlap_strings));
     add_step(report);
   };
+  return options;
+}
+
+CheckpointOptions Recorder::connect(CheckpointOptions options) {
+  options.log = [this](const std::string& news) {
+    bar_.erase();
+    std::cerr << "coset: " + news + '\n';
+  };
+  options.overlaps = &records_[0].extras.overlaps;
+  options.overlap_strings = inputs_.settings.overlap_strings;
   return options;
 }
 

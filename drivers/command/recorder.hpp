@@ -1,5 +1,6 @@
 #pragma once
 
+#include <coset/io/checkpoint_file.hpp>
 #include <coset/simulation/gradient.hpp>
 
 #include <cstddef>
@@ -20,6 +21,9 @@ class Recorder {
 
   /// The options of the run, with callbacks to this object.
   PropagateOptions options();
+
+  /// These options, with this object as their log and as the keeper of the overlaps.
+  CheckpointOptions connect(CheckpointOptions options);
 
   /// Takes the result of a run of `differentiate`, which ends only after its last step.
   void add_gradient(GradientResult result);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "backend.hpp"
+#include "checkpointing.hpp"
 #include "inputs.hpp"
 #include "json_report.hpp"
 #include "notes.hpp"
@@ -21,7 +22,11 @@ namespace {
 /// Returns the result if the way that it was computed leaves a sum.
 std::optional<PropagateResult> compute(const RunArguments& arguments, const Inputs& inputs, const Backend& backend,
                                        Recorder& recorder) {
-  const PropagateOptions options = recorder.options();
+  PropagateOptions options = recorder.options();
+  std::optional<CheckpointFile> checkpoint;
+  if (arguments.checkpoint) {
+    options.checkpoint = &checkpoint.emplace(*arguments.checkpoint, recorder.connect(checkpoint_options(arguments)));
+  }
   if (arguments.gradient) {
     for (const PauliSum& observable : inputs.observables) {
       recorder.add_gradient(backend.differentiate(inputs.circuit(), observable, options));
@@ -45,7 +50,9 @@ std::string advice(const MemoryBudgetExceeded& stop, const RunArguments& argumen
 
 void run(RunArguments& arguments) {
   complete(arguments);
-  if (arguments.output) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed pipe must not cost the file
+  // A closed pipe must not cost a file.
+  if (arguments.output || arguments.checkpoint) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  if (arguments.checkpoint) catch_checkpoint_signals();
   std::optional<Backend> backend;
   const Inputs inputs = load_inputs(arguments, backend);
   const RunSettings& settings = inputs.settings;
@@ -58,6 +65,10 @@ void run(RunArguments& arguments) {
     recorder.print_overlaps();
     if (arguments.json) print(json_report(settings, recorder.records(), stop));
     throw StoppedAtBudget(advice(stop, arguments));
+  } catch (const RunInterrupted& stop) {
+    recorder.print_overlaps();
+    if (arguments.json) print(json_report(settings, recorder.records(), stop.what()));
+    throw;
   }
 
   // The JSON comes last, so that it can tell of a file that was not written.
@@ -79,9 +90,13 @@ void run(RunArguments& arguments) {
 
 /// `names` are the flags that come before those that both subcommands have.
 Subcommand describe(std::string name, std::string summary, std::vector<std::string_view> names) {
-  names.insert(names.end(), {"--observable", "--state", "--prepare", "--noise", "--direction", "--cutoff",
-                             "--max-weight", "--max-terms", "--max-terms-interval", "--max-memory", "--reorder",
-                             "--overlap", "--gradient", "--backend", "--threads", "--output", "--json"});
+  names.insert(names.end(), {"--observable", "--state",      "--prepare",
+                             "--noise",      "--direction",  "--cutoff",
+                             "--max-weight", "--max-terms",  "--max-terms-interval",
+                             "--max-memory", "--reorder",    "--overlap",
+                             "--gradient",   "--backend",    "--threads",
+                             "--output",     "--checkpoint", "--checkpoint-every",
+                             "--resume",     "--json"});
   const auto arguments = std::make_shared<RunArguments>();
   return {std::move(name), std::move(summary), run_flags(*arguments, names), [arguments] { run(*arguments); },
           "--observable may be given several times. " + budget_help()};

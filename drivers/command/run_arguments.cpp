@@ -1,5 +1,7 @@
 #include "run_arguments.hpp"
 
+#include <coset/io/checkpoint_file.hpp>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
@@ -100,6 +102,17 @@ std::vector<Flag> output_flags(RunArguments& to) {
   };
 }
 
+std::vector<Flag> checkpoint_flags(RunArguments& to) {
+  return {
+      {"--checkpoint", "FILE.h5", "Save the run at intervals and on SIGUSR1; on SIGTERM or SIGINT, save it and stop",
+       [&](Text text) { to.checkpoint = parse_path("--checkpoint", text); }},
+      {"--checkpoint-every", "SECONDS",
+       "That interval (default " + std::to_string(static_cast<int>(CheckpointOptions{}.every_seconds)) + ')',
+       [&](Text text) { to.checkpoint_every = parse_magnitude("--checkpoint-every", text); }},
+      {"--resume", "", "Go on from the checkpoint, or start afresh if there is none", [&](Text) { to.resume = true; }},
+  };
+}
+
 void forbid(bool is_given, const std::string& message) {
   if (is_given) throw UsageError(message);
 }
@@ -112,6 +125,23 @@ void check_gradient(const RunArguments& arguments) {
   forbid(options.raise_cutoff, start + "--max-memory; truncate with --cutoff or --max-weight");
   forbid(options.direction == Direction::schrodinger, start + "--direction schrodinger");
   forbid(arguments.overlap.has_value(), start + "--overlap; give each a run of its own");
+}
+
+void check_checkpoint(const RunArguments& arguments) {
+  if (!arguments.checkpoint) {
+    forbid(arguments.resume || arguments.checkpoint_every, "--resume and --checkpoint-every need --checkpoint");
+    return;
+  }
+  forbid(arguments.gradient, "--gradient cannot be combined with --checkpoint");
+  forbid(arguments.observables.size() > 1,
+         "--checkpoint cannot be combined with more than one --observable: a checkpoint holds one sum");
+  const auto resolved = [](const std::string& path) {
+    std::error_code is_unreachable;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), is_unreachable);
+  };
+  const std::filesystem::path checkpoint = resolved(*arguments.checkpoint);
+  forbid(arguments.output && !checkpoint.empty() && resolved(*arguments.output) == checkpoint,
+         "--checkpoint and --output must be different files");
 }
 
 void check_evolution(const RunArguments& arguments) {
@@ -128,7 +158,7 @@ void check_evolution(const RunArguments& arguments) {
 
 std::vector<Flag> run_flags(RunArguments& arguments, const std::vector<std::string_view>& names) {
   std::vector<Flag> all;
-  for (const auto part : {input_flags, truncation_flags, output_flags}) {
+  for (const auto part : {input_flags, truncation_flags, output_flags, checkpoint_flags}) {
     for (Flag& flag : part(arguments)) all.push_back(std::move(flag));
   }
   std::vector<Flag> chosen;
@@ -145,6 +175,7 @@ void complete(RunArguments& arguments) {
   forbid(arguments.output && arguments.observables.size() > 1,
          "--output cannot be combined with more than one --observable: a result file holds one sum");
   if (arguments.gradient) check_gradient(arguments);
+  check_checkpoint(arguments);
   check_evolution(arguments);
 
   if (arguments.steps) options.repeat = *arguments.steps;

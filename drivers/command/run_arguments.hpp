@@ -33,6 +33,10 @@ struct RunArguments {
   int threads = 0;  ///< 0 leaves the choice to OpenMP
   std::optional<std::string> output;
   bool json = false;
+
+  std::optional<std::string> checkpoint;
+  std::optional<double> checkpoint_every;
+  bool resume = false;
 };
 
 /// The flags of these names, in this order. They write to `arguments`.

@@ -29,7 +29,6 @@ Dataset::Dataset(Handle handle, std::string path, NumberType type, Shape shape)
 Dataset Dataset::create(const Group& group, const std::string& name, NumberType type, Shape shape, bool compress) {
   const std::string failure = "cannot add " + group.path_of(name);
   const Extent extent = extent_of(shape);
-  const Handle space(H5Screate_simple(rank_of(shape), extent.data(), nullptr), failure);
   const Handle layout(H5Pcreate(H5P_DATASET_CREATE), failure);
   if (!is_empty(extent)) {
     const hsize_t row_bytes = extent[1] * H5Tget_size(type.file);
@@ -38,6 +37,18 @@ Dataset Dataset::create(const Group& group, const std::string& name, NumberType 
     if (compress && H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) check(H5Pset_deflate(layout.id(), 1), failure);
     check(H5Pset_fletcher32(layout.id()), failure);
   }
+  return create_with(layout, group, name, type, shape);
+}
+
+Dataset Dataset::create_contiguous(const Group& group, const std::string& name, NumberType type, Shape shape) {
+  return create_with(Handle(H5Pcreate(H5P_DATASET_CREATE), "cannot add " + group.path_of(name)), group, name, type,
+                     shape);
+}
+
+Dataset Dataset::create_with(const Handle& layout, const Group& group, const std::string& name, NumberType type,
+                             Shape shape) {
+  const std::string failure = "cannot add " + group.path_of(name);
+  const Handle space(H5Screate_simple(rank_of(shape), extent_of(shape).data(), nullptr), failure);
   const hid_t id = H5Dcreate2(group.id(), name.c_str(), type.file, space.id(), H5P_DEFAULT, layout.id(), H5P_DEFAULT);
   return {Handle(id, failure), group.path_of(name), type, shape};
 }

@@ -26,6 +26,9 @@ class Dataset {
   static Dataset create(const Group& group, const std::string& name, NumberType type, Shape shape,
                         bool compress = false);
 
+  /// Adds a dataset with no chunks, which is faster and can have several writers. It needs a checksum of its own.
+  static Dataset create_contiguous(const Group& group, const std::string& name, NumberType type, Shape shape);
+
   /// Opens a dataset of this type, and checks that the file holds every part of it: HDF5 would read a gap as zeros.
   static Dataset open(const Group& group, const std::string& name, NumberType type);
 
@@ -49,6 +52,9 @@ class Dataset {
 
   Dataset(Handle handle, std::string path, NumberType type, Shape shape);
 
+  static Dataset create_with(const Handle& layout, const Group& group, const std::string& name, NumberType type,
+                             Shape shape);
+
   Selection select(std::uint64_t first_row, std::uint64_t rows) const;
   void check_stored() const;
 
@@ -63,6 +69,11 @@ void write_list(const Group& group, const std::string& name, const std::vector<N
   Dataset dataset = Dataset::create(group, name, number_type<Number>(), {values.size()});
   dataset.write(0, values.size(), values.data());
   dataset.close();
+}
+
+template <class Number>
+std::uint64_t length_of(const Group& group, const std::string& name) {
+  return Dataset::open(group, name, number_type<Number>()).shape().rows;
 }
 
 /// Reads a list that must have `length` entries.

@@ -70,6 +70,8 @@ NumberType number_type() {
     return {H5T_NATIVE_DOUBLE, H5T_IEEE_F64LE};
   } else if constexpr (std::is_same_v<Number, std::uint8_t>) {
     return {H5T_NATIVE_UINT8, H5T_STD_U8LE};
+  } else if constexpr (std::is_same_v<Number, std::uint64_t>) {  // for words of bits
+    return {H5T_NATIVE_UINT64, H5T_STD_U64LE};
   } else {
     // Signed, since NumPy turns a mix of signed and unsigned 64-bit integers into floats.
     static_assert(std::is_same_v<Number, std::int64_t>);

@@ -8,10 +8,12 @@
 namespace coset::perf {
 namespace {
 
-std::function<StepReport()> bind_run(Backend backend, const Case& chosen, Variant variant) {
+std::function<StepReport()> bind_run(Backend backend, const Case& chosen, Variant variant, PropagateOptions options) {
   const PauliSum observable{{chosen.run.observable, 1}};
-  const PropagateOptions options{
-      .repeat = chosen.run.repeat, .cutoff = chosen.run.cutoff, .state = chosen.state, .reorder = variant.reorder};
+  options.repeat = chosen.run.repeat;
+  options.cutoff = chosen.run.cutoff;
+  options.state = chosen.state;
+  options.reorder = variant.reorder;
   return [=, circuit = chosen.step().circuit] {
     StepReport report;
     with_space(backend, [&](const auto& space) {
@@ -27,11 +29,12 @@ std::function<StepReport()> bind_run(Backend backend, const Case& chosen, Varian
 
 }  // namespace
 
-std::function<StepReport()> prepare_coset(Backend backend, const Case& chosen, Variant variant) {
+std::function<StepReport()> prepare_coset(Backend backend, const Case& chosen, Variant variant,
+                                          PropagateOptions options) {
   Case start = chosen;
   start.run = {chosen.run.observable, 1, 1e-2};
-  bind_run(backend, start, variant)();
-  return bind_run(backend, chosen, variant);
+  bind_run(backend, start, variant, {})();
+  return bind_run(backend, chosen, variant, std::move(options));
 }
 
 }  // namespace coset::perf

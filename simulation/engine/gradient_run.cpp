@@ -104,7 +104,8 @@ class WayBack {
  private:
   std::vector<std::uint64_t> undo_once(const CircuitPlan& circuit, bool has_checkpoints, double share) {
     WindowedSum& sum = run_.last_sum();
-    const auto on_window = [&](std::size_t source) {
+    const auto on_window = [&](const Segment& segment, std::size_t operation) {
+      const std::size_t source = segment.operations[operation].source;
       const double done =
           static_cast<double>(circuit.written_gates - 1 - source) / static_cast<double>(circuit.written_gates);
       run_.report_progress(fraction_ + share * done, sum.store().size());

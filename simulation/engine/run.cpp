@@ -41,6 +41,7 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
     : began_(began),
       backend_(backend),
       plan_(plan),
+      observable_(observable),
       options_(options),
       start_(observable, options, plan),
       numbering_(with_qubits_of(start_.terms, plan.numbering)),
@@ -55,9 +56,10 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
       sum_(backend, settings_, numbering_, options) {}
 
 void Run::go_forward(const BeforeStage& before_stage) {
-  sum_.load(start_);
-  for (std::size_t repeat = 0; repeat < options_.repeat; ++repeat) {
-    apply(plan_.step, sum_, repeat, before_stage);
+  std::optional<GatePosition> resumed = resume();
+  if (!resumed) sum_.load(start_);
+  for (std::size_t repeat = steps_.size(); repeat < options_.repeat; ++repeat) {
+    apply(plan_.step, sum_, repeat, before_stage, std::exchange(resumed, {}).value_or(GatePosition{}));
     terms_ = sum_.store().size();
     if (plan_.prepare) {
       prepared_.emplace(backend_, settings_, numbering_, options_).load(sum_);
@@ -76,21 +78,33 @@ void Run::go_forward(const BeforeStage& before_stage) {
   }
 }
 
-void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat, const BeforeStage& before_stage) {
+void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat, const BeforeStage& before_stage,
+                GatePosition from) {
+  // While a copy goes through the preparation, the sum itself waits at the end of its repeat.
+  const bool is_step = &circuit == &plan_.step;
+  bool met_window = false;
   for (const Stage& stage : circuit.stages) {
     if (before_stage && circuit.has_checkpoints(repeat)) before_stage(sum);
-    sum.apply(stage.forward, [&](std::size_t source) {
-      if (&circuit == &plan_.step) gates_done_ = circuit.written_gates - 1 - source;
+    const auto on_window = [&](const Segment& segment, std::size_t operation) {
+      met_window = true;
+      if (is_step) gates_done_ = circuit.written_gates - 1 - segment.operations[operation].source;
       terms_ = sum.store().size();
       report_progress(fraction() * forward_share(), terms_);
-    });
+      save_if_asked([&] {
+        const auto index = static_cast<std::size_t>(&segment - stage.forward.data());
+        return is_step ? GatePosition::before(circuit, index, operation) : GatePosition::end_of(plan_.step);
+      });
+    };
+    sum.apply(std::span(stage.forward).subspan(from.segment), on_window, {}, from.operation);
   }
+  if (!met_window && is_step) save_if_asked([&] { return GatePosition::end_of(circuit); });
   sum.limit_terms();
 }
 
 void Run::measure_last_step() {
   if (prepared_) prepared_peak_ = std::max(prepared_peak_, prepared_->store().budget().peak());
-  steps_.back().peak_bytes = sum_.store().budget().peak() + prepared_peak_;
+  const std::uint64_t earlier = steps_.size() > 1 ? steps_[steps_.size() - 2].peak_bytes : 0;  // more only if resumed
+  steps_.back().peak_bytes = std::max(earlier, sum_.store().budget().peak() + prepared_peak_);
   steps_.back().seconds = std::chrono::duration<double>(Clock::now() - began_).count();
 }
 

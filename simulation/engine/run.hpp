@@ -1,6 +1,7 @@
 #pragma once
 
 #include <coset/simulation/engine/windowed_sum.hpp>
+#include <coset/simulation/plan/gate_position.hpp>
 
 #include <chrono>
 #include <cstdint>
@@ -50,7 +51,11 @@ class Run {
   void report_progress(double fraction, std::uint64_t terms);
 
  private:
-  void apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat, const BeforeStage& before_stage);
+  void apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat, const BeforeStage& before_stage,
+             GatePosition from = {});
+  /// Loads the sum from the checkpoint, if there is one to resume, and says where in the next repeat it stands.
+  std::optional<GatePosition> resume();
+  void save_if_asked(const std::function<GatePosition()>& locate);
   void report_step();
   double fraction() const;
   MemoryBudgetExceeded out_of_memory();
@@ -65,6 +70,7 @@ class Run {
   Clock::time_point began_;
   const Backend& backend_;
   const RunPlan& plan_;
+  const PauliSum& observable_;
   const PropagateOptions& options_;
   Start start_;
   QubitNumbering numbering_;

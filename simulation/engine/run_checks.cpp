@@ -49,6 +49,9 @@ void check_run(const Circuit& circuit, std::span<const PauliSum> observables, co
     throw std::invalid_argument("the circuit that prepares the state has " + std::to_string(options.prepare->qubits()) +
                                 " qubits, but the main one has " + describe_qubits(circuit));
   }
+  if (options.checkpoint != nullptr && observables.size() > 1) {
+    throw std::invalid_argument("a checkpoint holds the run of one observable");
+  }
   for (const PauliSum& observable : observables) check_observable(circuit, observable);
 }
 
@@ -59,6 +62,7 @@ void check_gradient_options(const PropagateOptions& options) {
   refuse_if(options.dense_gates, "dense_gates");
   refuse_if(options.max_terms.has_value(), "max_terms");
   refuse_if(options.raise_cutoff, "raise_cutoff");
+  refuse_if(options.checkpoint != nullptr, "a checkpoint");
   refuse_if(options.on_sum != nullptr, "on_sum");
   refuse_if(options.direction != Direction::heisenberg, "the schrodinger direction");
 }

@@ -42,26 +42,43 @@ void WindowedSum::load(const Start& start) {
   widen_to_layout();
 
   const RowShape format = store_->format();
-  const std::uint64_t room = store_->most_terms(format.key_words());
-  const std::uint64_t batch_rows = std::clamp<std::uint64_t>(room / 8, 1, (1 << 20) / format.row_words() + 1);
-  std::vector<Word> rows;
-  for (std::size_t term = 0; term < terms.size(); ++term) {
-    rows.resize(rows.size() + format.row_words());
-    Word* const row = &rows[rows.size() - format.row_words()];
-    for (const PauliFactor factor : terms.string(term)) {
-      const Bit bit = x_bit(factor);
-      row[bit / 64] |= static_cast<Word>(factor.pauli) << bit % 64;
+  append([&](std::uint64_t most_rows, const TermStore::RowVisitor& visit) {
+    std::vector<Word> rows;
+    for (std::size_t term = 0; term < terms.size(); ++term) {
+      rows.resize(rows.size() + format.row_words());
+      Word* const row = &rows[rows.size() - format.row_words()];
+      for (const PauliFactor factor : terms.string(term)) {
+        const Bit bit = x_bit(factor);
+        row[bit / 64] |= static_cast<Word>(factor.pauli) << bit % 64;
+      }
+      row[format.key_words()] = bit_cast<Word>(terms.coefficient(term));
+      if (is_stored_negated(row, format.key_words())) negate_coefficient(format, row);
+      if (rows.size() < most_rows * format.row_words() && term + 1 < terms.size()) continue;
+      visit(rows);
+      rows.clear();
     }
-    row[format.key_words()] = bit_cast<Word>(terms.coefficient(term));
-    if (is_stored_negated(row, format.key_words())) negate_coefficient(format, row);
-    if (rows.size() < batch_rows * format.row_words() && term + 1 < terms.size()) continue;
+  });
+  limit_terms();
+}
+
+void WindowedSum::load(KeyLayout layout, int key_words, const TruncationState& truncation, const RowSource& source) {
+  layout_ = std::move(layout);
+  if (key_words > store_->key_words()) store_->widen(key_words);
+  set_cutoff(truncation.cutoff);
+  settled_ = truncation.settled;
+  loaded_tally_ = truncation.tally;
+  append(source);
+}
+
+void WindowedSum::append(const RowSource& source) {
+  const RowShape format = store_->format();
+  const double cutoff = store_->truncation().cutoff;
+  const std::uint64_t room = store_->most_terms(format.key_words());
+  source(std::clamp<std::uint64_t>(room / 8, 1, (1 << 20) / format.row_words() + 1), [&](std::span<const Word> rows) {
     if (options_.raise_cutoff && store_->size() + rows.size() / format.row_words() > room) raise_cutoff(room);
     store_->append(rows);
-    rows.clear();
-  }
-  if (store_->truncation().cutoff > options_.cutoff)
-    drop_up_to({~Word{0}, bit_cast<Word>(store_->truncation().cutoff)});
-  limit_terms();
+  });
+  if (store_->truncation().cutoff > cutoff) drop_up_to({~Word{0}, bit_cast<Word>(store_->truncation().cutoff)});
 }
 
 void WindowedSum::load(const WindowedSum& other) {
@@ -72,13 +89,15 @@ void WindowedSum::load(const WindowedSum& other) {
   store_->copy_rows(*other.store_);
 }
 
-void WindowedSum::apply(std::span<const Segment> segments, const OnWindow& on_window, std::span<std::uint64_t> slopes) {
+void WindowedSum::apply(std::span<const Segment> segments, const OnWindow& on_window, std::span<std::uint64_t> slopes,
+                        std::size_t skipped) {
   for (const Segment& segment : segments) {
-    for (std::span<const Operation> rest = segment.operations; !rest.empty();) {
+    const std::span<const Operation> all = segment.operations;
+    for (std::span<const Operation> rest = all.subspan(std::exchange(skipped, 0)); !rest.empty();) {
       std::span<const Operation> left = rest.first(until_next_limit(rest));
       rest = rest.subspan(left.size());
       while (!left.empty() && store_->size() > 0) {
-        on_window(left.front().source);
+        on_window(segment, static_cast<std::size_t>(left.data() - all.data()));
         const auto [window, used] = planner_.next(left, store_->support(), layout_, store_->component_scale());
         widen_to_layout();
         if (!window.empty()) apply_window(window, slopes);
@@ -167,6 +186,7 @@ void WindowedSum::raise_cutoff(std::uint64_t most_terms) {
 
 void WindowedSum::set_cutoff(double cutoff) {
   settled_ = dropped();
+  loaded_tally_ = {};
   store_->set_truncation(with_cutoff(store_->truncation(), cutoff));
 }
 

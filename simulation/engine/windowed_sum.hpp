@@ -1,5 +1,6 @@
 #pragma once
 
+#include <coset/simulation/engine/checkpointer.hpp>
 #include <coset/simulation/engine/runs.hpp>
 #include <coset/simulation/engine/start.hpp>
 #include <coset/simulation/engine/stored_sum.hpp>
@@ -16,8 +17,11 @@ namespace coset::detail {
 /// truncation that looks at all terms at once.
 class WindowedSum {
  public:
-  /// Called before each window, with the `source` of its first operation.
-  using OnWindow = std::function<void(std::size_t source)>;
+  /// Called before each window is planned, with the position of its first operation. The sum is then whole, and the
+  /// call may take it through a Clifford and back.
+  using OnWindow = std::function<void(const Segment&, std::size_t operation)>;
+  /// Shows rows to its second argument, at most as many at a time as its first says.
+  using RowSource = std::function<void(std::uint64_t, const TermStore::RowVisitor&)>;
 
   /// An empty sum. All arguments but `settings` must outlive it.
   WindowedSum(const Backend& backend, const StoreSettings& settings, const QubitNumbering& numbering,
@@ -28,25 +32,36 @@ class WindowedSum {
   /// Takes over the terms of `other`, its cutoff and what it has dropped. Requires an empty sum.
   void load(const WindowedSum& other);
 
-  /// Adds to `slopes`, if there are any, by the rotations' varying angles.
-  void apply(std::span<const Segment> segments, const OnWindow& on_window, std::span<std::uint64_t> slopes = {});
+  /// Takes over a sum that was saved. Requires an empty one.
+  void load(KeyLayout layout, int key_words, const TruncationState& truncation, const RowSource& source);
+
+  /// Adds to `slopes`, if there are any, by the rotations' varying angles. Leaves out the first `skipped` operations of
+  /// the first segment.
+  void apply(std::span<const Segment> segments, const OnWindow& on_window, std::span<std::uint64_t> slopes = {},
+             std::size_t skipped = 0);
+
+  void apply_clifford(const Segment& segment);
 
   /// Applies PropagateOptions::max_terms, and starts its next interval.
   void limit_terms();
+  void set_gates_since_limit(std::size_t gates) { gates_since_limit_ = gates; }
 
   /// For later gates only.
   void set_cutoff(double cutoff);
 
-  DroppedNorms dropped() const { return DroppedNorms(settled_).add(store_->dropped(), store_->truncation()); }
+  DroppedNorms dropped() const { return DroppedNorms(settled_).add(tally(), store_->truncation()); }
+  TruncationState truncation_state() const { return {store_->truncation().cutoff, settled_, tally()}; }
+  const KeyLayout& layout() const { return layout_; }
   TermStore& store() const { return *store_; }
 
   /// Requires that no Clifford is pending.
   StoredSum stored() const;
 
  private:
+  Dropped tally() const { return Dropped(loaded_tally_) += store_->dropped(); }
+  void append(const RowSource& source);
   std::size_t until_next_limit(std::span<const Operation> operations);
   void apply_window(const Window& window, std::span<std::uint64_t> slopes);
-  void apply_clifford(const Segment& segment);
   void widen_to_layout();
   void raise_cutoff(std::uint64_t most_terms);
   void drop_up_to(Rank last_dropped);
@@ -57,7 +72,8 @@ class WindowedSum {
   const PropagateOptions& options_;
   KeyLayout layout_;
   WindowPlanner planner_;
-  DroppedNorms settled_;  // all but what the store has tallied
+  DroppedNorms settled_;  // all but the tally
+  Dropped loaded_tally_;  // the part of the tally that is older than the store
   std::size_t gates_since_limit_ = 0;
 };
 

@@ -115,6 +115,7 @@ class Folder {
       segment_.clifford = segment_frame_.to_map();
     }
     segment_.truncates = truncates;
+    segment_.gates_before = gates_.size() - segment_start_;
     segments_.push_back(std::exchange(segment_, {}));
     segment_frame_.reset();
     segment_start_ = stretch_start_;

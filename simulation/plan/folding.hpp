@@ -22,6 +22,8 @@ struct Operation {
 
   std::size_t source = 0;  ///< see LoweredGate
 
+  std::span<const PackedPauli> strings() const { return channel ? std::span(probes) : std::span(&generator, 1); }
+
   bool is_pauli_noise() const { return channel && channel->is_diagonal; }
 
   /// Whether it is a rotation by 0, which is there only for its derivative.
@@ -34,6 +36,8 @@ struct Segment {
   CliffordMap clifford;
   /// Whether the weight limit is applied after the Clifford.
   bool truncates = false;
+  /// The lowered gates that earlier segments stand for.
+  std::size_t gates_before = 0;
 };
 
 /// Turns a circuit around, and moves its Cliffords towards the end by conjugating the operations that they pass.

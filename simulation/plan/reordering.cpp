@@ -23,10 +23,6 @@ bool anticommute(const PackedPauli& left, const PackedPauli& right) {
   return parity(folded & x_bits);
 }
 
-std::span<const PackedPauli> strings_of(const Operation& operation) {
-  return operation.channel ? std::span(operation.probes) : std::span(&operation.generator, 1);
-}
-
 struct LayeredString {
   const PackedPauli* string;
   std::size_t layer;
@@ -64,7 +60,7 @@ class Layering {
   /// `operation` must outlive this object.
   std::size_t place(const Operation& operation, std::size_t layer) {
     const bool is_noise = operation.is_pauli_noise();
-    for (const PackedPauli& string : strings_of(operation)) {
+    for (const PackedPauli& string : operation.strings()) {
       for (const auto [qubit, pauli] : string.factors()) {
         if (qubit >= on_qubit_.size()) on_qubit_.resize(qubit + 1);
         for (const Pauli other : {Pauli::X, Pauli::Y, Pauli::Z}) {
@@ -72,7 +68,7 @@ class Layering {
         }
       }
     }
-    for (const PackedPauli& string : strings_of(operation)) {
+    for (const PackedPauli& string : operation.strings()) {
       for (const PauliFactor factor : string.factors()) occupants(factor).add({&string, layer, is_noise});
     }
     return layer;

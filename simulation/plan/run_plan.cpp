@@ -35,6 +35,7 @@ CircuitPlan plan_circuit(const Circuit& circuit, Direction direction, const Prop
     if (direction == Direction::schrodinger) lowered.gates = adjoint(lowered.gates, circuit.size());
     plan.stages.push_back({fold_cliffords(lowered.gates, limits_weight)});
     if (options.reorder) reorder(plan.stages[0]);
+    if (options.checkpoint != nullptr) plan.gates = std::move(lowered.gates);
     return plan;
   }
   plan_way_back(lowered.gates, limits_weight, plan);

@@ -24,6 +24,7 @@ struct CircuitPlan {
   std::vector<Stage> stages;
   std::size_t written_gates = 0;
   bool is_unital = true;
+  GateList gates = {};  ///< that the stages were folded from; kept only for PropagateOptions::checkpoint
 
   // For a gradient.
   std::size_t checkpoint_period = 0;  ///< the sum is saved before each stage of one repeat in so many, or never if 0

@@ -1,8 +1,9 @@
 #include "command.hpp"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
-#include <cstdlib>
+#include <stdexcept>
 
 namespace coset::test {
 namespace {
@@ -15,13 +16,22 @@ std::string shell_word(const std::string& text) {
 
 }  // namespace
 
-Outcome run_coset(const ScratchFolder& folder, const std::vector<std::string>& arguments, const std::string& setup) {
+Outcome run_coset(const ScratchFolder& folder, const std::vector<std::string>& arguments, const std::string& setup,
+                  const std::function<void(int process)>& meanwhile) {
   const ScratchFolder streams;
   std::string line = "exec >" + shell_word(streams / "out") + " 2>" + shell_word(streams / "err") +
                      "; export COSET_MEMORY_BUDGET=1G; cd " + shell_word(folder.path()) + "; " + setup + "; exec " +
                      shell_word(COSET_COMMAND);
   for (const std::string& argument : arguments) line += ' ' + shell_word(argument);
-  const int status = std::system(line.c_str());
+  const pid_t process = ::fork();
+  if (process < 0) throw std::runtime_error("cannot start a shell");
+  if (process == 0) {
+    ::execl("/bin/sh", "sh", "-c", line.c_str(), nullptr);
+    ::_exit(127);
+  }
+  if (meanwhile) meanwhile(process);
+  int status = 0;
+  ::waitpid(process, &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), streams.read("out"), streams.read("err")};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,9 +16,9 @@ struct Outcome {
 };
 
 /// Runs the `coset` command in `folder`, with a memory budget of 1 GiB.
-/// `setup` is a line for the shell that then becomes the command.
+/// `setup` is a line for the shell that then becomes the command. `meanwhile` is called once the shell has started.
 Outcome run_coset(const ScratchFolder& folder, const std::vector<std::string>& arguments,
-                  const std::string& setup = ":");
+                  const std::string& setup = ":", const std::function<void(int process)>& meanwhile = {});
 
 /// The path of a file under examples/.
 std::filesystem::path example_file(const std::filesystem::path& relative);

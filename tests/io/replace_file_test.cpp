@@ -44,6 +44,19 @@ TEST_CASE("a failed write leaves the old file and nothing else") {
   CHECK(folder.entries() == 1);
 }
 
+TEST_CASE("the drafts of one file are removed, and those of another are not") {
+  const ScratchFolder folder;
+  for (const char* name : {"file", "other"}) {
+    fs::path left;
+    detail::replace_file(folder / name, [&](const fs::path& draft) { left = draft; });
+    write_new(left);
+  }
+  detail::remove_drafts(folder / "file");
+  CHECK(folder.entries() == 3);
+  detail::remove_drafts(folder / "other");
+  CHECK(folder.entries() == 2);
+}
+
 TEST_CASE("a link keeps pointing to the file") {
   const ScratchFolder folder;
   fs::create_symlink("file", folder / "link");

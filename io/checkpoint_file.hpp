@@ -1,0 +1,66 @@
+// Saving a run as it goes, and resuming it. docs/checkpoints.md says what is promised, and gives the file's layout.
+#pragma once
+
+#include <coset/io/input_error.hpp>
+#include <coset/simulation/engine/checkpointer.hpp>
+
+#include <atomic>
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace coset {
+
+struct CheckpointOptions {
+  /// A save is due this long after the run began or the last one ended. With 0, one is due before each window.
+  double every_seconds = 600;
+  /// Whether the run goes on from the file if there is one. Without this, an old file is refused and left alone.
+  bool resume = false;
+  /// Flags that a signal handler or another thread may set. The run then saves before its next window. It clears the
+  /// first and goes on; for the second it throws RunInterrupted.
+  std::atomic<bool>* save_now = nullptr;
+  const std::atomic<bool>* stop = nullptr;
+  /// Is told in a sentence of each save and each resumption. If it is set, a save that fails is reported to it too, and
+  /// the run goes on unless it was to stop. Otherwise that throws std::runtime_error.
+  std::function<void(const std::string&)> log = {};
+  /// Where `on_sum` gathers PropagatedSum::overlaps with `overlap_strings`, a row for each repeat. They are saved with
+  /// the run, and put back when it resumes.
+  std::vector<std::vector<double>>* overlaps = nullptr;
+  PauliSum overlap_strings = {};
+};
+
+/// The run was asked to stop, and is saved.
+class RunInterrupted : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// An HDF5 file for PropagateOptions::checkpoint to point to. Whatever happens, it is a whole checkpoint or absent.
+///
+/// `propagate` throws InputError if the file that it is to resume is damaged, is of a newer format version, or belongs
+/// to another circuit, observable or settings. It throws std::runtime_error, before any work, if the file cannot be
+/// written. Use it from one thread at a time, unless HDF5 was built thread-safe.
+class CheckpointFile final : public detail::Checkpointer {
+ public:
+  /// Throws std::invalid_argument if `every_seconds` is negative or not a number.
+  explicit CheckpointFile(std::filesystem::path file, CheckpointOptions options = {});
+
+ private:
+  std::optional<detail::Snapshot> begin(const std::vector<detail::RunTrait>& traits) override;
+  void read_rows(std::uint64_t most_rows, const RowVisitor& visit) override;
+  [[noreturn]] void refuse(const std::string& cause) const override;
+  Request request() override;
+  void save(Request request, const detail::Snapshot& snapshot,
+            const std::function<void(const RowVisitor&)>& visit_rows) override;
+
+  std::filesystem::path file_;
+  CheckpointOptions options_;
+  std::vector<detail::RunTrait> traits_;
+  std::string resumed_place_;
+  std::chrono::steady_clock::time_point last_saved_;
+};
+
+}  // namespace coset

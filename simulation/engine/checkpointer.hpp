@@ -1,0 +1,69 @@
+// What the engine needs from the place where checkpoints are kept. io/checkpoint_file.hpp is such a place.
+#pragma once
+
+#include <coset/simulation/engine/dropped_norms.hpp>
+#include <coset/simulation/propagate.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace coset::detail {
+
+/// Something that must be the same in a run that resumes another.
+struct RunTrait {
+  std::string name;
+  std::string value;
+  std::string noun = {};  ///< what to call it, if `value` is only a digest
+};
+
+/// What has become of a sum's truncation so far.
+struct TruncationState {
+  double cutoff = 0;     ///< the one in force
+  DroppedNorms settled;  ///< all that was dropped, but for `tally`
+  Dropped tally;
+};
+
+/// A run between two windows, with no Clifford pending, and without its rows.
+struct Snapshot {
+  std::vector<StepReport> steps;
+  std::uint64_t gates_done = 0;  ///< of the next repeat's lowered gates
+  double seconds = 0;
+  TruncationState truncation;
+  /// The circuit's qubit, or -1 - k for the k-th hidden one.
+  std::vector<std::int64_t> qubit_of_slot;
+  int key_words = 1;
+  std::uint64_t terms = 0;
+};
+
+class Checkpointer {
+ public:
+  enum class Request : std::uint8_t { none, save, save_and_stop };
+  using RowVisitor = std::function<void(std::span<const Word> rows)>;
+
+  Checkpointer() = default;
+  Checkpointer(const Checkpointer&) = delete;
+  Checkpointer& operator=(const Checkpointer&) = delete;
+  virtual ~Checkpointer() = default;
+
+  /// Starts a run, and returns where it is to go on from, unless that is its start.
+  virtual std::optional<Snapshot> begin(const std::vector<RunTrait>& traits) = 0;
+
+  /// Shows the rows of what `begin` returned, at most `most_rows` at a time. Damage may come to light only at the end.
+  virtual void read_rows(std::uint64_t most_rows, const RowVisitor& visit) = 0;
+
+  /// Throws, because what `begin` returned cannot belong to the run.
+  [[noreturn]] virtual void refuse(const std::string& cause) const = 0;
+
+  /// Asked before each window.
+  virtual Request request() = 0;
+
+  /// Answers a request. Throws RunInterrupted afterwards if that was to stop.
+  virtual void save(Request request, const Snapshot& snapshot,
+                    const std::function<void(const RowVisitor&)>& visit_rows) = 0;
+};
+
+}  // namespace coset::detail

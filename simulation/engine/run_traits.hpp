@@ -1,0 +1,36 @@
+// What tells one run from another. Checkpoint files hold these values, so the way they are made must not change.
+#pragma once
+
+#include <coset/simulation/engine/checkpointer.hpp>
+#include <coset/simulation/plan/run_plan.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace coset::detail {
+
+/// A hash of a sequence of words. Changing any one word changes it.
+class Digest {
+ public:
+  void add(std::uint64_t word) {
+    state_ = (state_ ^ word) * 0x9e3779b97f4a7c15;
+    state_ ^= state_ >> 32;
+  }
+
+  std::uint64_t value() const { return state_; }
+
+ private:
+  std::uint64_t state_ = 1;
+};
+
+/// The terms, in their order.
+std::string digest_of(const PauliSum& sum);
+
+/// For each number, the circuit's qubit, or -1 - k for the k-th hidden one.
+std::vector<std::int64_t> qubit_names(const QubitNumbering& numbering);
+
+/// All that a result depends on. Requires a plan that has kept its gates.
+std::vector<RunTrait> traits_of(const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options);
+
+}  // namespace coset::detail
