@@ -68,9 +68,13 @@ void check_traits(const Group& root, const std::vector<RunTrait>& traits) {
     if (has_other_setting && !noun.empty()) continue;  // a digest may depend on the settings, which come first
     const std::string saved = run.read_string(name);
     if (saved == value) continue;
-    has_other_setting = has_other_setting || noun.empty();
-    differences.append(differences.empty() ? "" : "; ").append(noun.empty() ? name : "the " + noun);
-    differences.append(noun.empty() ? " was " + saved + ", and is now " + value : " differs");
+    if (!differences.empty()) differences += "; ";
+    if (noun.empty()) {
+      has_other_setting = true;
+      differences.append(name).append(" was ").append(saved).append(", and is now ").append(value);
+    } else {
+      differences.append("the ").append(noun).append(" differs");
+    }
   }
   if (!differences.empty()) throw Error("is the checkpoint of another run: " + differences);
 }

@@ -10,8 +10,8 @@ namespace coset::perf {
 
 Step interleave(const Step& step, std::size_t steps) {
   const std::size_t qubits = step.circuit.qubits();
-  std::vector<Gate> nodes;  // a qubit's start has no letters
-  for (Qubit qubit = 0; qubit < qubits; ++qubit) nodes.push_back({"", {qubit}});
+  std::vector<Gate> nodes(qubits);  // a qubit's start has no letters
+  for (Qubit qubit = 0; qubit < qubits; ++qubit) nodes[qubit].qubits = {qubit};
   for (std::size_t copy = 0; copy < steps; ++copy) nodes.insert(nodes.end(), step.gates.begin(), step.gates.end());
   std::vector<std::deque<std::size_t>> waiting(qubits);
   for (std::size_t node = 0; node < nodes.size(); ++node) {
