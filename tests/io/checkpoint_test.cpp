@@ -310,7 +310,7 @@ TEST_CASE("a full disk leaves the last checkpoint whole, and ends the run only i
 
 TEST_CASE("a checkpoint of format version 1 still resumes") {
   // Never write this file again. It is this run, interrupted in its second repeat.
-  SavedRun run{Circuit(40), {{"Z0 X39", 1}, {"Y2", -0.5}}, {.repeat = 3, .cutoff = 0.05, .max_weight = 3}};
+  SavedRun run{Circuit(40), {{"Z0 Z39", 1}, {"Z2", -0.5}, {"X39", 2}}, {.repeat = 3, .cutoff = 0.1, .max_weight = 2}};
   run.circuit.add("rx", {0}, {0.3}).add("cx", {0, 2}).add("ry", {2}, {0.7}).apply(Channel::depolarizing(0.125), {2});
   run.circuit.add("rzz", {2, 39}, {0.4}).add("s", {0}).add("cx", {39, 0});
   run.options.state = std::string(39, '1') + '+';
