@@ -23,8 +23,15 @@ coset_add_library(io
   qasm/registers.cpp
   replace_file.cpp
   result_file.cpp
+  sums/coefficients.cpp
+  sums/formula.cpp
+  sums/layout.cpp
+  sums/nested.cpp
+  sums/rows.cpp
+  sums/terms.cpp
   table_parts.cpp
   text/numbers.cpp
+  text/scanner.cpp
   text/source_text.cpp
   text/unicode.cpp)
 target_link_libraries(coset_io PUBLIC Coset::model Coset::table_model PRIVATE HDF5::HDF5 nlohmann_json::nlohmann_json)

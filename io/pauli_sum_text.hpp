@@ -4,25 +4,34 @@
 #include <coset/simulation/pauli_sum.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace coset {
 
+/// The end of a dense label, such as "XIZ", that is qubit 0.
+enum class QubitOrder : std::uint8_t { left, right };
+
 struct ReadPauliSumOptions {
   /// The width of the circuit that the sum is for. A factor outside it is an error, with its line and column.
   std::optional<std::size_t> qubits = {};
+  /// Needed for dense labels, unless their format has an order of its own. It overrides that one, with a warning.
+  std::optional<QubitOrder> qubit_order = {};
+  /// Called with "SOURCE:LINE:COLUMN: CAUSE" for each thing that may not have been read as its author meant it.
+  std::function<void(const std::string&)> on_warning = {};
 };
 
-/// Reads a sum such as "0.5 X0 Y3 - 2 Z1". A new line starts a new term. Terms keep their order and are not merged.
-/// docs/formats.md lists the spellings.
+/// Reads a sum in any of the formats of docs/formats.md, which it recognizes from the content. Terms keep their order
+/// and are not merged.
 ///
-/// Throws InputError, with the line and column, if the text is wrong, ambiguous or has no term. Errors call it
-/// "<text>".
-PauliSum parse_pauli_sum(std::string_view text, const ReadPauliSumOptions& options = {});
-
-/// The same for the text in a file.
+/// Throws InputError, with the line and column, if the file is wrong or ambiguous, has no term, or is not real.
 PauliSum read_pauli_sum(const std::filesystem::path& file, const ReadPauliSumOptions& options = {});
+
+/// The same for a text, such as "0.5 X0 Y3 - 2 Z1". Errors call it "<text>".
+PauliSum parse_pauli_sum(std::string_view text, const ReadPauliSumOptions& options = {});
 
 }  // namespace coset

@@ -56,8 +56,7 @@ std::optional<std::uint64_t> parse_whole_number(std::string_view text) {
 }
 
 bool names_non_finite(std::string_view word) {
-  const auto is = [&](std::string_view name) { return std::ranges::equal(word, name, {}, to_lower); };
-  return is("nan") || is("inf") || is("infinity");
+  return is_spelled(word, "nan") || is_spelled(word, "inf") || is_spelled(word, "infinity");
 }
 
 bool starts_with_spreadsheet_error(std::string_view text) {

@@ -1,6 +1,7 @@
 // Decimal numbers in text, whatever the locale.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,6 +12,11 @@ namespace coset::detail {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+/// Whether `text` is `lower_case` in any letter case.
+constexpr bool is_spelled(std::string_view text, std::string_view lower_case) {
+  return std::ranges::equal(text, lower_case, {}, to_lower);
+}
 
 /// How many digits `text` starts with.
 std::size_t digits_length(std::string_view text);

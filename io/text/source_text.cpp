@@ -28,11 +28,12 @@ std::optional<char> plain_form(char32_t value) {
   if (is_among(line_ends)) return '\n';
   if (is_among(minus_signs)) return '-';
   if (is_among(quotes)) return '"';
+  if (value == 0x2018 || value == 0x2019) return '\'';
   return {};
 }
 
 /// Works in place, since no character grows.
-void make_plain(std::string& text) {
+void make_plain(std::string& text, SourceText::Quoted quoted) {
   const std::string_view input = text;
   std::size_t from = input.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   std::size_t to = 0;
@@ -48,7 +49,7 @@ void make_plain(std::string& text) {
         bytes = input.substr(from).starts_with("\r\n") ? 2 : point.bytes;
       }
     }
-    if (next == '"') in_quotes = !in_quotes;
+    if (next == '"' && quoted == SourceText::Quoted::kept) in_quotes = !in_quotes;
     if (next == '\n') in_quotes = false;
     text[to++] = next;
     from += bytes;
@@ -74,12 +75,12 @@ struct CloseFile {
 
 }  // namespace
 
-SourceText::SourceText(std::string name, std::string bytes)
+SourceText::SourceText(std::string name, std::string bytes, Quoted quoted)
     : name_(std::move(name)), text_(has_utf16_mark(bytes) ? utf16_to_utf8(bytes) : std::move(bytes)) {
-  make_plain(text_);
+  make_plain(text_, quoted);
 }
 
-SourceText SourceText::load(const std::filesystem::path& file) {
+SourceText SourceText::load(const std::filesystem::path& file, Quoted quoted) {
   const std::string name = file.string();
   const auto unreadable = [&] { return InputError(name, "cannot be read: " + std::generic_category().message(errno)); };
   const auto too_large = [&] { return InputError(name, "is above the limit of " + counted(max_bytes, "byte")); };
@@ -104,7 +105,7 @@ SourceText SourceText::load(const std::filesystem::path& file) {
       throw InputError(name, "is not UTF-8 text: it holds zero bytes");
     }
   }
-  return {name, std::move(bytes)};
+  return {name, std::move(bytes), quoted};
 }
 
 std::string SourceText::place(std::size_t offset) const {

@@ -11,15 +11,18 @@ namespace coset::detail {
 /// A named text, made plain for a parser, that can say where in it a fault lies.
 ///
 /// The text is UTF-8 without a byte order mark, and every line ends in '\n'. Tabs and Unicode's spaces become ' ', its
-/// minus signs and short dashes '-', and its double quotes '"', except between quotes. Each stays one character, so
-/// lines and columns are those that an editor shows.
+/// minus signs and short dashes '-', and its quotes those of ASCII. Each stays one character, so lines and columns are
+/// those that an editor shows.
 class SourceText {
  public:
+  /// What happens to the text between double quotes. That of a name or a path must be kept.
+  enum class Quoted : std::uint8_t { kept, made_plain };
+
   /// Takes UTF-8, or UTF-16 with a byte order mark.
-  SourceText(std::string name, std::string bytes);
+  SourceText(std::string name, std::string bytes, Quoted quoted = Quoted::kept);
 
   /// Reads a file or a pipe. Throws InputError if it cannot be read, is not text, or is above `max_bytes`.
-  static SourceText load(const std::filesystem::path& file);
+  static SourceText load(const std::filesystem::path& file, Quoted quoted = Quoted::kept);
 
   const std::string& name() const { return name_; }
   std::string_view text() const { return text_; }

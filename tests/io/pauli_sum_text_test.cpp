@@ -2,7 +2,11 @@
 
 #include <doctest/doctest.h>
 
+#include <cmath>
+#include <random>
+#include <sstream>
 #include <string>
+#include <vector>
 
 #include "error_of.hpp"
 #include "scratch_folder.hpp"
@@ -51,14 +55,14 @@ TEST_CASE("an ambiguous spelling is refused") {
   CHECK(sum_error("0.5 -Z0").starts_with("1:1: this number has no Pauli string"));
   CHECK(sum_error("0.5-\tZ0").starts_with("1:1: this number has no Pauli string"));
   CHECK(sum_error("Z1\n#DIV/0!\tZ0") == "2:1: a spreadsheet's error stands in place of a value");
-  CHECK(sum_error("Z0\n0.5").starts_with("2:1: this number has no Pauli string"));
-  CHECK(sum_error("Z0 0.5").starts_with("1:4: a coefficient goes before its string"));
+  CHECK(sum_error("Z0\n-0.5").starts_with("2:2: this number has no Pauli string"));
+  CHECK(sum_error("2 X1\nZ0 0.5").starts_with("2:4: a coefficient goes before its string"));
   CHECK(sum_error("1,234 Z0").starts_with("1:2: a comma in a number is ambiguous"));
   CHECK(sum_error("2 IXZ").starts_with("1:3: the label 'IXZ' does not say which end is qubit 0"));
   CHECK(sum_error("Z") == "1:1: 'Z' needs the number of its qubit right after it, as in 'Z0'");
   CHECK(sum_error("2 i Z0").starts_with("1:3: 'i' needs the number of its qubit"));
   CHECK(sum_error("X1 Y0 Z1").starts_with("1:7: qubit 1 appears twice in one term"));
-  CHECK(sum_error("Z0, Z1") == "1:3: expected '+', '-' or the end of the line, but found ','");
+  CHECK(sum_error("Z0, Z1") == "1:5: expected a coefficient or the end of the line, but found 'Z'");
   CHECK(sum_error("-\nZ0") == "1:1: no term follows this sign");
 }
 
@@ -71,11 +75,188 @@ TEST_CASE("a wrong sum is refused at its place") {
   CHECK(sum_error("Z0 - NaN Z1") == "1:6: a coefficient must be finite");
   CHECK(sum_error("1/0 Z1") == "1:1: a coefficient must be finite");
   CHECK(sum_error("1e999 Z1") == "1:1: the number '1e999' is too large");
-  CHECK(sum_error("0.5j Z1") == "1:4: a coefficient must be real");
-  CHECK(sum_error("Z0 + 0.5i") == "1:9: a coefficient must be real");
+  CHECK(sum_error("0.5j Z1") == "1:1: a coefficient must be real, but that of 'Z1' has the imaginary part 0.5");
+  CHECK(sum_error("Z0 + 0.5i").starts_with("1:6: a coefficient must be real"));
   CHECK(sum_error("Z4294967296") == "1:1: the qubit number '4294967296' is too large");
   CHECK(sum_error("Z2 Z3", {.qubits = 3}) ==
         "1:4: qubit 3 is outside the circuit, which has 3 qubits, numbered from 0");
+}
+
+const PauliSum example = {{"X0 Y2", 0.5}, {"Z1", -2}, {"I", 1.25}};
+
+std::vector<std::string> warnings_of(const std::string& text, ReadPauliSumOptions options = {}) {
+  std::vector<std::string> warnings;
+  options.on_warning = [&](const std::string& warning) { warnings.push_back(warning.substr(7)); };
+  CHECK(parse_pauli_sum(text, options) == example);
+  return warnings;
+}
+
+std::string replaced(std::string text, const std::string& old, const std::string& with) {
+  for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += with.size()) {
+    text.replace(at, old.size(), with);
+  }
+  return text;
+}
+
+/// `text` must give the example without a warning, however an editor or a spreadsheet has saved it.
+void check_example(const std::string& text, const ReadPauliSumOptions& options = {}) {
+  std::string lower = text;
+  std::string upper = text;
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (char& c : upper) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  for (const std::string& variant :
+       {text, lower, upper, "\uFEFF" + replaced(text, "\n", " \r\n\r\n"), replaced(text, " ", "\t"),
+        replaced(text, "-", "\u2212"), "My Hamiltonian\n\n" + text + "\n# the end\n"}) {
+    CAPTURE(variant);
+    CHECK(warnings_of(variant, options).empty());
+  }
+}
+
+TEST_CASE("formats that name their qubits need no order") {
+  for (const std::string text : {
+           "QubitOperator:\n0.5 [X0 Y2] +\n-2.0 [Z1] +\n1.25 []",
+           "(0.5+0j) [X0 Y2] +\n(-2-0j) [Z1] +\n(1.25+1e-17j) []",
+           "  (0.5) [X0 Y2]\n+ (-2) [Z1]\n+ (1.25) [I0]",
+           "0.5 * (X(0) @ Y(2)) + -2.0 * Z(1) + 1.25 * I([0, 1, 2])",
+           "(\n    0.5 * (X(0) @ Y(2))\n  + -2.0 * Z(1)\n  + 1.25 * I()\n)",
+           "0.5*(PauliX(wires=[0]) @ PauliY(wires=[2])) + -2*(PauliZ(wires=[1])) + 1.25*(Identity(wires=[0]))",
+           "H = 0.5 * qml.PauliX(0) @ qml.Y(2) - 2 * qml.PauliZ(1) + 1.25 * qml.Identity(0)",
+           "0.25 * (2 * (X(0) @ I(1)) @ Y(2) - 8 * Z(1) + 5)",
+           "0.5+0.0j X0 Y2\n-2.0 + 0.0im Z1\n(1.25,0) I",
+           "np.float64(0.5) X0 Y2\nnp.complex128(-2+0j) Z1\n0.125D+1 I",
+           "X0 Y2 0.5\nZ1 -2\nI 1.25",
+           "term,coefficient\n\"X0 Y2\",0.5\n\"Z1\",\"-2\"\n[],1.25",
+           "X0 Y2\n0.5\nZ1\n-2\nI\n1.25",
+           R"([[{"0": "X", "2": "Y"}, 0.5],
+               [{"1": "Z"}, -2], [{}, 1.25]])",
+           "{((0, 'X'), (2, 'Y')): 0.5, ((1, 'Z'),): (-2+0j), (): 1.25}",
+           "[('YX', [2, 0], (0.5+0j)), ('Z', [1], -2), ('', [], 1.25)]",
+           R"({"X0 Y2": 0.5, "-Z1": 2, "": 1.25})",
+           R"({"strings": ["X0 Y2", "Z1", "I"], "real": [0.5, -2, 1.25], "imag": [0, 0, 0]})",
+       }) {
+    check_example(text);
+    check_example(text, {.qubit_order = QubitOrder::right});
+  }
+}
+
+TEST_CASE("dense labels need an order, unless their format has one") {
+  for (const std::string text : {
+           "XIY 0.5\nIZI -2\nIII 1.25",
+           "0.5 XIY\n-2 IZI\n1.25 III",
+           "0.5 * XIY\n- 2 * IZI\n+ 1.25 * III",
+           "0.5 X I Y\n-2 I Z I\n1.25 I I I",
+           "XIY\n(0.5+0j)\nIZI\n(-2+0j)\nIII\n(1.25+0j)",
+           "0.5\nXIY\n-2\nIZI\n1.25\nIII",
+           "XIY: 0.5\n_Z_: -2\nI: 1.25",
+           "XIY,0.5,0\nIZI,-2,0\nIII,1.25,0\n,,",
+           "0.5,0.0,XIY\n-2,0.0,IZI\n1.25,0.0,III",
+           "XIY;0,5\nIZI;-2\nIII;1,250",
+           "XIY 0,5\nIZI -2\nIII 1,25",
+           "XIY,\"0,5\"\nIZI,-2\nIII,\"1,25\"",
+           "2D model, 3 qubits,\n,label,coeff\n0,XIY,0.5\n1,IZI,-2\n2,III,1.25",
+           "Pauli terms, with coefficients\nimag;real;Pauli string\n0;0.5;XIY\n0;-2;IZI\n0;1.25;III",
+           "  Pauli string coefficient\n0 XIY 0.5\n1 IZI -2\n2 III 1.25",
+           "Operador,Peso\nXIY,0.5\nIZI,-2\nIII,1.25",
+           "0.5 102\n-2 030\n1.25 000",
+           "[('XIY', (0.5+0j)), ('IZI', np.complex128(-2+0j)), ('III', 1.25)]",
+           R"([[0.5, "XIY"], [-2, "IZI"], [1.25, "III"]])",
+           R"({"hamiltonian": {"XIY": 0.5, "IZI": "-2", "III": 1.25}})",
+           R"({"coeffs": [0.5, -2, 1.25], "paulis": ["XIY", "IZI", "III"]})",
+       }) {
+    CAPTURE(text);
+    check_example(text, {.qubit_order = QubitOrder::left});
+    check_example(replaced(replaced(replaced(text, "XIY", "YIX"), "X I Y", "Y I X"), "102", "201"),
+                  {.qubit_order = QubitOrder::right});
+    CHECK(sum_error(text).find("does not say which end is qubit 0; give --qubit-order") != std::string::npos);
+  }
+}
+
+TEST_CASE("Qiskit's labels end in qubit 0, and those of symmer and QuEST start with it") {
+  const std::string qiskit = R"({"graph": [[0, 1]], "paulis": [["YIX", 0.5], ["IZI", -2], ["III", 1.25]], "a": "]\""})";
+  check_example(qiskit);
+  check_example("SparsePauliOp(['YIX', 'IZI', 'III'],\n   coeffs=[ 0.5 +0.j, -2.  +0.j,\n 1.25+0.j])");
+  check_example("SparsePauliOp.from_list([('YIX', 0.5), ('IZI', -2), ('III', 1.25)])");
+  check_example(R"({"paulis": [{"coeff": {"imag": 0.0, "real": 0.5}, "label": "YIX"},
+      {"label": "IZI", "coeff": {"real": -2}}, {"label": "III", "coeff": 1.25}]})");
+  check_example(R"({"hamiltonian": {"XIY": [0.5, 0.0], "IZI": [-2, 0], "III": [1.25, 0]},
+      "data": {"hamiltonian": {"ZZZ": [7, 0]}}})");
+  CHECK(parse_pauli_sum(R"({"paulis": [["IZ", 1]]})") == PauliSum{{"Z0", 1}});
+
+  const std::string quest = "0.5 1 0 2\n-2 0 3 0\n1.25 0 0 0 \n";
+  check_example(quest, {.qubit_order = QubitOrder::left});
+  CHECK(warnings_of(quest).at(0).starts_with("1:5: these codes are read with qubit 0 on the left"));
+  CHECK(warnings_of(replaced(qiskit, "YIX", "XIY"), {.qubit_order = QubitOrder::left}) ==
+        std::vector<std::string>{
+            "1:31: Qiskit's format has qubit 0 on the right, but is read with it on the left, as was asked for"});
+}
+
+TEST_CASE("what is skipped on a guess gets a warning") {
+  CHECK(warnings_of("Hydrogen at 0.74\n0.5 X0 Y2 - 2 Z1 + 1.25").at(0).starts_with("1:1: this line is taken for a title"));
+  CHECK(warnings_of("pauli,note,coeff\nX0 Y2,\"a, b\",0.5\nZ1,,-2\nI,c,1.25") ==
+        std::vector<std::string>{"1:1: these columns are ignored: 'note'"});
+}
+
+TEST_CASE("imaginary parts must cancel, or be no more than rounding") {
+  CHECK(parse_pauli_sum("-1+2j X0\nZ0\n(3-2j) X0") == PauliSum{{"X0", -1}, {"Z0", 1}, {"X0", 3}});
+  CHECK(sum_error("Z0\n(1+1e-9j) X0").starts_with("2:1: a coefficient must be real, but that of 'X0'"));
+  CHECK(sum_error("2j X0\n-2j X1").starts_with("1:1: a coefficient must be real"));
+}
+
+TEST_CASE("a slip in a table or in JSON is refused at its place, and never skipped") {
+  const auto error = [](const std::string& text) { return sum_error(text, {.qubit_order = QubitOrder::left}); };
+  CHECK(error("XQZI 0.5\nXXZI 1").starts_with("1:1: expected a Pauli operator"));
+  CHECK(error("XZ 1\nXZI 1") == "2:1: the label 'XZI' is for 3 qubits, but those before it are for 2");
+  CHECK(error("XZ,1\nZZ,") == "2:1: this Pauli string has no coefficient");
+  CHECK(error("XZ,1\n,2").starts_with("2:1: this coefficient has no Pauli string"));
+  CHECK(error("XZ\n1\nZZ") == "3:1: this Pauli string has no coefficient");
+  CHECK(error("XZ,1\nZZ,nan") == "2:4: a coefficient must be finite");
+  CHECK(error("XZ,1\nZZ,#N/A") == "2:4: a spreadsheet's error stands in place of a value");
+  CHECK(error("XZ;1,234\nZZ;2").starts_with("1:5: a comma in a number is ambiguous"));
+  CHECK(error("XZ;1.234,5").starts_with("1:4: '1.234,5' is ambiguous"));
+  CHECK(error("XZ,1,0,2").starts_with("1:8: this row has more numbers"));
+  CHECK(error("label,coeff\nXZ,0,5") == "2:6: this row has more cells than the header");
+  CHECK(error("label,qubits,coeff\nXZ,3 4,1").starts_with("1:1: a column of 'qubits' is not supported"));
+  CHECK(error("0.5 1 2\n0.5 1 4").starts_with("2:7: "));
+  CHECK(error("FermionOperator:\n1 [0^ 1]") == "1:1: this is a fermionic operator; map it to qubits first");
+  CHECK(error("[[\"XZ\", 1],\n [\"ZZ\", NaN]]") == "2:9: a coefficient must be finite");
+  CHECK(error("[[\"XZ\", 1],\n [\"ZZ\", 2]") == "2:11: expected ',' or ']', but found the end of the text");
+  CHECK(error(R"([["XZ", 1]] [["ZZ", 1]])") == "1:13: expected the end of the text, but found '['");
+  CHECK(error(R"([[{"0": "W"}, 1]])") == "1:9: expected X, Y, Z or I, but found 'W'");
+  CHECK(error(R"({"energy": 1})").starts_with("1:1: this object has no key for a Pauli sum"));
+  CHECK(error("SparsePauliOp(['XZ', 'ZZ'], coeffs=[1])") == "1:38: there are fewer coefficients than Pauli strings");
+  CHECK(error("SparsePauliOp(['XZ'], coeffs=[1, 2])") == "1:34: there are more coefficients than Pauli strings");
+  CHECK(error(std::string(100'000, '(')).ends_with("brackets nest deeper than the limit of 100 levels"));
+  CHECK(error("2 " + std::string(100'000, '[')).ends_with("brackets nest deeper than the limit of 100 levels"));
+}
+
+TEST_CASE("random sums come back from each dense layout with every bit") {
+  std::mt19937_64 random(9);
+  for (int round = 0; round < 50; ++round) {
+    const std::size_t qubits = 1 + random() % 70;
+    PauliSum sum;
+    std::vector<std::ostringstream> texts(4);
+    for (std::ostringstream& text : texts) text.precision(17);
+    texts[3] << '[';
+    for (std::size_t terms = 1 + random() % 5; terms-- > 0;) {
+      std::string label;
+      std::vector<PauliFactor> factors;
+      for (Qubit qubit = 0; qubit < qubits; ++qubit) {
+        factors.push_back({qubit, static_cast<Pauli>(random() % 4)});
+        label.insert(label.begin(), "IXZY"[static_cast<int>(factors.back().pauli)]);
+      }
+      const double coefficient = std::ldexp(static_cast<double>(random() >> 11) - 0x1p52, static_cast<int>(random() % 99) - 99);
+      sum.add(PauliString(factors), coefficient);
+      texts[0] << label << ' ' << coefficient << '\n';
+      texts[1] << coefficient << ',' << label << '\n';
+      texts[2] << coefficient << ' ' << label << '\n';
+      texts[3] << "('" << label << "', (" << coefficient << "+0j)), ";
+    }
+    texts[3] << ']';
+    for (const std::ostringstream& text : texts) {
+      CAPTURE(text.str());
+      CHECK(parse_pauli_sum(text.str(), {.qubit_order = QubitOrder::right}) == sum);
+    }
+  }
 }
 
 TEST_CASE("a file is read as its text, and named in errors") {

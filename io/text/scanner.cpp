@@ -1,0 +1,33 @@
+#include <coset/io/text/scanner.hpp>
+
+#include <coset/io/text/wording.hpp>
+
+#include <algorithm>
+
+namespace coset::detail {
+
+std::string_view Scanner::line() const {
+  std::string_view line = rest().substr(0, rest().find('\n'));
+  line = line.substr(0, std::min(line.find('#'), line.find("//")));
+  return line.substr(0, line.find_last_not_of(' ') + 1);  // npos + 1 is 0
+}
+
+void Scanner::next_line() {
+  at_ = std::min(text_.find('\n', at_), text_.size());
+  skip_blank_lines();
+}
+
+void Scanner::expect(char symbol) {
+  if (!accept(symbol)) fail_expected(in_quotes({&symbol, 1}));
+}
+
+void Scanner::fail_expected(const std::string& what) const {
+  fail("expected " + what + ", but found " + (word().empty() ? source_->describe_character(at_) : in_quotes(word())));
+}
+
+void Scanner::skip_comment() {
+  if (starts_with_spreadsheet_error(rest())) fail("a spreadsheet's error stands in place of a value");
+  if (peek() == '#' || peek(1) == '/') at_ = std::min(text_.find('\n', at_), text_.size());
+}
+
+}  // namespace coset::detail
