@@ -37,12 +37,11 @@ double value_of(const Scanner& text, std::string_view digits) {
 /// The length of the imaginary unit that is `ahead` characters on. An "I" is the identity, unless it `ends_pair`.
 std::size_t unit_length(const Scanner& text, std::size_t ahead, bool ends_pair) {
   const char unit = text.peek(ahead);
-  if (to_lower(unit) != 'j' && unit != 'i' && (unit != 'I' || !ends_pair)) return 0;
-  const std::size_t length = to_lower(unit) == 'i' && to_lower(text.peek(ahead + 1)) == 'm' ? 2 : 1;
-  const char next = text.peek(ahead + length);
-  const bool is_operator = to_lower(unit) == 'i' && length == 1 &&
-                           (is_letter(next) || is_digit(next) || next == '(' || next == '[' || next == '_');
-  return is_operator ? 0 : length;
+  const char next = text.peek(ahead + 1);
+  if (to_lower(unit) != 'i') return to_lower(unit) == 'j' ? 1 : 0;
+  if (to_lower(next) == 'm') return 2;
+  const bool is_operator = is_letter(next) || is_digit(next) || next == '(' || next == '[' || next == '_';
+  return is_operator || (unit == 'I' && !ends_pair) ? 0 : 1;
 }
 
 /// A real or an imaginary number.

@@ -120,7 +120,7 @@ void check_columns(const Header& header, const Terms& terms) {
 std::optional<RowLayout> skip_heading(Scanner& text, const Terms& terms) {
   std::optional<Header> header;
   std::optional<Scanner> first_term;  // the first line, after any header, that may be one
-  std::optional<std::size_t> doubtful_title;
+  std::size_t doubtful_title = nowhere;
   Scanner line = text;
   for (std::size_t lines = 0; lines < most_title_lines && !line.at_end(); ++lines, line.next_line()) {
     Scanner unnamed = line;
@@ -133,16 +133,16 @@ std::optional<RowLayout> skip_heading(Scanner& text, const Terms& terms) {
     if (found || is_spelled(words, "qubitoperator:")) {
       header = found;
       first_term.reset();
-      doubtful_title.reset();
+      doubtful_title = nowhere;
     } else if (!first_term && (header || is_term || starts_like_term(line) || !has_prose(words))) {
       first_term = line;
-    } else if (!first_term && !doubtful_title && std::ranges::any_of(words, is_digit)) {
+    } else if (!first_term && doubtful_title == nowhere && std::ranges::any_of(words, is_digit)) {
       doubtful_title = line.offset();
     }
     if (is_term) break;
   }
   if (!first_term) return {};
-  if (doubtful_title) terms.warn(*doubtful_title, "this line is taken for a title; start it with '#' to confirm that");
+  if (doubtful_title != nowhere) terms.warn(doubtful_title, "this line is taken for a title; start it with '#' to confirm that");
   text = *first_term;
   // Between spaces, a name may be several words, so the rows must speak for themselves.
   if (!header || header->layout.separator == ' ' || text.line().find(header->layout.separator) == nowhere) return {};
