@@ -1,5 +1,7 @@
 coset_add_library(io
   checkpoint_file.cpp
+  circuit_file.cpp
+  circuits/program.cpp
   hdf5/checkpoint_groups.cpp
   hdf5/dataset.cpp
   hdf5/file_header.cpp
@@ -13,16 +15,29 @@ coset_add_library(io
   noise_model.cpp
   pauli_sum_text.cpp
   product_state_text.cpp
-  qasm.cpp
-  qasm/angles.cpp
+  qasm/bits.cpp
+  qasm/conditions.cpp
+  qasm/control_flow.cpp
+  qasm/declarations.cpp
+  qasm/expressions.cpp
+  qasm/gate.cpp
   qasm/gates.cpp
   qasm/includes.cpp
   qasm/lexer.cpp
-  qasm/measurements.cpp
-  qasm/program.cpp
-  qasm/registers.cpp
+  qasm/modifiers.cpp
+  qasm/operands.cpp
+  qasm/operations.cpp
+  qasm/quantum_statements.cpp
+  qasm/skipping.cpp
+  qasm/statements.cpp
+  qasm/symbols.cpp
+  qasm/value.cpp
   replace_file.cpp
   result_file.cpp
+  stim/instructions.cpp
+  stim/listing.cpp
+  stim/result_uses.cpp
+  stim/translation.cpp
   sums/coefficients.cpp
   sums/formula.cpp
   sums/layout.cpp

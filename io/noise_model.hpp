@@ -13,7 +13,7 @@
 
 namespace coset {
 
-/// The content of a noise file. `read_qasm` takes all of it; for any other circuit, hand each rule to
+/// The content of a noise file. `read_circuit` takes all of it; for any other circuit, hand each rule to
 /// Circuit::add_noise.
 struct NoiseModel {
   std::string source = {};            ///< what errors call it

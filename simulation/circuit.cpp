@@ -8,6 +8,19 @@
 #include <stdexcept>
 
 namespace coset {
+namespace {
+
+void check_rotation(const GateCall& call, std::size_t width) {
+  if (call.name != detail::rotation_name) detail::refuse_gate(call.name, "has an axis, which only a 'rotation' has");
+  if (!std::ranges::all_of(call.axis, [](Pauli pauli) { return pauli >= Pauli::X && pauli <= Pauli::Y; })) {
+    detail::refuse_gate(call.name, "must have X, Y or Z on each of its qubits");
+  }
+  detail::check_count(call.name, call.axis.size(), call.qubits.size(), "qubit");
+  detail::check_count(call.name, 1, call.angles.size(), "angle");
+  detail::check_qubits(call.name, call.qubits, width);
+}
+
+}  // namespace
 
 Circuit::Circuit(std::size_t qubits) { add_qubits(qubits); }
 
@@ -42,9 +55,14 @@ Circuit& Circuit::define(const GateDefinition& definition) {
   const auto& [name, wanted, body] = definition;
   if (definition_by_name_.contains(name)) detail::refuse_gate(name, "is already defined");
   Definition checked{definition, {}, 1, 1};
+  std::vector<Pauli> axes;
   for (const GateCall& call : body) {
     try {
-      checked.meanings.push_back(check_call(call.name, call.qubits, call.angles.size(), wanted.qubits));
+      if (!call.axis.empty()) check_rotation(call, wanted.qubits);
+      checked.meanings.push_back(call.axis.empty()
+                                     ? check_call(call.name, call.qubits, call.angles.size(), wanted.qubits)
+                                     : Meaning{Meaning::Kind::rotation, axes_.size() + axes.size()});
+      axes.insert(axes.end(), call.axis.begin(), call.axis.end());
     } catch (const std::invalid_argument& error) {
       throw std::invalid_argument("in the definition of '" + name + "': " + error.what());
     }
@@ -61,6 +79,7 @@ Circuit& Circuit::define(const GateDefinition& definition) {
   }
   if (checked.nesting > max_nesting)
     detail::refuse_gate(name, "nests more than " + detail::counted(max_nesting, "definition"));
+  axes_.insert(axes_.end(), axes.begin(), axes.end());
   definitions_.push_back(std::move(checked));
   definition_by_name_.emplace(name, definitions_.size() - 1);
   return *this;
@@ -79,6 +98,7 @@ GateView Circuit::operator[](std::size_t gate) const {
                 {angles_.data() + previous.angles_end, angles_end - previous.angles_end},
                 {}};
   view.condition = {conditions_.data() + previous.conditions_end, conditions_end - previous.conditions_end};
+  view.takes_noise = gate >= is_noiseless_.size() || !is_noiseless_[gate];
   switch (meaning.kind) {
     case Meaning::Kind::built_in:
       view.name = detail::built_in_gates()[meaning.index].name;

@@ -31,6 +31,7 @@ struct GateCall {
   std::string name;
   std::vector<Qubit> qubits;
   std::vector<Expression> angles = {};
+  std::vector<Pauli> axis = {};  ///< if there is one, this is a "rotation", with that operator on each of `qubits`
 };
 
 /// A gate made of other gates.
@@ -63,6 +64,7 @@ struct GateView {
   const Channel* channel = nullptr;          ///< of a channel
   std::optional<std::size_t> bit = {};       ///< that a measurement writes
   std::span<const BitValue> condition = {};  ///< see Circuit::only_if
+  bool takes_noise = true;                   ///< see Circuit::without_noise
 };
 
 namespace detail {
@@ -138,6 +140,9 @@ class Circuit {
   /// qubit repeats or lies outside the circuit.
   Circuit& add_noise(const NoiseRule& rule);
 
+  /// Keeps all rules of `add_noise` off the last gate. Throws std::invalid_argument if there is none.
+  Circuit& without_noise();
+
   /// Defines a gate for later calls of `add` and later definitions. From here on it hides a built-in gate of that name.
   ///
   /// Throws std::invalid_argument if the name is already defined, a call in the body is wrong, or definitions nest
@@ -203,6 +208,7 @@ class Circuit {
   std::map<std::string, std::size_t, std::less<>> definition_by_name_;
   std::vector<Channel> channels_;
   std::vector<NoiseRule> noise_;
+  std::vector<bool> is_noiseless_;  // by gate, up to the last that is
 
   std::size_t bits_ = 0;
   std::vector<BitValue> conditions_;

@@ -94,6 +94,13 @@ Circuit& Circuit::add_noise(const NoiseRule& rule) {
   return *this;
 }
 
+Circuit& Circuit::without_noise() {
+  if (gates_.empty()) throw std::invalid_argument("without_noise needs a gate before it");
+  is_noiseless_.resize(size());
+  is_noiseless_.back() = true;
+  return *this;
+}
+
 void Circuit::append_plain(std::string_view name, Meaning meaning, std::span<const Qubit> qubits) {
   detail::check_qubits(name, qubits, qubits_);
   check_room(name, meaning);

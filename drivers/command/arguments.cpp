@@ -40,8 +40,8 @@ void declare(CLI::App& app, const Flag& flag) {
     return true;
   };
   CLI::Option& option = *app.add_option(flag.name, take_each, flag.help);
-  option.type_name(flag.value)->required(flag.count != Flag::Count::at_most_once);
-  if (flag.count != Flag::Count::at_least_once) return;
+  option.type_name(flag.value)->required(flag.count == Flag::Count::once || flag.count == Flag::Count::at_least_once);
+  if (flag.count != Flag::Count::at_least_once && flag.count != Flag::Count::any) return;
   option.take_all();
   if (option.get_positional()) option.expected(1, -1)->allow_extra_args();
 }

@@ -167,9 +167,9 @@ Subcommand converge_command() {
   const auto arguments = std::make_shared<ConvergeArguments>();
   std::vector<Flag> flags = ladder_flags(*arguments);
   const std::vector<Flag> shared =
-      run_flags(arguments->run, {"CIRCUIT", "--observable", "--repeat", "--state", "--prepare", "--noise",
-                                 "--direction", "--max-weight", "--dense-gates", "--reorder", "--time", "--steps",
-                                 "--order", "--group-terms", "--backend", "--threads", "--json"});
+      run_flags(arguments->run, {"CIRCUIT", "--observable", "--qubit-order", "--set", "--repeat", "--state",
+                                 "--prepare", "--noise", "--direction", "--max-weight", "--dense-gates", "--reorder",
+                                 "--time", "--steps", "--order", "--group-terms", "--backend", "--threads", "--json"});
   flags.insert(flags.end(), shared.begin(), shared.end());
   return {"converge", "Repeat a run at falling cutoffs, to see how far to trust its value", flags,
           [arguments] { converge(*arguments); },

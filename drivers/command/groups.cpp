@@ -24,7 +24,7 @@ struct GroupsArguments {
 void print_groups(GroupsArguments& arguments) {
   RunArguments& common = arguments.common;
   complete(common);
-  const PauliSum hamiltonian = load_sum("the Hamiltonian", common.source);
+  const PauliSum hamiltonian = load_sum("the Hamiltonian", common.source, common);
   const std::vector<PauliSum> groups =
       Backend(common.backend, common.threads).commuting_groups(hamiltonian, arguments.commutation);
   if (common.json) {
@@ -44,7 +44,8 @@ void print_groups(GroupsArguments& arguments) {
 
 Subcommand groups_command() {
   const auto arguments = std::make_shared<GroupsArguments>();
-  std::vector<Flag> flags = run_flags(arguments->common, {"HAMILTONIAN", "--backend", "--threads", "--json"});
+  std::vector<Flag> flags =
+      run_flags(arguments->common, {"HAMILTONIAN", "--qubit-order", "--backend", "--threads", "--json"});
   flags.insert(flags.begin() + 1,
                {"--qubit-wise", "", "Group only terms that commute on each qubit, for one-qubit measurements",
                 [arguments](const std::string& /*text*/) { arguments->commutation = Commutation::qubit_wise; }});

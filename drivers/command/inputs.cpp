@@ -1,5 +1,6 @@
 #include "inputs.hpp"
 
+#include <coset/io/circuits/readers.hpp>
 #include <coset/io/noise/placement.hpp>
 #include <coset/io/pauli_sum_text.hpp>
 #include <coset/io/product_state_text.hpp>
@@ -21,13 +22,15 @@ namespace {
 namespace fs = std::filesystem;
 using detail::counted;
 using detail::in_quotes;
-using detail::qasm::Program;
-using detail::qasm::read_program;
+using detail::Program;
+using detail::read_program;
+
+void warn(const std::string& message) { std::cerr << "coset: warning: " << message << '\n'; }
 
 /// Why `text` is not a sum, or nothing if it is one.
 std::optional<std::string> fault_as_sum(const std::string& text) {
   try {
-    parse_pauli_sum(text);
+    parse_pauli_sum(text, {.qubit_order = QubitOrder::left});
     return {};
   } catch (const InputError& error) {
     if (error.line() == 0) return std::string("it ") + error.cause();
@@ -85,7 +88,7 @@ PauliSum concatenated(const std::vector<PauliSum>& groups) {
 }
 
 Evolution load_evolution(const RunArguments& arguments, std::optional<Backend>& backend) {
-  Evolution evolution{.hamiltonian = load_sum("the Hamiltonian", arguments.source), .time = *arguments.time};
+  Evolution evolution{.hamiltonian = load_sum("the Hamiltonian", arguments.source, arguments), .time = *arguments.time};
   evolution.order = arguments.order.value_or(evolution.order);
   if (arguments.group_terms) {
     backend.emplace(arguments.backend, arguments.threads);
@@ -99,15 +102,71 @@ Program trotter_program(const Inputs& inputs) {
   const RunSettings& settings = inputs.settings;
   const auto& [hamiltonian, time, order] = *settings.evolution;
   const std::size_t qubits = std::max({hamiltonian.qubits(), settings.options.state.size(),
-                                       inputs.programs.empty() ? 0 : inputs.programs[0].circuit.qubits()});
+                                       inputs.programs.empty() ? 0 : inputs.programs[0].written_qubits()});
   Program program;
   program.circuit = trotter_step(hamiltonian, qubits, time / static_cast<double>(settings.options.repeat), order);
   return program;
 }
 
+/// The observables that name a detector or a logical observable.
+std::vector<std::string> detectors_among(const RunArguments& arguments) {
+  std::vector<std::string> names;
+  for (const std::string& name : arguments.observables) {
+    if (arguments.time || !detail::stim::is_detector_name(name)) continue;
+    if (std::error_code is_absent; fs::is_regular_file(name, is_absent)) {
+      throw UsageError("--observable " + in_quotes(name) + " is both a file and the name of a detector; write " +
+                       in_quotes("./" + name) + " for the file, or rename it");
+    }
+    if (arguments.options.direction == Direction::schrodinger) {
+      throw UsageError("--observable " + in_quotes(name) + " cannot be combined with --direction schrodinger");
+    }
+    names.push_back(name);
+  }
+  return names;
+}
+
+void check_parameters(const RunArguments& arguments, const std::vector<Program>& programs) {
+  for (const auto& parameter : arguments.parameters) {
+    const std::string& name = parameter.first;
+    if (std::ranges::any_of(programs, [&](const Program& program) { return program.inputs.contains(name); })) continue;
+    throw UsageError("--set gives " + in_quotes(name) + ", but the circuit has no input of that name");
+  }
+}
+
+/// `detectors` of them are on the last qubits of the circuit.
+std::vector<PauliSum> load_observables(const RunArguments& arguments, const Program& program, std::size_t detectors) {
+  std::vector<PauliSum> observables;
+  auto parity = static_cast<Qubit>(program.circuit.qubits() - detectors);
+  for (const std::string& observable : arguments.observables) {
+    if (detectors > 0 && detail::stim::is_detector_name(observable)) {
+      observables.emplace_back().add(PauliString(std::vector{PauliFactor{parity++, Pauli::Z}}));
+    } else {
+      observables.push_back(load_sum("--observable", observable, arguments, program.written_qubits()));
+    }
+  }
+  return observables;
+}
+
+/// Gives the circuit and the state the extra qubits that any of the files needs. Each resets those before it uses them.
+void add_extra_qubits(Inputs& inputs) {
+  Program& main = inputs.programs.back();
+  const std::size_t missing = std::max(main.extra_qubits, inputs.programs[0].extra_qubits) - main.extra_qubits;
+  main.circuit.add_qubits(missing);
+  main.extra_qubits += missing;
+  inputs.settings.qubits = main.circuit.qubits();
+
+  ProductState& state = inputs.settings.options.state;
+  if (state.empty() || main.extra_qubits == 0) return;
+  std::vector<BlochVector> vectors(main.circuit.qubits());
+  for (std::size_t qubit = 0; qubit < state.size(); ++qubit) vectors[qubit] = state[qubit];
+  state = ProductState(std::move(vectors));
+}
+
 }  // namespace
 
-PauliSum load_sum(const std::string& flag, const std::string& text_or_file, std::optional<std::size_t> qubits) {
+PauliSum load_sum(const std::string& flag, const std::string& text_or_file, const RunArguments& arguments,
+                  std::optional<std::size_t> qubits) {
+  const ReadPauliSumOptions options{.qubits = qubits, .qubit_order = arguments.qubit_order, .on_warning = warn};
   const std::string given = flag + ' ' + in_quotes(text_or_file);
   const std::optional<std::string> fault = fault_as_sum(text_or_file);
   std::error_code file_error;
@@ -118,13 +177,13 @@ PauliSum load_sum(const std::string& flag, const std::string& text_or_file, std:
                      "\n  as a sum: " + *fault);
   }
   if (fault && detail::is_hdf5_file(text_or_file)) return load_final_sum(text_or_file, qubits);
-  if (fault) return read_pauli_sum(text_or_file, {.qubits = qubits});
+  if (fault) return read_pauli_sum(text_or_file, options);
   if (fs::is_regular_file(status)) {
     throw UsageError(given + " is both a file and a Pauli sum; write " + in_quotes("./" + text_or_file) +
                      " for the file, or " + in_quotes(text_or_file + ' ') + " for the sum");
   }
   try {
-    return parse_pauli_sum(text_or_file, {.qubits = qubits});
+    return parse_pauli_sum(text_or_file, options);
   } catch (const InputError& error) {
     throw UsageError(given + ": " + error.cause());
   }
@@ -139,27 +198,27 @@ Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backen
               .noise = arguments.noise.value_or(""),
               .prepare = arguments.prepare.value_or("")};
 
-  const NoiseModel noise = arguments.noise ? read_noise_model(*arguments.noise) : NoiseModel{};
+  ReadCircuitOptions reading{.parameters = arguments.parameters, .on_warning = warn};
+  if (arguments.noise) reading.noise = read_noise_model(*arguments.noise);
   if (arguments.state) settings.options.state = load_state(*arguments.state);
-  if (arguments.prepare) inputs.programs.push_back(read_program(*arguments.prepare, noise));
+  if (arguments.prepare) inputs.programs.push_back(read_program(*arguments.prepare, reading));
   if (arguments.time) settings.evolution = load_evolution(arguments, backend);
-  inputs.programs.push_back(arguments.time ? trotter_program(inputs) : read_program(arguments.source, noise));
+  reading.detectors = detectors_among(arguments);
+  inputs.programs.push_back(arguments.time ? trotter_program(inputs) : read_program(arguments.source, reading));
+  check_parameters(arguments, inputs.programs);
 
-  settings.qubits = inputs.circuit().qubits();
-  if (arguments.state) check_width("--state", settings.options.state.size(), settings.qubits);
-  if (arguments.prepare) check_width("--prepare", inputs.programs[0].circuit.qubits(), settings.qubits);
-  for (const std::string& observable : arguments.observables) {
-    inputs.observables.push_back(load_sum("--observable", observable, settings.qubits));
-  }
+  const std::size_t qubits = inputs.programs.back().written_qubits();
+  if (arguments.state) check_width("--state", settings.options.state.size(), qubits);
+  if (arguments.prepare) check_width("--prepare", inputs.programs[0].written_qubits(), qubits);
+  inputs.observables = load_observables(arguments, inputs.programs.back(), reading.detectors.size());
+  add_extra_qubits(inputs);
   settings.observable = inputs.observables.at(0);
-  if (arguments.overlap) settings.overlap_strings = load_sum("--overlap", *arguments.overlap, settings.qubits);
+  if (arguments.overlap) settings.overlap_strings = load_sum("--overlap", *arguments.overlap, arguments, qubits);
   if (arguments.output) check_output(*arguments.output, arguments);
 
   if (arguments.noise) {
-    detail::add_noise_rules(noise, inputs.programs);
-    for (const std::string& message : detail::unused_noise(noise, inputs.programs)) {
-      std::cerr << "coset: warning: " << message << '\n';
-    }
+    detail::add_noise_rules(reading.noise, inputs.programs);
+    std::ranges::for_each(detail::unused_noise(reading.noise, inputs.programs), warn);
   }
   if (arguments.prepare) settings.options.prepare = inputs.programs[0].circuit;
   if (!backend) backend.emplace(arguments.backend, arguments.threads);

@@ -90,7 +90,7 @@ void run(RunArguments& arguments) {
 
 /// `names` are the flags that come before those that both subcommands have.
 Subcommand describe(std::string name, std::string summary, std::vector<std::string_view> names) {
-  names.insert(names.end(), {"--observable", "--state",      "--prepare",
+  names.insert(names.end(), {"--observable", "--qubit-order", "--set", "--state",      "--prepare",
                              "--noise",      "--direction",  "--cutoff",
                              "--max-weight", "--max-terms",  "--max-terms-interval",
                              "--max-memory", "--reorder",    "--overlap",

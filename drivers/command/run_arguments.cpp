@@ -1,6 +1,8 @@
 #include "run_arguments.hpp"
 
 #include <coset/io/checkpoint_file.hpp>
+#include <coset/io/circuits/readers.hpp>
+#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -32,17 +34,39 @@ int parse_order(Text text) {
   return text[0] - '0';
 }
 
+QubitOrder parse_qubit_order(Text text) {
+  if (text != "left" && text != "right") refuse("--qubit-order", "left or right", text);
+  return text == "left" ? QubitOrder::left : QubitOrder::right;
+}
+
+void add_parameter(Text text, RunArguments& to) {
+  const std::size_t sign = text.find('=');
+  if (sign == 0 || sign == std::string::npos) refuse("--set", "a name and its value, such as theta=0.5", text);
+  std::string name = text.substr(0, sign);
+  std::erase(name, ' ');
+  if (to.parameters.contains(name)) throw UsageError("--set gives " + detail::in_quotes(name) + " twice");
+  try {
+    to.parameters[name] = detail::qasm::parse_angle(text.substr(sign + 1));
+  } catch (const InputError& error) {
+    throw UsageError("--set " + detail::in_quotes(text) + ": " + error.cause());
+  }
+}
+
 std::vector<Flag> input_flags(RunArguments& to) {
   return {
-      {"CIRCUIT", "", "An OpenQASM 2 file", [&](Text text) { to.source = text; }, Count::once},
-      {"HAMILTONIAN", "", "A sum like 'Z0 Z1 + 0.5 X0', or a file with one term a line",
-       [&](Text text) { to.source = text; }, Count::once},
-      {"--observable", "TEXT_OR_FILE", "A sum like '0.5 X0 Y3 - 2 Z1', or a file with one term a line",
+      {"CIRCUIT", "", "An OpenQASM 2, OpenQASM 3 or Stim file", [&](Text text) { to.source = text; }, Count::once},
+      {"HAMILTONIAN", "", "A sum like 'Z0 Z1 + 0.5 X0', or a file with one", [&](Text text) { to.source = text; },
+       Count::once},
+      {"--observable", "TEXT_OR_FILE", "A sum like '0.5 X0 Y3 - 2 Z1', a file with one, or a Stim circuit's D3 or L0",
        [&](Text text) { to.observables.push_back(text); }, Count::at_least_once},
+      {"--qubit-order", "left|right", "The end of a dense label such as XIZ that is qubit 0; Qiskit's is the right",
+       [&](Text text) { to.qubit_order = parse_qubit_order(text); }},
+      {"--set", "NAME=VALUE", "The value of an input of OpenQASM 3, such as theta=pi/4; may be given several times",
+       [&](Text text) { add_parameter(text, to); }, Count::any},
       {"--state", "LABELS_OR_FILE",
        "The state to start from: one of 01+-rl for each qubit, qubit 0 first, or Bloch vectors (default: all 0)",
        [&](Text text) { to.state = text; }},
-      {"--prepare", "CIRCUIT", "An OpenQASM 2 file that is applied once to the state, before anything else",
+      {"--prepare", "CIRCUIT", "A circuit that is applied once to the state, before anything else",
        [&](Text text) { to.prepare = parse_path("--prepare", text); }},
       {"--noise", "FILE", "A noise model in JSON", [&](Text text) { to.noise = parse_path("--noise", text); }},
       {"--repeat", "N", "Apply the circuit N times, and report after each (default 1)",

@@ -1,8 +1,11 @@
 // The flags that `run`, `evolve` and `converge` share.
 #pragma once
 
+#include <coset/io/pauli_sum_text.hpp>
 #include <coset/simulation/propagate.hpp>
 
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,12 +17,14 @@ namespace coset::command {
 
 struct RunArguments {
   std::string source;                    ///< the path of the circuit; with `time`, a Hamiltonian or its path
-  std::vector<std::string> observables;  ///< each a sum, or the path of one
+  std::vector<std::string> observables;  ///< each a sum, the path of one, or a detector
   std::optional<std::string> state;      ///< labels, or the path of Bloch vectors
   std::optional<std::string> noise;
   std::optional<std::string> prepare;
   std::optional<std::string> overlap;  ///< a sum, or the path of one
-  PropagateOptions options;            ///< without `state` and `prepare`
+  std::optional<QubitOrder> qubit_order;
+  std::map<std::string, double, std::less<>> parameters;
+  PropagateOptions options;  ///< without `state` and `prepare`
   bool has_repeat = false;
   bool has_max_terms_interval = false;
   bool gradient = false;

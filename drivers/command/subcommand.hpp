@@ -16,7 +16,7 @@ class UsageError : public std::runtime_error {
 };
 
 struct Flag {
-  enum class Count : std::uint8_t { at_most_once, once, at_least_once };
+  enum class Count : std::uint8_t { at_most_once, once, at_least_once, any };
 
   std::string name;   ///< such as "--cutoff", or "CIRCUIT" for a positional argument
   std::string value;  ///< what the help calls its value; empty for a switch and for a positional argument

@@ -87,8 +87,8 @@ void calculate(SumArguments& arguments) {
   check_fit(arguments);
   const bool is_scale = arguments.operation == Operation::scale;
   const double factor = is_scale ? parse_number("the factor after the sum", *arguments.b) : 1;
-  const PauliSum a = load_sum("the sum", arguments.a);
-  const PauliSum b = arguments.b && !is_scale ? load_sum("the second sum", *arguments.b) : PauliSum();
+  const PauliSum a = load_sum("the sum", arguments.a, arguments.common);
+  const PauliSum b = arguments.b && !is_scale ? load_sum("the second sum", *arguments.b, arguments.common) : PauliSum();
 
   const Backend backend(arguments.common.backend, arguments.common.threads);
   const bool as_json = arguments.common.json;
@@ -116,7 +116,7 @@ std::vector<Flag> own_flags(SumArguments& to) {
   return {
       {"OPERATION", "", "One of " + detail::joined(operation_names),
        [&](Text text) { to.operation = parse_operation(text); }, Flag::Count::once},
-      {"A", "", "A sum like '0.5 X0 Y3 - 2 Z1', or a file with one term a line", [&](Text text) { to.a = text; },
+      {"A", "", "A sum like '0.5 X0 Y3 - 2 Z1', or a file with one", [&](Text text) { to.a = text; },
        Flag::Count::once},
       {"B", "", "A second sum; a number for scale; nothing for norm and matrix", [&](Text text) { to.b = text; }},
       {"--part", "real|imag", "Print only this part of a product or commutator, as a real sum",
@@ -134,7 +134,7 @@ std::vector<Flag> own_flags(SumArguments& to) {
 Subcommand sum_command() {
   const auto arguments = std::make_shared<SumArguments>();
   std::vector<Flag> flags = own_flags(*arguments);
-  for (Flag& flag : run_flags(arguments->common, {"--backend", "--threads", "--json"}))
+  for (Flag& flag : run_flags(arguments->common, {"--qubit-order", "--backend", "--threads", "--json"}))
     flags.push_back(std::move(flag));
   return {"sum", "Calculate with Pauli sums, or write one as a matrix", flags, [arguments] { calculate(*arguments); },
           "A real result can be read back as an observable."};

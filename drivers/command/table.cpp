@@ -75,12 +75,12 @@ std::vector<Cell> rung_cells(const Rung& rung) {
 }
 
 /// Such as "rx on 3", "u3 on 0, angle 2, in 'oracle'" or "rotation X0 Y1".
-std::string angle_name(const Circuit& circuit, const detail::qasm::PlacedGate& gate, std::size_t angle) {
+std::string angle_name(const Circuit& circuit, const detail::PlacedGate& gate, std::size_t angle) {
   const GateView written = circuit[gate.position];
-  std::string text = std::string(gate.name) + (written.axis.empty() ? " on" : "");
+  std::string text = std::string(gate.name) + (gate.axis.empty() ? " on" : "");
   for (std::size_t i = 0; i < gate.qubits.size(); ++i) {
     text += ' ';
-    if (!written.axis.empty()) text += "IXZY"[static_cast<int>(written.axis[i])];
+    if (!gate.axis.empty()) text += "IXZY"[static_cast<int>(gate.axis[i])];
     text += std::to_string(gate.qubits[i]);
   }
   if (gate.angles.size() > 1) text += ", angle " + std::to_string(angle + 1);
@@ -156,7 +156,7 @@ std::string size_text(std::uint64_t bytes) {
 
 std::string circuit_heading(const Inputs& inputs) {
   const RunSettings& settings = inputs.settings;
-  std::string text = settings.circuit + ": " + counted(settings.qubits, "qubit") + ", ";
+  std::string text = settings.circuit + ": " + counted(inputs.programs.back().written_qubits(), "qubit") + ", ";
   if (settings.evolution) {
     text += counted(settings.evolution->hamiltonian.size(), "term") + "; " +
             counted(inputs.circuit().size(), "rotation") + " in a step of order " +
@@ -221,9 +221,9 @@ std::string gradient_table(const Inputs& inputs, const std::vector<double>& grad
   text.insert(text.size() - 1, "  gate");
 
   std::size_t entry = 0;
-  for (const detail::qasm::Program& program : inputs.programs) {
+  for (const detail::Program& program : inputs.programs) {
     const std::string part = &program == &inputs.programs.back() ? "" : ", of the preparation";
-    program.walk([&](const detail::qasm::PlacedGate& gate) {
+    program.walk([&](const detail::PlacedGate& gate) {
       for (std::size_t angle = 0; !gate.is_defined && angle < gate.angles.size(); ++angle, ++entry) {
         if (!std::ranges::binary_search(shown, entry)) continue;
         cells[0].text = std::to_string(entry);

@@ -13,15 +13,13 @@
 namespace coset::detail {
 namespace {
 
-using qasm::PlacedGate;
-using qasm::Program;
-
 /// Asks what the planner asks, once for each distinct gate.
 void mark_used_rules(const std::vector<NoiseRule>& rules, const Program& program, std::vector<bool>& is_used) {
   using Finder = detail::NoiseRules;
   const Finder finder(rules);
   std::set<std::tuple<std::string_view, bool, std::vector<Qubit>>> seen;
   program.walk([&](const PlacedGate& gate) {
+    if (!program.circuit[gate.position].takes_noise) return false;
     if (!seen.emplace(gate.name, gate.is_defined, std::vector(gate.qubits.begin(), gate.qubits.end())).second) {
       return false;
     }

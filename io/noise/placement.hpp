@@ -1,8 +1,8 @@
 // Puts the rules of a noise model on circuits.
 #pragma once
 
+#include <coset/io/circuits/program.hpp>
 #include <coset/io/noise_model.hpp>
-#include <coset/io/qasm/program.hpp>
 
 #include <span>
 #include <string>
@@ -13,9 +13,9 @@ namespace coset::detail {
 /// Adds each rule to each circuit. A gate that a rule names must be known to at least one of them.
 ///
 /// Throws InputError, naming the rule, if it does not fit a circuit.
-void add_noise_rules(const coset::NoiseModel& model, std::span<qasm::Program> programs);
+void add_noise_rules(const coset::NoiseModel& model, std::span<Program> programs);
 
 /// A message for each rule that is for no gate of any of the programs, and each opaque gate that none declares.
-std::vector<std::string> unused_noise(const coset::NoiseModel& model, std::span<const qasm::Program> programs);
+std::vector<std::string> unused_noise(const coset::NoiseModel& model, std::span<const Program> programs);
 
 }  // namespace coset::detail

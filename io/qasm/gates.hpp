@@ -1,74 +1,57 @@
 #pragma once
 
+#include <coset/io/circuits/program.hpp>
 #include <coset/io/noise_model.hpp>
-#include <coset/io/qasm/angles.hpp>
+#include <coset/io/qasm/gate.hpp>
 #include <coset/io/qasm/lexer.hpp>
-#include <coset/io/qasm/program.hpp>
-#include <coset/simulation/circuit.hpp>
 
 #include <cstddef>
-#include <cstdint>
-#include <map>
-#include <optional>
+#include <deque>
 #include <string_view>
+#include <unordered_map>
 
 namespace coset::detail::qasm {
 
-bool is_keyword(std::string_view name);
+/// Throws InputError at `name` unless the counts are those of the gate.
+void check_call(const Gate& gate, const Token& name, std::size_t qubits, std::size_t angles);
 
-/// What a name stands for in a gate call.
-struct Gate {
-  enum class Kind : std::uint8_t {
-    known,   ///< the circuit knows it by this name
-    given,   ///< the same, for an opaque gate whose channel the noise model gives
-    delay,   ///< does nothing
-    opaque,  ///< has no definition, or uses a gate that has none
-  };
-
-  Kind kind = Kind::known;
-  GateSignature signature;
-  std::string_view undefined = {};  ///< for an opaque or given gate, the name that lacks a definition
-
-  /// Throws InputError at `name` unless the counts are those of the signature.
-  void check_call(const Token& name, std::size_t qubits, std::size_t angles) const;
-};
-
-/// The gates that a file can call: those built into the circuit, and those declared so far.
+/// The gates that a file can call: those built into the circuit, and those declared so far. References to them last.
+/// Each function throws InputError at its token.
 class Gates {
  public:
-  /// Definitions are added to `program`.
-  Gates(Program& program, const NoiseModel& noise) : program_(program), noise_(noise) {}
+  /// Definitions are added to `program`. Version 3 has "gphase", and more names for some gates.
+  Gates(Program& program, const NoiseModel& noise, int version) : program_(program), noise_(noise), version_(version) {}
 
-  /// Reads what follows the word "gate".
-  void parse_definition(Lexer& lexer);
+  /// Null if there is none.
+  const Gate* find(std::string_view name);
+  const Gate& get(const Token& name);
 
-  /// Reads what follows the word "opaque". Unless the noise model gives its channel, a built-in gate of the same name
-  /// and signature keeps its meaning.
-  void parse_opaque(Lexer& lexer);
+  /// Checks that a new gate may have this name.
+  void check_name(const Token& name) const;
 
-  std::optional<Gate> find(std::string_view name) const;
+  /// A gate with a body, which is opaque if one of its steps is.
+  void define(const Token& name, GateSignature signature, std::vector<Step> body);
 
-  /// Throws InputError if there is no such gate.
-  Gate get(const Token& name) const;
+  /// Unless the noise model gives its channel, a built-in gate of the same name and signature keeps its meaning.
+  void declare_opaque(const Token& name, GateSignature signature);
+
+  /// Defines a gate that the file cannot name. Its name is changed if it is taken.
+  const Gate& add_unnamed(Gate gate, const Token& place);
 
  private:
-  struct Heading {
-    Token name;
-    Positions parameters;
-    Positions qubits;
-  };
-  struct Declaration {
-    Token name;
-    Gate gate;
+  struct Entry {
+    const Gate* gate;
+    Token declaration;  // has no text for a built-in gate
   };
 
-  Heading parse_heading(Lexer& lexer) const;
-  Gate parse_call(Lexer& lexer, const Heading& heading, GateCall& call) const;
-  Gate define_as(const Channel& channel, const Heading& heading);
+  const Gate* make_built_in(std::string_view name);
+  const Gate& add(Gate gate, const Token& place);
 
   Program& program_;
   const NoiseModel& noise_;
-  std::map<std::string_view, Declaration> declared_;
+  int version_;
+  std::deque<Gate> gates_;
+  std::unordered_map<std::string_view, Entry> by_name_;
 };
 
 }  // namespace coset::detail::qasm

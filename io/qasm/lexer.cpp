@@ -5,6 +5,7 @@
 #include <coset/io/text/wording.hpp>
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace coset::detail::qasm {
 namespace {
@@ -13,7 +14,13 @@ std::size_t offset_of(const Token& token) {
   return static_cast<std::size_t>(token.text.data() - token.source->text().data());
 }
 
-/// Names may hold accented Latin and Greek letters, as in the parameters that Qiskit exports.
+/// Names may hold the letters of any script. The ranges that are left out hold signs and punctuation.
+bool is_wide_letter(char32_t value) {
+  if (value < 0x2000) return value >= 0xC0 && value != 0xD7 && value != 0xF7;
+  return (value >= 0x2070 && value < 0x20A0) || (value >= 0x2100 && value < 0x2150) ||
+         (value >= 0x3040 && value < 0xD800);
+}
+
 std::size_t name_length(std::string_view text) {
   std::size_t length = 0;
   while (length < text.size()) {
@@ -22,16 +29,58 @@ std::size_t name_length(std::string_view text) {
       ++length;
     } else {
       const CodePoint point = first_code_point(text.substr(length)).value_or(CodePoint{});
-      const bool is_latin = point.value >= 0xC0 && point.value < 0x250 && point.value != 0xD7 && point.value != 0xF7;
-      const bool is_greek = point.value >= 0x391 && point.value < 0x400;
-      if (!is_latin && !is_greek) break;
+      if (!is_wide_letter(point.value)) break;
       length += point.bytes;
     }
   }
   return length;
 }
 
+/// A decimal number, or one such as "0x1F", "0b101" or "1_000".
+std::size_t numeral_length(std::string_view text) {
+  std::size_t length = decimal_length(text);
+  if (length == 0 || length == text.size()) return length;
+  if (length == 1 && text[0] == '0' && std::string_view("xXbBo").find(text[1]) != std::string_view::npos) {
+    return name_length(text);
+  }
+  while (text.substr(length).starts_with('_') && digits_length(text.substr(length + 1)) > 0) {
+    length += 1 + decimal_length(text.substr(length + 1));
+  }
+  return length;
+}
+
+/// Any byte is a symbol, so that the parser can say what it wanted in its place.
+std::size_t symbol_length(std::string_view text) {
+  if (std::string_view("-+*/%&|^<>=!").find(text[0]) == std::string_view::npos) return 1;
+  if (text.starts_with("->")) return 2;
+  const bool is_doubled =
+      text.size() > 1 && text[1] == text[0] && std::string_view("+*&|<>").find(text[0]) != std::string_view::npos;
+  const std::size_t length = is_doubled ? 2 : 1;
+  return text.substr(length).starts_with('=') ? length + 1 : length;
+}
+
 }  // namespace
+
+bool is_keyword(std::string_view word, int version) {
+  static const auto first_versions = [] {
+    std::unordered_map<std::string_view, int> all;
+    for (const char* old :
+         {"OPENQASM", "include", "qreg", "creg", "gate", "opaque", "barrier", "measure", "reset", "if"}) {
+      all.emplace(old, 2);
+    }
+    for (const char* added :
+         {"qubit",    "bit",     "int",           "uint",     "float",  "angle",   "bool",  "complex", "array",
+          "duration", "stretch", "const",         "input",    "output", "let",     "def",   "return",  "extern",
+          "else",     "switch",  "case",          "default",  "for",    "in",      "while", "break",   "continue",
+          "end",      "box",     "delay",         "nop",      "ctrl",   "negctrl", "inv",   "pow",     "gphase",
+          "cal",      "defcal",  "defcalgrammar", "readonly", "mutable"}) {
+      all.emplace(added, 3);
+    }
+    return all;
+  }();
+  const auto found = first_versions.find(word);
+  return found != first_versions.end() && found->second <= version;
+}
 
 std::string Token::place() const { return source->place(offset_of(*this)); }
 
@@ -45,10 +94,10 @@ Token Lexer::take() {
   return taken;
 }
 
-bool Lexer::accept(std::string_view text) {
-  if (!at(text)) return false;
-  take();
-  return true;
+Token Lexer::take_line() {
+  rest_ = source_->text().substr(offset_of(next_));
+  next_ = cut(Token::Kind::string, std::min(rest_.find('\n'), rest_.size()));
+  return take();
 }
 
 void Lexer::expect(std::string_view symbol) {
@@ -85,15 +134,22 @@ void Lexer::skip_blanks() {
 Token Lexer::scan() {
   skip_blanks();
   if (rest_.empty()) return cut(Token::Kind::end, 0);
-  if (const std::size_t length = decimal_length(rest_); length > 0) return cut(Token::Kind::number, length);
+  const char first = rest_[0];
+  if (const std::size_t length = is_digit(first) || first == '.' ? numeral_length(rest_) : 0; length > 0) {
+    return cut(Token::Kind::number, length);
+  }
   if (const std::size_t length = name_length(rest_); length > 0) return cut(Token::Kind::name, length);
-  if (const char quote = rest_[0]; quote == '"' || quote == '\'') {
-    const std::size_t end = rest_.find_first_of(std::string{quote, '\n'}, 1);
-    if (end == std::string_view::npos || rest_[end] != quote) source_->fail(offset(), "this quote is not closed");
+  if (first == '"' || first == '\'') {
+    const std::size_t end = rest_.find_first_of(std::string{first, '\n'}, 1);
+    if (end == std::string_view::npos || rest_[end] != first) source_->fail(offset(), "this quote is not closed");
     return cut(Token::Kind::string, end + 1);
   }
-  // Any other byte is a symbol, so that the parser can say what it wanted in its place.
-  return cut(Token::Kind::symbol, rest_.starts_with("->") || rest_.starts_with("==") ? 2 : 1);
+  if (const std::size_t digits = first == '$' ? digits_length(rest_.substr(1)) : 0; digits > 0) {
+    return cut(Token::Kind::physical_qubit, 1 + digits);
+  }
+  if (constexpr std::string_view pragma = "#pragma"; rest_.starts_with(pragma))
+    return cut(Token::Kind::name, pragma.size());
+  return cut(Token::Kind::symbol, symbol_length(rest_));
 }
 
 Token Lexer::cut(Token::Kind kind, std::size_t length) {

@@ -11,7 +11,7 @@ namespace coset::detail::qasm {
 
 /// One word of a source, which must outlive it.
 struct Token {
-  enum class Kind : std::uint8_t { name, number, string, symbol, end };
+  enum class Kind : std::uint8_t { name, number, string, physical_qubit, symbol, end };
 
   Kind kind = Kind::end;
   std::string_view text;  ///< a string's includes its quotes
@@ -23,7 +23,10 @@ struct Token {
   [[noreturn]] void fail(const std::string& cause) const;
 };
 
-/// Cuts a source into tokens, one ahead of the parser, and drops spaces and comments.
+/// Whether OpenQASM 2 or 3 reserves the word.
+bool is_keyword(std::string_view word, int version);
+
+/// Cuts a source into tokens, one ahead of the parser, and drops spaces and comments. A copy keeps its place.
 class Lexer {
  public:
   explicit Lexer(const SourceText& source);
@@ -31,11 +34,18 @@ class Lexer {
   const Token& peek() const { return next_; }
   Token take();
 
+  /// Takes the next token and the rest of its line, as one.
+  Token take_line();
+
   /// Whether the next token is this symbol or word.
   bool at(std::string_view text) const { return next_.text == text; }
 
   /// Takes the next token if it is this symbol or word.
-  bool accept(std::string_view text);
+  bool accept(std::string_view text) {
+    if (!at(text)) return false;
+    take();
+    return true;
+  }
 
   /// Takes the next token, which must be this symbol.
   void expect(std::string_view symbol);

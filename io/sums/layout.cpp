@@ -14,12 +14,6 @@ namespace {
 constexpr std::size_t most_title_lines = 20;
 constexpr std::size_t nowhere = std::string_view::npos;
 
-std::string in_lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), to_lower);
-  return lower;
-}
-
 bool at_nested(Scanner text) {
   if (text.peek() == '{' || is_spelled(text.word(), "sparsepauliop")) return true;
   if (!text.accept('[')) return false;
@@ -45,8 +39,8 @@ bool is_prose(std::string_view word) {
   const auto paulis = std::ranges::count_if(word, [](char c) { return pauli_of(c).has_value(); });
   if (word.size() < 3 || 2 * static_cast<std::size_t>(paulis) >= word.size() || names_non_finite(word)) return false;
   return std::ranges::none_of(
-      std::initializer_list<std::string_view>{"paulix", "pauliy", "pauliz", "identity", "wires", "qml", "numpy", "float",
-                                              "complex", "int", "sparsepauliop"},
+      std::initializer_list<std::string_view>{"paulix", "pauliy", "pauliz", "identity", "wires", "qml", "numpy",
+                                              "float", "complex", "int", "sparsepauliop"},
       [&](std::string_view known) { return is_spelled(word, known); });
 }
 
@@ -80,7 +74,8 @@ Column column_named(const std::string& name) {
   if (has({"imag", "_im", "im("}) || name == "im") return Column::imaginary;
   if (has({"coef", "real", "value", "amplitude"}) || name == "re" || name == "c") return Column::real;
   if (has({"weight"})) return Column::ignored;  // as in "pauli_weight"
-  return has({"pauli", "label", "string", "term", "operator", "word"}) || name == "op" ? Column::string : Column::ignored;
+  return has({"pauli", "label", "string", "term", "operator", "word"}) || name == "op" ? Column::string
+                                                                                       : Column::ignored;
 }
 
 std::optional<Header> as_header(const Scanner& text) {
@@ -95,7 +90,8 @@ std::optional<Header> as_header(const Scanner& text) {
     std::erase_if(name, [](char c) { return c == '"' || c == '\'' || c == ' '; });
     columns.push_back(name == "weight" && !has_coefficient ? Column::real : column_named(name));
   }
-  const bool is_header = std::ranges::count(columns, Column::string) > 0 && std::ranges::count(columns, Column::real) > 0;
+  const bool is_header =
+      std::ranges::count(columns, Column::string) > 0 && std::ranges::count(columns, Column::real) > 0;
   return is_header ? std::optional(header) : std::nullopt;
 }
 
@@ -109,7 +105,8 @@ void check_columns(const Header& header, const Terms& terms) {
       header.line.fail("the column " + in_quotes(name) + " and a later one seem to hold the same; rename one of them");
     }
     if (name.starts_with("qubit") || name.starts_with("wire") || name == "indices") {
-      header.line.fail("a column of " + in_quotes(name) + " is not supported; give each operator its qubit, as in 'X0 Z2'");
+      header.line.fail("a column of " + in_quotes(name) +
+                       " is not supported; give each operator its qubit, as in 'X0 Z2'");
     }
     if (!name.empty() && name != "index" && ignored.size() < most_title_lines) ignored.push_back(in_quotes(name));
   }
@@ -142,7 +139,8 @@ std::optional<RowLayout> skip_heading(Scanner& text, const Terms& terms) {
     if (is_term) break;
   }
   if (!first_term) return {};
-  if (doubtful_title != nowhere) terms.warn(doubtful_title, "this line is taken for a title; start it with '#' to confirm that");
+  if (doubtful_title != nowhere)
+    terms.warn(doubtful_title, "this line is taken for a title; start it with '#' to confirm that");
   text = *first_term;
   // Between spaces, a name may be several words, so the rows must speak for themselves.
   if (!header || header->layout.separator == ' ' || text.line().find(header->layout.separator) == nowhere) return {};

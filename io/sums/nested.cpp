@@ -340,7 +340,8 @@ class NestedReader {
     in.expect(is_member ? ':' : ',');
     const Scanner at_letter = in.text;
     const std::string_view letter = in.quoted();
-    if (letter.size() != 1 || !pauli_of(letter[0])) at_letter.fail("expected X, Y, Z or I, but found " + in_quotes(letter));
+    if (letter.size() != 1 || !pauli_of(letter[0]))
+      at_letter.fail("expected X, Y, Z or I, but found " + in_quotes(letter));
     terms_.add_factor(qubit, *pauli_of(letter[0]), start);
     if (!is_member) in.expect(closing);
   }

@@ -61,7 +61,7 @@ class CircuitLowering {
       bits_.begin_gate(gate);
       GateList body;
       lower_noisy(written.condition.empty() ? result_.gates : body, circuit_.gates_[gate].meaning,
-                  {written.name, written.qubits, written.angles, slopes, !noise_.empty()});
+                  {written.name, written.qubits, written.angles, slopes, written.takes_noise && !noise_.empty()});
       if (!written.condition.empty()) bits_.append_conditioned(body);
     }
     return std::move(result_);

@@ -191,7 +191,9 @@ TEST_CASE("Qiskit's labels end in qubit 0, and those of symmer and QuEST start w
 }
 
 TEST_CASE("what is skipped on a guess gets a warning") {
-  CHECK(warnings_of("Hydrogen at 0.74\n0.5 X0 Y2 - 2 Z1 + 1.25").at(0).starts_with("1:1: this line is taken for a title"));
+  CHECK(warnings_of("Hydrogen at 0.74\n0.5 X0 Y2 - 2 Z1 + 1.25")
+            .at(0)
+            .starts_with("1:1: this line is taken for a title"));
   CHECK(warnings_of("pauli,note,coeff\nX0 Y2,\"a, b\",0.5\nZ1,,-2\nI,c,1.25") ==
         std::vector<std::string>{"1:1: these columns are ignored: 'note'"});
 }
@@ -244,7 +246,8 @@ TEST_CASE("random sums come back from each dense layout with every bit") {
         factors.push_back({qubit, static_cast<Pauli>(random() % 4)});
         label.insert(label.begin(), "IXZY"[static_cast<int>(factors.back().pauli)]);
       }
-      const double coefficient = std::ldexp(static_cast<double>(random() >> 11) - 0x1p52, static_cast<int>(random() % 99) - 99);
+      const double coefficient =
+          std::ldexp(static_cast<double>(random() >> 11) - 0x1p52, static_cast<int>(random() % 99) - 99);
       sum.add(PauliString(factors), coefficient);
       texts[0] << label << ' ' << coefficient << '\n';
       texts[1] << coefficient << ',' << label << '\n';

@@ -1,4 +1,4 @@
-#include <coset/io/qasm.hpp>
+#include <coset/io/circuit_file.hpp>
 
 #include <doctest/doctest.h>
 
@@ -11,7 +11,7 @@ namespace {
 
 /// The message without the name "<text>:".
 std::string error_in_program(const std::string& program) {
-  return error_of([&] { parse_qasm(program); }).substr(7);
+  return error_of([&] { parse_circuit(program); }).substr(7);
 }
 
 /// `statements` start on line 2.
@@ -21,7 +21,7 @@ std::string error(const std::string& statements) {
 
 TEST_CASE("an error holds its place and cause") {
   try {
-    parse_qasm("qreg q[2];\ngate majority a, b, c { }\n  majority q[0], q[1];");
+    parse_circuit("qreg q[2];\ngate majority a, b, c { }\n  majority q[0], q[1];");
     FAIL("nothing was thrown");
   } catch (const InputError& error) {
     CHECK(std::string(error.what()) == "<text>:3:3: gate 'majority' takes 3 qubits, but 2 were given");

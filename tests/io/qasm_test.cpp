@@ -1,4 +1,4 @@
-#include <coset/io/qasm.hpp>
+#include <coset/io/circuit_file.hpp>
 
 #include <doctest/doctest.h>
 
@@ -27,15 +27,15 @@ std::string listing(const Circuit& circuit) {
   return text.str();
 }
 
-std::string gates_of(const std::string& program) { return listing(parse_qasm(program)); }
+std::string gates_of(const std::string& program) { return listing(parse_circuit(program)); }
 
 double angle_of(const std::string& expression) {
-  const Circuit circuit = parse_qasm("qreg q[1]; rz(" + expression + ") q[0];");
+  const Circuit circuit = parse_circuit("qreg q[1]; rz(" + expression + ") q[0];");
   return circuit[0].angles[0];
 }
 
 TEST_CASE("qubits are numbered across registers in their order") {
-  const Circuit circuit = parse_qasm(R"(OPENQASM 2.0; include "qelib1.inc";
+  const Circuit circuit = parse_circuit(R"(OPENQASM 2.0; include "qelib1.inc";
       qreg b[2]; creg c[5]; h b[1]; qreg none[0]; qreg a[3]; CX a[2], b[0]; U(1, 2, 3) a[0];)");
   CHECK(circuit.qubits() == 5);
   CHECK(listing(circuit) == "h 1; CX 4 0; U(1)(2)(3) 2; ");
@@ -81,7 +81,7 @@ TEST_CASE("a long angle needs no deep stack") {
 }
 
 TEST_CASE("a defined gate is kept as it was written") {
-  const Circuit circuit = parse_qasm(R"(
+  const Circuit circuit = parse_circuit(R"(
       gate nothing() a { }
       gate pair(s, t) a, b { rz(s / t) a; barrier a, b; nothing b; cx b, a; }
       qreg q[2];
@@ -146,13 +146,13 @@ TEST_CASE("an include is relative to the file that holds it") {
   folder.write("my g\u00E4tes/inner.inc", "gate inner a { h a; }");
   folder.write("inner.inc", "this is the wrong file");
   folder.write("x.inc", "x q;");
-  CHECK(listing(read_qasm(folder / "main.qasm")) == "outer 0; x 0; x 0; ");
+  CHECK(listing(read_circuit(folder / "main.qasm")) == "outer 0; x 0; x 0; ");
 }
 
 TEST_CASE("faults of includes name the file at fault") {
   const ScratchFolder folder;
   const std::string root = folder.path().string();
-  const auto error = [&] { return error_of([&] { read_qasm(folder / "main.qasm"); }); };
+  const auto error = [&] { return error_of([&] { read_circuit(folder / "main.qasm"); }); };
 
   folder.write("main.qasm", "qreg q[1];\ninclude \"a.inc\";");
   CHECK(error() == root + "/main.qasm:2:9: cannot include '" + root + "/a.inc': No such file or directory");

@@ -1,7 +1,7 @@
 // The benchmark workloads of the reference data, from their OpenQASM files, against their recorded answers.
 #include <doctest/doctest.h>
 
-#include <coset/io/qasm.hpp>
+#include <coset/io/circuit_file.hpp>
 #include <support/shared_folder.hpp>
 
 #include <cmath>
@@ -56,7 +56,8 @@ void check_workloads(const std::string& size) {
     CAPTURE(name);
     const PropagateOptions options{
         .repeat = std::stoul(row.at("repeat")), .cutoff = std::stod(row.at("cutoff")), .state = row.at("state")};
-    const PropagateResult result = engine(read_qasm(circuits / (name + ".qasm")), {{row.at("observable"), 1}}, options);
+    const PropagateResult result =
+        engine(read_circuit(circuits / (name + ".qasm")), {{row.at("observable"), 1}}, options);
     std::cout << name << " on " << engine.name << ": " << result.terms << " terms in " << result.seconds << " s\n";
     // A few coefficients may lie within rounding of the cutoff.
     CHECK(static_cast<double>(result.terms) == doctest::Approx(std::stod(row.at("terms"))).epsilon(1e-5));

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <coset/io/noise_model.hpp>
 #include <coset/simulation/circuit.hpp>
 
 #include <cstddef>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <set>
@@ -12,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-namespace coset::detail::qasm {
+namespace coset::detail {
 
 /// A gate where it acts: in the circuit, or in the body of a defined gate.
 struct PlacedGate {
@@ -21,6 +19,7 @@ struct PlacedGate {
   std::span<const Qubit> qubits;
   std::span<const double> angles;
   bool is_defined = false;
+  std::span<const Pauli> axis = {};  ///< of a rotation
 };
 
 /// A circuit, with what a report on it needs to look inside its defined gates.
@@ -28,6 +27,10 @@ class Program {
  public:
   Circuit circuit{0};
   std::set<std::string> given_gates;  ///< the opaque gates whose channel a noise model gave
+  std::set<std::string> inputs;       ///< those of OpenQASM 3
+  std::size_t extra_qubits = 0;       ///< the last of the circuit, which its file does not have
+
+  std::size_t written_qubits() const { return circuit.qubits() - extra_qubits; }
 
   /// Circuit::define, remembered.
   void define(const GateDefinition& definition);
@@ -49,7 +52,4 @@ class Program {
   std::map<std::string, Definition, std::less<>> definitions_;
 };
 
-/// Reads a file as `read_qasm` does. It takes the opaque gates of `noise`, and none of its rules.
-Program read_program(const std::filesystem::path& file, const coset::NoiseModel& noise);
-
-}  // namespace coset::detail::qasm
+}  // namespace coset::detail

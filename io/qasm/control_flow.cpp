@@ -1,0 +1,282 @@
+// Blocks, branches, loops and subroutines.
+#include <coset/io/qasm/interpreter.hpp>
+#include <coset/io/qasm/skipping.hpp>
+#include <coset/io/text/numbers.hpp>
+#include <coset/io/text/wording.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace coset::detail::qasm {
+namespace {
+
+/// A `while` does not say how long it will take, so it gets a smaller limit than a `for`.
+constexpr std::uint64_t for_turns_for_each_while_turn = 100;
+
+}  // namespace
+
+Interpreter::Flow Interpreter::run_block() {
+  const Lexer start = lexer_;
+  lexer_.expect("{");
+  const Symbols::Scope scope(symbols_);
+  while (!lexer_.accept("}")) {
+    if (const Flow flow = run_statement(); flow != Flow::onwards) {
+      lexer_ = start;
+      skip_brackets(lexer_);
+      return flow;
+    }
+  }
+  return Flow::onwards;
+}
+
+Interpreter::Flow Interpreter::run_body() {
+  if (lexer_.at("{") && version_ > 2) return run_block();
+  const Symbols::Scope scope(symbols_);
+  return run_statement();
+}
+
+Interpreter::Flow Interpreter::run_if(const Token& word) {
+  lexer_.expect("(");
+  const Branches branches = read_condition();
+  lexer_.expect(")");
+  const Token& next = lexer_.peek();
+  if (version_ == 2 && is_keyword(next.text, 2) && next.text != "measure" && next.text != "reset") {
+    next.fail("only a gate, 'measure' or 'reset' can have a condition, not " + in_quotes(next.text));
+  }
+  operations_.begin_choice(branches.bits);
+  Flow flow = run_branch(branches, true, word);
+  if (version_ > 2 && lexer_.accept("else")) flow = std::max(flow, run_branch(branches, false, word));
+  operations_.end_choice();
+  return flow;
+}
+
+// To compare a whole register with a number takes no table of its outcomes, and has no limit on its width.
+Branches Interpreter::read_condition() {
+  const Token start = lexer_.peek();
+  if (version_ == 2) {
+    const Selection bits = read_operand(Symbol::Kind::bits);
+    lexer_.expect("==");
+    return bits_.compare(bits, lexer_.expect(Token::Kind::number, "a whole number")).value();
+  }
+  Lexer ahead = lexer_;
+  const Symbol* symbol = open_gate_ ? nullptr : symbols_.find(ahead.take().text);
+  if (symbol != nullptr && symbol->kind == Symbol::Kind::bits && !symbol->elements.list && symbol->elements.step == 1 &&
+      ahead.accept("==")) {
+    const Token number = ahead.take();
+    Selection bits = symbol->elements;
+    bits.name = start;
+    const bool is_decimal = ahead.at(")") && digits_length(number.text) == number.text.size();
+    if (std::optional<Branches> branches = is_decimal ? bits_.compare(bits, number) : std::nullopt) {
+      lexer_ = ahead;
+      return std::move(*branches);
+    }
+  }
+  return branches_on(read_value(), start);
+}
+
+Interpreter::Flow Interpreter::run_branch(const Branches& branches, bool side, const Token& word) {
+  const bool can_be_taken = operations_.begin_branch(side ? branches.when_true : branches.when_false, word);
+  work_.spend(operations_.cases(), word);
+  if (!can_be_taken && version_ > 2) {
+    skip_statement(lexer_);
+    return Flow::onwards;
+  }
+  const Flow flow = run_body();
+  if (flow != Flow::onwards && !branches.bits.empty()) {
+    word.fail("'break', 'continue' and 'return' are not supported under a condition on a measurement");
+  }
+  return flow;
+}
+
+Interpreter::Flow Interpreter::run_switch(const Token& word) {
+  lexer_.expect("(");
+  const Value value = read_value();
+  lexer_.expect(")");
+  lexer_.expect("{");
+  const std::vector<std::size_t> bits = branches_on(value, word).bits;
+  operations_.begin_choice(bits);
+  Flow flow = Flow::onwards;
+  Value is_open{Integer{1}};  // whether no case has matched
+  while (!lexer_.accept("}")) {
+    Value matches{Integer{lexer_.accept("default") ? 1 : 0}};
+    if (*matches.integer() == 0) {
+      lexer_.expect("case");
+      do {
+        matches = combine(Operator::bit_or, matches, combine(Operator::equal, value, {read_integer()}, word), word);
+      } while (lexer_.accept(",") && !lexer_.at("{"));
+    }
+    matches = combine(Operator::bit_and, matches, is_open, word);
+    is_open = combine(Operator::subtract, is_open, matches, word);
+    flow = std::max(flow, run_branch({branches_on(matches, word).when_true, {}, bits}, true, word));
+  }
+  operations_.end_choice();
+  return flow;
+}
+
+Interpreter::Flow Interpreter::run_for(const Token& word) {
+  const Type type = is_keyword(lexer_.peek().text, version_) ? read_type(lexer_.take()) : Type{};
+  const Token name = read_new_name("the name of a variable");
+  lexer_.expect("in");
+  Range range{0, 1, 0};
+  std::vector<Value> values;
+  if (lexer_.accept("[")) {
+    range = read_range(lexer_.at(":") ? std::nullopt : std::optional(read_integer()), nullptr);
+    lexer_.expect("]");
+  } else if (lexer_.accept("{")) {
+    while (!lexer_.accept("}")) {
+      values.push_back(read_value());
+      if (!lexer_.at("}")) lexer_.expect(",");
+    }
+  } else {
+    const Selection bits = read_operand(Symbol::Kind::bits);
+    if (bits.size > max_file_qubits) word.fail("this loop is above the limit of " + counted(max_file_qubits, "bit"));
+    work_.spend(bits.size, word);
+    for (std::size_t i = 0; i < bits.size; ++i) values.push_back(bits_.read({bits.name, bits[i]}));
+  }
+  for (const Value& value : values) bits_.keep(value);
+  const std::uint64_t turns = values.empty() ? range.count : values.size();
+  if (turns > source_.max_gates / loop_turns_) {
+    word.fail("this loop, with those around it, is above the limit of " + counted(source_.max_gates, "turn"));
+  }
+
+  const Lexer body = lexer_;
+  skip_statement(lexer_);
+  const Lexer end = lexer_;
+  const std::uint64_t outer_turns = std::exchange(loop_turns_, loop_turns_ * turns);
+  const bool was_in_loop = std::exchange(is_in_loop_, true);
+  Flow flow = Flow::onwards;
+  for (std::uint64_t turn = 0; turn < turns && flow < Flow::out_of_loop; ++turn) {
+    work_.spend(1, word);
+    const Symbols::Scope scope(symbols_);
+    const auto counter = static_cast<std::uint64_t>(range.first) + (turn * static_cast<std::uint64_t>(range.step));
+    declare(name, type, values.empty() ? Value{static_cast<Integer>(counter)} : values[turn]);
+    lexer_ = body;
+    flow = run_body();
+  }
+  lexer_ = end;
+  loop_turns_ = outer_turns;
+  is_in_loop_ = was_in_loop;
+  return flow == Flow::out_of_subroutine ? flow : Flow::onwards;
+}
+
+Interpreter::Flow Interpreter::run_while(const Token& word) {
+  const Lexer start = lexer_;
+  skip_brackets(lexer_);
+  skip_statement(lexer_);
+  const Lexer end = lexer_;
+  const bool was_in_loop = std::exchange(is_in_loop_, true);
+  Budget turns(source_.max_gates / for_turns_for_each_while_turn, "turn");
+  Flow flow = Flow::onwards;
+  while (flow < Flow::out_of_loop) {
+    lexer_ = start;
+    lexer_.expect("(");
+    const Value condition = read_value();
+    lexer_.expect(")");
+    if (condition.outcomes() != nullptr) word.fail("a 'while' that depends on a measurement is not supported");
+    if (condition.to_real(word) == 0) break;
+    turns.spend(1, word);
+    flow = run_body();
+  }
+  lexer_ = end;
+  is_in_loop_ = was_in_loop;
+  return flow == Flow::out_of_subroutine ? flow : Flow::onwards;
+}
+
+Interpreter::Flow Interpreter::run_return(const Token& word) {
+  if (!is_in_subroutine_) word.fail("'return' must be inside a subroutine");
+  returned_ = lexer_.at(";") ? std::nullopt : std::optional(read_value());
+  lexer_.expect(";");
+  return Flow::out_of_subroutine;
+}
+
+void Interpreter::define_subroutine() {
+  const Token name = read_new_name("the name of a subroutine");
+  Subroutine subroutine{name, lexer_};
+  if (!lexer_.at("(")) lexer_.fail_expected("'('");
+  skip_brackets(lexer_);
+  if (lexer_.accept("->")) read_type(lexer_.take());
+  if (!lexer_.at("{")) lexer_.fail_expected("'{'");
+  Lexer body = lexer_;
+  skip_brackets(lexer_);
+  while (body.peek().text.data() != lexer_.peek().text.data()) {
+    if (const auto called = subroutines_.find(body.take().text); called != subroutines_.end()) {
+      subroutine.calls = std::min(subroutine.calls + called->second.calls, source_.max_gates + 1);
+    }
+  }
+  if (const auto [other, is_new] = subroutines_.emplace(name.text, subroutine); !is_new) {
+    name.fail(in_quotes(name.text) + " is already declared at " + other->second.name.place());
+  }
+}
+
+// Reads each parameter where the subroutine was declared, and each argument where it is called.
+std::vector<Symbol> Interpreter::read_arguments(Lexer& parameters, const Token& name) {
+  std::vector<Symbol> arguments;
+  parameters.expect("(");
+  lexer_.expect("(");
+  while (!parameters.accept(")")) {
+    std::swap(lexer_, parameters);
+    Symbol argument{{}, Symbol::Kind::variable};
+    {
+      const Symbols::Scope at_declaration(symbols_, true);
+      if (lexer_.accept("qubit")) {
+        argument.kind = Symbol::Kind::qubits;
+        argument.elements.is_single = !lexer_.at("[");
+        if (lexer_.at("[")) argument.elements.size = read_size("qubit");
+      } else {
+        argument.type = read_type(lexer_.take());
+      }
+    }
+    argument.name = read_new_name("the name of a parameter");
+    if (!lexer_.at(")")) lexer_.expect(",");
+    std::swap(lexer_, parameters);
+
+    const std::string parameter = in_quotes(argument.name.text) + " of " + in_quotes(name.text);
+    if (lexer_.at(")")) lexer_.fail_expected("an argument for " + parameter);
+    if (argument.kind == Symbol::Kind::qubits) {
+      const Selection wanted = std::exchange(argument.elements, read_operand(Symbol::Kind::qubits));
+      if (argument.elements.size != wanted.size) {
+        argument.elements.name.fail("parameter " + parameter + " takes " + counted(wanted.size, "qubit") +
+                                    ", but is given " + with_commas(argument.elements.size));
+      }
+      argument.elements.is_single = wanted.is_single;
+    } else {
+      argument.value = argument.type.is_real() ? read_real() : read_value();
+    }
+    arguments.push_back(std::move(argument));
+    if (!lexer_.at(")")) lexer_.expect(",");
+  }
+  if (!lexer_.accept(")")) name.fail(in_quotes(name.text) + " takes " + counted(arguments.size(), "argument"));
+  return arguments;
+}
+
+std::optional<Value> Interpreter::call_subroutine(const Subroutine& subroutine, const Token& name) {
+  if (open_gate_) name.fail("a subroutine cannot be called inside the definition of a gate");
+  if (subroutine.calls > source_.max_gates) {
+    name.fail(in_quotes(name.text) + " is above the limit of " + counted(source_.max_gates, "call"));
+  }
+  Lexer declaration = subroutine.parameters;
+  std::vector<Symbol> arguments = read_arguments(declaration, name);
+  work_.spend(1 + arguments.size(), name);
+  const Lexer caller = std::exchange(lexer_, declaration);
+  const Symbols::Scope scope(symbols_, true);
+  const std::optional<Type> type = lexer_.accept("->") ? std::optional(read_type(lexer_.take())) : std::nullopt;
+  for (Symbol& argument : arguments) {
+    if (argument.kind == Symbol::Kind::qubits) {
+      symbols_.declare(std::move(argument));
+    } else {
+      declare(argument.name, argument.type, std::move(argument.value));
+    }
+  }
+  const bool was_in_loop = std::exchange(is_in_loop_, false);
+  const bool was_in_subroutine = std::exchange(is_in_subroutine_, true);
+  const std::optional<Token> lost_fraction = lost_fraction_;
+  std::optional<Value> result = run_block() == Flow::out_of_subroutine ? std::move(returned_) : std::nullopt;
+  lost_fraction_ = lost_fraction;
+  is_in_loop_ = was_in_loop;
+  is_in_subroutine_ = was_in_subroutine;
+  lexer_ = caller;
+  if (result && type) result = convert(std::move(*result), *type, name);
+  return result;
+}
+
+}  // namespace coset::detail::qasm

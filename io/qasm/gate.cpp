@@ -1,0 +1,190 @@
+// The built-in gates with their phases. The planner lowers them without, which will not do under a control.
+#include <coset/io/qasm/gate.hpp>
+
+#include <coset/simulation/plan/gate_checks.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <stdexcept>
+#include <utility>
+
+namespace coset::detail::qasm {
+namespace {
+
+using std::numbers::pi;
+
+struct ControlledGate {
+  std::string_view name;
+  std::string_view target;
+  std::size_t controls;
+};
+
+constexpr auto controlled_gates = std::to_array<ControlledGate>({
+    {"cx", "x", 1},   {"CX", "x", 1},       {"cy", "y", 1},   {"cz", "z", 1},       {"ch", "h", 1},
+    {"cs", "s", 1},   {"csdg", "sdg", 1},   {"csx", "sx", 1}, {"crx", "rx", 1},     {"cry", "ry", 1},
+    {"crz", "rz", 1}, {"cp", "p", 1},       {"cu1", "p", 1},  {"cu3", "u", 1},      {"cu", "phased u", 1},
+    {"ccx", "x", 2},  {"cswap", "swap", 1}, {"ccz", "z", 2},  {"c3sqrtx", "sx", 3}, {"c3x", "x", 3},
+    {"c4x", "x", 4},
+});
+
+/// Multiplies by exp(i phase) where a Pauli operator is -1.
+struct PhaseGate {
+  std::string_view name;
+  std::string_view axis;
+  double phase;
+};
+
+constexpr auto phase_gates = std::to_array<PhaseGate>({
+    {"x", "X", pi},
+    {"y", "Y", pi},
+    {"z", "Z", pi},
+    {"s", "Z", pi / 2},
+    {"sdg", "Z", -pi / 2},
+    {"t", "Z", pi / 4},
+    {"tdg", "Z", -pi / 4},
+    {"sx", "X", pi / 2},
+    {"sxdg", "X", -pi / 2},
+});
+
+class BodyWriter {
+ public:
+  explicit BodyWriter(Gate& gate) : gate_(gate) {}
+
+  /// Writes the gate of this name if its powers are those of its rotations, and returns whether it has.
+  bool write_commuting(std::string_view name) {
+    if (const auto* found = std::ranges::find(phase_gates, name, &PhaseGate::name); found != phase_gates.end()) {
+      phase_where(found->axis, found->phase);
+      gate_.is_own_inverse = found->phase == pi;
+    } else if (name == "p" || name == "u1") {
+      phase_where("Z", angle(0));
+    } else if (name == "gphase") {
+      phase(angle(0));
+    } else if (name.size() > 1 && name[0] == 'r' && name.find_first_not_of("xyz", 1) == std::string_view::npos) {
+      std::string axis(name.substr(1));
+      for (char& letter : axis) letter = static_cast<char>(letter - 'x' + 'X');
+      rotate(axis, angle(0));
+    } else if (name == "r") {
+      rotate("Z", -angle(1)).is_frame = true;
+      rotate("X", angle(0));
+      rotate("Z", angle(1)).is_frame = true;
+    } else if (name == "h") {
+      rotate("Y", -pi / 4).is_frame = true;
+      phase_where("Z", pi);
+      rotate("Y", pi / 4).is_frame = true;
+      gate_.is_own_inverse = true;
+    } else if (name == "swap") {
+      for (const char* axis : {"XX", "YY", "ZZ"}) rotate(axis, pi / 2);
+      phase(pi / 4);
+      gate_.is_own_inverse = true;
+    } else if (name == "iswap") {
+      for (const char* axis : {"XX", "YY"}) rotate(axis, -pi / 2);
+    } else {
+      return name == "id" || name == "u0";
+    }
+    return true;
+  }
+
+  void write_product(std::string_view name) {
+    if (name == "u" || name == "U" || name == "u3" || name == "phased u") {
+      euler(angle(0), angle(1), angle(2));
+      if (name == "phased u") phase(angle(3));
+    } else if (name == "u2") {
+      euler(pi / 2, angle(0), angle(1));
+    } else if (name == "ecr") {
+      rotate("ZX", pi / 2);
+      phase_where("X", pi);
+    } else if (name == "dcx") {
+      flip_where_both("ZI", "IX", "ZX");
+      flip_where_both("IZ", "XI", "XZ");
+    } else if (name == "rccx") {
+      eighth_turns({"+IIX", "-IZX", "+ZZX", "-ZIX"});
+      flip_where_both("ZII", "IIZ", "ZIZ");
+    } else if (name == "rc3x") {
+      eighth_turns({"+IIIX", "-IIZX", "-IIIZ", "+ZIIZ", "+IZIZ", "-ZZIZ", "+IIZX", "-IIIX"});
+    } else {
+      throw std::logic_error("the built-in gate '" + std::string(name) + "' has no body");
+    }
+  }
+
+ private:
+  static Expression angle(std::size_t position) { return Expression::parameter(position); }
+
+  /// `axis` has a letter for each of the gate's first qubits.
+  Step& rotate(std::string_view axis, const Expression& by) {
+    GateCall call{std::string(rotation_name), {}, {by}};
+    for (std::size_t qubit = 0; qubit < axis.size(); ++qubit) {
+      if (axis[qubit] == 'I') continue;
+      call.qubits.push_back(static_cast<Qubit>(qubit));
+      call.axis.push_back(static_cast<Pauli>(std::string_view("IXZY").find(axis[qubit])));
+    }
+    return gate_.body.emplace_back(Step{nullptr, std::move(call)});
+  }
+
+  void phase(const Expression& by) { rotate("", by * -2); }
+
+  void phase_where(std::string_view axis, const Expression& by) {
+    rotate(axis, by);
+    rotate("", -by);
+  }
+
+  /// Changes the sign where two commuting operators are both -1.
+  void flip_where_both(std::string_view first, std::string_view second, std::string_view product) {
+    rotate(first, pi / 2);
+    rotate(second, pi / 2);
+    rotate(product, -pi / 2);
+    phase(pi / 4);
+  }
+
+  void euler(const Expression& theta, const Expression& phi, const Expression& lambda) {
+    rotate("Z", lambda);
+    rotate("Y", theta);
+    rotate("Z", phi);
+    rotate("", -(phi + lambda));
+  }
+
+  void eighth_turns(std::initializer_list<std::string_view> signed_axes) {
+    for (const std::string_view axis : signed_axes) rotate(axis.substr(1), axis[0] == '+' ? pi / 4 : -pi / 4);
+  }
+
+  Gate& gate_;
+};
+
+}  // namespace
+
+void add_built_in_body(Gate& gate) {
+  const auto* controlled = std::ranges::find(controlled_gates, gate.name, &ControlledGate::name);
+  const std::string_view target =
+      controlled == controlled_gates.end() ? std::string_view(gate.name) : controlled->target;
+  BodyWriter writer(gate);
+  if (writer.write_commuting(target)) {
+    gate.powers = Gate::Powers::all;
+  } else {
+    writer.write_product(target);
+  }
+  if (controlled == controlled_gates.end()) return;
+  for (const Step& rotation : std::exchange(gate.body, {})) {
+    append_controlled(rotation, std::vector<bool>(controlled->controls, true), gate.body);
+  }
+}
+
+// The projector on the controls' values is the mean of the products of their signed Z operators.
+void append_controlled(const Step& rotation, const std::vector<bool>& controls, std::vector<Step>& body) {
+  const auto count = static_cast<Qubit>(controls.size());
+  const std::size_t subsets = rotation.is_frame ? 1 : std::size_t{1} << count;
+  for (std::size_t subset = 0; subset < subsets; ++subset) {
+    Step& step = body.emplace_back(rotation);
+    for (Qubit& qubit : step.call.qubits) qubit += count;
+    double share = 1 / static_cast<double>(subsets);
+    for (Qubit control = 0; control < count; ++control) {
+      if ((subset >> control & 1U) == 0) continue;
+      step.call.qubits.push_back(control);
+      step.call.axis.push_back(Pauli::Z);
+      if (controls[control]) share = -share;
+    }
+    step.call.angles[0] = std::move(step.call.angles[0]) * share;
+  }
+}
+
+}  // namespace coset::detail::qasm

@@ -1,0 +1,186 @@
+#pragma once
+
+#include <coset/io/circuits/readers.hpp>
+#include <coset/io/qasm/bits.hpp>
+#include <coset/io/qasm/budget.hpp>
+#include <coset/io/qasm/gates.hpp>
+#include <coset/io/qasm/includes.hpp>
+#include <coset/io/qasm/lexer.hpp>
+#include <coset/io/qasm/modifiers.hpp>
+#include <coset/io/qasm/operations.hpp>
+#include <coset/io/qasm/symbols.hpp>
+#include <coset/io/qasm/value.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace coset::detail::qasm {
+
+/// Runs the classical part of an OpenQASM 2 or 3 program as it reads it, and appends the rest to a circuit. It builds
+/// no tree: each turn of a loop and each call of a subroutine reads its tokens again.
+///
+/// A function that is given a `word` starts after it. Each throws InputError at the fault.
+class Interpreter {
+ public:
+  /// The measurements whose numbers are true in `kept` go into the circuit.
+  Interpreter(const CircuitSource& source, const ReadCircuitOptions& options, std::vector<bool> kept);
+
+  struct Result {
+    Program program;
+    std::vector<bool> mid_circuit;  ///< see Operations
+    std::vector<std::string> warnings;
+  };
+  Result run() &&;
+
+  /// Reads a text that is one angle.
+  double run_as_angle() &&;
+
+ private:
+  /// Where a statement sends the program.
+  enum class Flow : std::uint8_t { onwards, next_turn, out_of_loop, out_of_subroutine };
+
+  /// Counts one level of recursion for as long as it lives.
+  class Level {
+   public:
+    explicit Level(Interpreter& interpreter);
+    Level(const Level&) = delete;
+    Level& operator=(const Level&) = delete;
+    ~Level() { --depth_; }
+
+   private:
+    std::size_t& depth_;
+  };
+
+  struct Range {
+    Integer first;
+    Integer step;
+    std::uint64_t count;
+  };
+  struct Subroutine {
+    Token name;
+    Lexer parameters;
+    std::uint64_t calls = 1;  // in its body and in theirs, with itself
+  };
+  struct Angles {
+    std::vector<double> numbers;
+    std::vector<Expression> formulas;  // all of them, in a definition or if one depends on a parameter
+  };
+  struct OpenGate {
+    Token name;
+    std::vector<Step> body = {};
+  };
+
+  static constexpr std::size_t max_controls = 16;
+
+  // statements.cpp
+  void run_file(const SourceText& source);
+  Flow run_statement();
+  Flow run_keyword(const Token& word);
+  void check_placement(const Token& word) const;
+  void run_include();
+  void run_pragma(const Token& line);
+  void warn(const Token& place, const std::string& cause);
+
+  // control_flow.cpp
+  Flow run_block();
+  Flow run_body();
+  Flow run_if(const Token& word);
+  Branches read_condition();
+  Flow run_branch(const Branches& branches, bool side, const Token& word);
+  Flow run_switch(const Token& word);
+  Flow run_for(const Token& word);
+  Flow run_while(const Token& word);
+  Flow run_return(const Token& word);
+  void define_subroutine();
+  std::optional<Value> call_subroutine(const Subroutine& subroutine, const Token& name);
+  std::vector<Symbol> read_arguments(Lexer& parameters, const Token& name);
+
+  // declarations.cpp
+  void declare_register(const Token& word);
+  void declare_qubits(const Token& name, std::optional<std::size_t> size, const Token& size_place);
+  void declare_variable(const Token& word);
+  void declare_input(Type type, const Token& name);
+  void declare_alias();
+  Symbol& declare(const Token& name, Type type, std::optional<Value> value);
+  void store(const Selection& bits, const Value& value);
+  Token read_new_name(std::string_view what);
+  Type read_type(const Token& word);
+  std::size_t read_size(std::string_view noun);
+  void run_assignment(Symbol& symbol, const Token& name);
+  void define_gate(const Token& word);
+  std::size_t declare_gate_names(Symbol::Kind kind);
+
+  // quantum_statements.cpp
+  void run_gate_call(Token word);
+  const Gate& read_gate(Token& word);
+  void read_angles(Angles& angles);
+  void apply(const Gate& gate, const Token& name, std::size_t turn);
+  void run_reset(const Token& word);
+  void run_measure(const Token& word);
+  void measure_into(const Selection& qubits, const Selection& bits, const Token& word);
+  Selection measure_into_new_bits(const Selection& qubits, const Token& word);
+
+  // operands.cpp
+  void read_operands();
+  Selection read_operand(Symbol::Kind kind);
+  Selection read_physical_qubit(const Token& name);
+  Selection read_subscripts(Selection whole, std::string_view noun);
+  Selection read_slice(const Selection& whole, std::string_view noun);
+  std::size_t position_in(const Selection& whole, Integer index, const Token& place, std::string_view noun) const;
+  Range read_range(std::optional<Integer> first, const Selection* whole);
+  void fail_if_qubit_repeats(std::size_t turn) const;
+
+  // expressions.cpp
+  Value read_value(int loosest = 0);
+  Value read_real();
+  Integer read_integer();
+  Value read_signed();
+  Value read_primary();
+  Value read_symbol(const Symbol& symbol, const Token& name);
+  Value value_of(const Symbol& symbol, const Token& name);
+  static Selection digits_of(const Symbol& symbol, const Token& name);
+  Value read_digits(const Value& number, const Selection& digits);
+  Value with_digits(Value number, const Selection& digits, const Value& value);
+  Value read_function(const Token& name);
+  Value combine(Operator operation, Value left, const Value& right, const Token& place);
+
+  const CircuitSource& source_;
+  const ReadCircuitOptions& options_;
+  int version_;
+  Lexer lexer_;
+  Includes includes_;
+  Budget work_;
+  Budget defined_steps_;
+
+  Program program_;
+  Gates gates_;
+  Modifiers modifiers_;
+  Operations operations_;
+  Bits bits_;
+  Symbols symbols_;
+  std::map<std::string_view, Subroutine> subroutines_;
+  std::vector<Selection> qubit_registers_;
+  bool has_physical_qubits_ = false;
+  std::map<const char*, std::string> warnings_;  // by their token, so that a loop gives each once
+
+  // What is around the present statement.
+  std::size_t depth_ = 0;
+  std::uint64_t loop_turns_ = 1;  // the product of those of the `for` loops
+  bool is_in_loop_ = false;
+  bool is_in_subroutine_ = false;
+  std::optional<OpenGate> open_gate_;
+
+  // The parts of the present statement.
+  std::optional<Token> lost_fraction_;  // the last '/' of whole numbers that had a remainder
+  std::optional<Value> returned_;
+  std::vector<Selection> operands_;
+  std::vector<Qubit> qubits_;
+  Angles angles_;
+};
+
+}  // namespace coset::detail::qasm

@@ -1,0 +1,233 @@
+// Files, and what kind of statement comes next.
+#include <coset/io/qasm/interpreter.hpp>
+#include <coset/io/qasm/skipping.hpp>
+#include <coset/io/text/wording.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+#include <stdexcept>
+#include <utility>
+
+namespace coset::detail::qasm {
+namespace {
+
+/// A gate takes a statement and a turn of its loop, besides some arithmetic.
+constexpr std::uint64_t steps_for_each_gate = 5;
+constexpr std::uint64_t gates_for_each_defined = 10;
+constexpr std::uint64_t gates_for_each_modified = 100;
+constexpr std::size_t most_warnings = 10;
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// Without a version line, the first word that only one version has decides.
+int version_of(const SourceText& source) {
+  Lexer lexer(source);
+  if (lexer.accept("OPENQASM")) return lexer.peek().text.starts_with('3') ? 3 : 2;
+  for (; lexer.peek().kind != Token::Kind::end; lexer.take()) {
+    const std::string_view word = lexer.peek().text;
+    if (is_among(word, {"qreg", "creg", "opaque"}) || word.find("qelib1.inc") == 1) return 2;
+    if (is_among(word, {"qubit", "bit", "input", "const", "def", "@", "#pragma"}) || word.find("stdgates.inc") == 1)
+      return 3;
+    if (lexer.peek().kind == Token::Kind::physical_qubit) return 3;
+  }
+  return 2;
+}
+
+[[noreturn]] void refuse_version_3(const Token& token) {
+  token.fail(in_quotes(token.text) + " belongs to OpenQASM 3; start the file with 'OPENQASM 3.0;'");
+}
+
+}  // namespace
+
+Interpreter::Level::Level(Interpreter& interpreter) : depth_(interpreter.depth_) {
+  if (depth_ == max_block_depth) {
+    interpreter.lexer_.peek().fail("brackets, blocks and calls nest deeper than the limit of " +
+                                   counted(max_block_depth, "level"));
+  }
+  ++depth_;
+}
+
+Interpreter::Interpreter(const CircuitSource& source, const ReadCircuitOptions& options, std::vector<bool> kept)
+    : source_(source),
+      options_(options),
+      version_(version_of(source.text)),
+      lexer_(source.text),
+      includes_(source.file),
+      work_(steps_for_each_gate * source.max_gates, "step"),
+      defined_steps_(source.max_gates / gates_for_each_defined, "defined gate"),
+      gates_(program_, options.noise, version_),
+      modifiers_(gates_, source.max_gates / gates_for_each_modified),
+      operations_(program_.circuit, source.max_gates, std::move(kept)),
+      bits_(program_.circuit) {}
+
+Interpreter::Result Interpreter::run() && {
+  run_file(source_.text);
+  if (program_.circuit.qubits() == 0) {
+    throw InputError(source_.text.name(), std::string("declares no qubits; expected a line like ") +
+                                              (version_ == 2 ? "'qreg q[2];'" : "'qubit[2] q;'"));
+  }
+  Result result{std::move(program_), operations_.mid_circuit(), {}};
+  for (auto& warning : warnings_) result.warnings.push_back(std::move(warning.second));
+  return result;
+}
+
+double Interpreter::run_as_angle() && {
+  const Token start = lexer_.peek();
+  const double angle = read_value().to_real(start);
+  if (lexer_.peek().kind != Token::Kind::end) lexer_.fail_expected("the end of the value");
+  if (!std::isfinite(angle)) start.fail("a value must be finite");
+  return angle;
+}
+
+void Interpreter::run_file(const SourceText& source) {
+  const Lexer outer = std::exchange(lexer_, Lexer(source));
+  if (lexer_.accept("OPENQASM")) {
+    const Token version = lexer_.expect(Token::Kind::number, "a version");
+    if (!is_among(version.text, {"2", "2.0", "3", "3.0", "3.1"})) {
+      version.fail("OpenQASM " + std::string(version.text.substr(0, 20)) + " is not supported; 2.0, 3.0 and 3.1 are");
+    }
+    if (version.text[0] != '0' + version_) {
+      version.fail("this file is included by one in OpenQASM " + std::to_string(version_));
+    }
+    lexer_.expect(";");
+  }
+  while (lexer_.peek().kind != Token::Kind::end) run_statement();
+  lexer_ = outer;
+}
+
+Interpreter::Flow Interpreter::run_statement() {
+  const Level level(*this);
+  work_.spend(1, lexer_.peek());
+  if (lexer_.peek().kind != Token::Kind::name) {
+    if (lexer_.accept(";")) return Flow::onwards;
+    if (version_ > 2 && lexer_.at("{")) return run_block();
+    if (version_ > 2 && lexer_.at("@")) {
+      lexer_.take_line();  // an annotation
+      return Flow::onwards;
+    }
+    lexer_.fail_expected(open_gate_ ? "a gate or '}'" : "a statement");
+  }
+  if (version_ > 2 && (lexer_.at("pragma") || lexer_.at("#pragma"))) {
+    run_pragma(lexer_.take_line());
+    return Flow::onwards;
+  }
+  const Token word = lexer_.take();
+  try {
+    if (is_keyword(word.text, version_)) return run_keyword(word);
+    if (version_ == 2) {
+      if (gates_.find(word.text) == nullptr && is_keyword(word.text, 3)) refuse_version_3(word);
+    } else if (const auto subroutine = subroutines_.find(word.text); subroutine != subroutines_.end()) {
+      call_subroutine(subroutine->second, word);
+      lexer_.expect(";");
+      return Flow::onwards;
+    } else if (lexer_.peek().text.ends_with('=') || lexer_.at("[")) {
+      Symbol* symbol = symbols_.find(word.text);
+      if (symbol == nullptr) word.fail(in_quotes(word.text) + " is not declared");
+      run_assignment(*symbol, word);
+      return Flow::onwards;
+    }
+    run_gate_call(word);
+  } catch (const std::invalid_argument& error) {
+    word.fail(error.what());
+  }
+  return Flow::onwards;
+}
+
+void Interpreter::check_placement(const Token& word) const {
+  const std::string_view name = word.text;
+  const bool is_global = is_among(name, {"include", "qreg", "qubit", "gate", "opaque", "def", "input", "output"});
+  if (open_gate_ &&
+      (is_global || is_among(name, {"measure", "reset", "creg", "bit"}) || (version_ == 2 && name == "if"))) {
+    word.fail(in_quotes(name) + " cannot be used inside the definition of gate " + in_quotes(open_gate_->name.text));
+  }
+  if (is_global && !symbols_.is_global()) word.fail(in_quotes(name) + " cannot be used inside a block");
+  if (name == "OPENQASM") word.fail("'OPENQASM' must be the first statement of a file");
+  if ((name == "break" || name == "continue") && !is_in_loop_) word.fail(in_quotes(name) + " must be inside a loop");
+  if (is_among(name, {"array", "complex", "extern", "cal", "defcal", "defcalgrammar", "end"})) {
+    word.fail(in_quotes(name) + " is not supported");
+  }
+}
+
+Interpreter::Flow Interpreter::run_keyword(const Token& word) {
+  check_placement(word);
+  const std::string_view name = word.text;
+  if (name == "if") return run_if(word);
+  if (name == "switch") return run_switch(word);
+  if (name == "for") return run_for(word);
+  if (name == "while") return run_while(word);
+  if (name == "return") return run_return(word);
+  if (name == "break" || name == "continue") {
+    lexer_.expect(";");
+    return name == "break" ? Flow::out_of_loop : Flow::next_turn;
+  }
+  if (name == "box" || name == "delay") {
+    if (lexer_.at("[")) skip_brackets(lexer_);
+    if (name == "box") return run_block();
+  }
+
+  if (name == "measure") {
+    run_measure(word);
+  } else if (name == "reset") {
+    run_reset(word);
+  } else if (is_among(name, {"barrier", "delay", "nop"})) {
+    read_operands();
+  } else if (is_among(name, {"ctrl", "negctrl", "inv", "pow", "gphase"})) {
+    run_gate_call(word);
+  } else if (name == "include") {
+    run_include();
+  } else if (is_among(name, {"qreg", "creg", "qubit"})) {
+    declare_register(word);
+  } else if (name == "gate" || name == "opaque") {
+    define_gate(word);
+  } else if (name == "def") {
+    define_subroutine();
+  } else if (name == "let") {
+    declare_alias();
+  } else {
+    declare_variable(word);
+  }
+  return Flow::onwards;
+}
+
+void Interpreter::run_include() {
+  const Token name = lexer_.expect(Token::Kind::string, "a file name in quotes");
+  lexer_.expect(";");
+  const std::string_view file = name.text.substr(1, name.text.size() - 2);
+  if (file == "stdgates.inc" && version_ == 2) refuse_version_3({name.kind, file, name.source});
+  if (file == "qelib1.inc" || file == "stdgates.inc") return;  // their gates are built in
+  run_file(includes_.enter(name));
+  includes_.leave();
+}
+
+void Interpreter::run_pragma(const Token& line) {
+  const auto has = [&](std::string_view words) { return line.text.find(words) != std::string_view::npos; };
+  if (has("braket noise") || has("braket unitary")) {
+    line.fail("a pragma that acts on qubits is not supported; give its noise or its matrix in a noise model");
+  }
+  warn(line, "this pragma is ignored");
+}
+
+void Interpreter::warn(const Token& place, const std::string& cause) {
+  if (warnings_.size() == most_warnings || warnings_.contains(place.text.data())) return;
+  warnings_.emplace(place.text.data(), place.place() + ": " + cause);
+}
+
+// Only the end of a program shows which measurements are final. If some are not, it is read again with those.
+Program read(const CircuitSource& source, const ReadCircuitOptions& options) {
+  Interpreter::Result result = Interpreter(source, options, {}).run();
+  if (std::ranges::count(result.mid_circuit, true) > 0) {
+    result.program = {};
+    result = Interpreter(source, options, result.mid_circuit).run();
+  }
+  if (options.on_warning) std::ranges::for_each(result.warnings, options.on_warning);
+  return std::move(result.program);
+}
+
+double parse_angle(std::string_view text) {
+  return Interpreter(CircuitSource{{"<text>", std::string(text)}}, {}, {}).run_as_angle();
+}
+
+}  // namespace coset::detail::qasm

@@ -1,0 +1,127 @@
+#include <coset/io/stim/instructions.hpp>
+
+#include <coset/io/text/numbers.hpp>
+
+#include <array>
+#include <unordered_map>
+#include <utility>
+
+namespace coset::detail::stim {
+namespace {
+
+using enum Instruction::Kind;
+constexpr std::size_t any = Instruction::any_number;
+
+constexpr auto all_instructions = std::to_array<Instruction>({
+    {"i", built_in, "id"},
+    {"x", built_in, "x"},
+    {"y", built_in, "y"},
+    {"z", built_in, "z"},
+    {"h", built_in, "h"},
+    {"s", built_in, "s"},
+    {"s_dag", built_in, "sdg"},
+    {"sqrt_x", built_in, "sx"},
+    {"sqrt_x_dag", built_in, "sxdg"},
+    {"swap", built_in, "swap", 2},
+    {"iswap", built_in, "iswap", 2},
+    {"sqrt_y", turns, "+Y"},
+    {"sqrt_y_dag", turns, "-Y"},
+    {"c_xyz", turns, "+X +Z"},
+    {"c_nxyz", turns, "+X -Z"},
+    {"c_xnyz", turns, "-X -Z"},
+    {"c_xynz", turns, "-X +Z"},
+    {"c_zyx", turns, "-Z -X"},
+    {"c_nzyx", turns, "-Z +X"},
+    {"c_znyx", turns, "+Z +X"},
+    {"c_zynx", turns, "+Z -X"},
+    {"h_xy", turns, "+X +X +Z"},
+    {"h_nxy", turns, "+X +X -Z"},
+    {"h_nxz", turns, "+X +X +Y"},
+    {"h_yz", turns, "+Z +Z -X"},
+    {"h_nyz", turns, "+Z +Z +X"},
+    {"ii", turns, "", 2},
+    {"iswap_dag", turns, "+XX +YY", 2},
+    {"sqrt_xx", turns, "+XX", 2},
+    {"sqrt_xx_dag", turns, "-XX", 2},
+    {"sqrt_yy", turns, "+YY", 2},
+    {"sqrt_yy_dag", turns, "-YY", 2},
+    {"sqrt_zz", turns, "+ZZ", 2},
+    {"sqrt_zz_dag", turns, "-ZZ", 2},
+    {"cxswap", turns, "+ZI +IX -ZX +XX +YY +ZZ", 2},
+    {"swapcx", turns, "+XX +YY +ZZ +ZI +IX -ZX", 2},
+    {"czswap", turns, "+ZI +IZ +XX +YY", 2},
+    {"cx", controlled, "ZX", 2},
+    {"cy", controlled, "ZY", 2},
+    {"cz", controlled, "ZZ", 2},
+    {"xcx", controlled, "XX", 2},
+    {"xcy", controlled, "XY", 2},
+    {"xcz", controlled, "XZ", 2},
+    {"ycx", controlled, "YX", 2},
+    {"ycy", controlled, "YY", 2},
+    {"ycz", controlled, "YZ", 2},
+    {"spp", product_turn, "+", 0},
+    {"spp_dag", product_turn, "-", 0},
+    {"x_error", pauli_noise, "X", 1, 1},
+    {"y_error", pauli_noise, "Y", 1, 1},
+    {"z_error", pauli_noise, "Z", 1, 1},
+    {"pauli_channel_1", pauli_noise, "X Y Z", 1, 3},
+    {"pauli_channel_2", pauli_noise, "IX IY IZ XI XX XY XZ YI YX YY YZ ZI ZX ZY ZZ", 2, 15},
+    {"depolarize1", depolarizing, "", 1, 1},
+    {"depolarize2", depolarizing, "", 2, 1},
+    {"e", correlated_error, "", 0, 1},
+    {"else_correlated_error", correlated_error, "else", 0, 1},
+    {"heralded_erase", heralded_noise, "", 1, 1},
+    {"heralded_pauli_channel_1", heralded_noise, "", 1, 4},
+    {"m", measure, "Z", 1, 1},
+    {"mx", measure, "X", 1, 1},
+    {"my", measure, "Y", 1, 1},
+    {"mxx", measure, "XX", 2, 1},
+    {"myy", measure, "YY", 2, 1},
+    {"mzz", measure, "ZZ", 2, 1},
+    {"mr", measure_and_reset, "Z", 1, 1},
+    {"mrx", measure_and_reset, "X", 1, 1},
+    {"mry", measure_and_reset, "Y", 1, 1},
+    {"r", reset, "Z"},
+    {"rx", reset, "X"},
+    {"ry", reset, "Y"},
+    {"mpp", measure_product, "", 0, 1},
+    {"mpad", pad, "", 1, 1},
+    {"detector", detector, "", 0, any},
+    {"observable_include", observable_part, "", 0, 1},
+    {"i_error", ignored, "", 1, any},
+    {"ii_error", ignored, "", 2, any},
+    {"qubit_coords", ignored, "", 1, any},
+    {"shift_coords", ignored, "", 0, any},
+    {"tick", ignored, "", 0},
+    {"repeat", repeat, "", 0},
+});
+
+constexpr auto instruction_aliases = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"cnot", "cx"},
+    {"zcx", "cx"},
+    {"zcy", "cy"},
+    {"zcz", "cz"},
+    {"swapcz", "czswap"},
+    {"h_xz", "h"},
+    {"sqrt_z", "s"},
+    {"sqrt_z_dag", "s_dag"},
+    {"correlated_error", "e"},
+    {"mz", "m"},
+    {"mrz", "mr"},
+    {"rz", "r"},
+});
+
+}  // namespace
+
+const Instruction* find_instruction(std::string_view name) {
+  static const auto by_name = [] {
+    std::unordered_map<std::string_view, const Instruction*> all;
+    for (const Instruction& instruction : all_instructions) all.emplace(instruction.name, &instruction);
+    for (const auto& [alias, own] : instruction_aliases) all.emplace(alias, all.at(own));
+    return all;
+  }();
+  const auto found = by_name.find(in_lower_case(name));
+  return found == by_name.end() ? nullptr : found->second;
+}
+
+}  // namespace coset::detail::stim

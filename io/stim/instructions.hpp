@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace coset::detail::stim {
+
+/// One of Stim's instructions.
+struct Instruction {
+  enum class Kind : std::uint8_t {
+    built_in,      ///< `detail` is its name in Circuit
+    turns,         ///< `detail` lists its rotations by pi/2, as in "+X -Z"
+    controlled,    ///< `detail` has the operators of the control and the target; a result may stand for a Z
+    product_turn,  ///< `detail` is the sign of a rotation by pi/2
+    pauli_noise,   ///< `detail` lists the errors, as in "X Y Z"; there is a probability for each
+    depolarizing,
+    correlated_error,  ///< `detail` is "else" if it acts only where the errors just before it have not
+    heralded_noise,    ///< gives a result that says whether it has acted
+    measure,           ///< `detail` has the operators
+    measure_and_reset,
+    reset,
+    measure_product,
+    pad,  ///< gives its targets as results
+    detector,
+    observable_part,
+    ignored,
+    repeat,
+  };
+  static constexpr std::size_t any_number = 255;
+
+  std::string_view name;  ///< in lower case
+  Kind kind;
+  std::string_view detail = {};
+  std::size_t qubits = 1;     ///< that it takes at a time; 0 if its targets are not plain qubits
+  std::size_t arguments = 0;  ///< a result's one, the probability of a flip, may be left out
+
+  bool has_results() const { return kind >= Kind::heralded_noise && kind <= Kind::pad && kind != Kind::reset; }
+};
+
+/// By any of its names, in any letter case. Null if there is none.
+const Instruction* find_instruction(std::string_view name);
+
+}  // namespace coset::detail::stim
