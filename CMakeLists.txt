@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Coset VERSION 0.1.0 LANGUAGES CXX)
 
 option(COSET_ENABLE_CUDA "Build the CUDA back end" OFF)
+option(COSET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(COSET_BUILD_TESTS "Build the tests, the examples and coset-perf" ${PROJECT_IS_TOP_LEVEL})
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

@@ -13,6 +13,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 
+if(COSET_SANITIZE)
+  if(COSET_ENABLE_CUDA)
+    message(FATAL_ERROR "COSET_SANITIZE is for the host back ends; turn COSET_ENABLE_CUDA off")
+  endif()
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 # Headers are included as <coset/PART/NAME.hpp>, in the build tree as in an installation.
 set(COSET_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include")
 file(MAKE_DIRECTORY "${COSET_INCLUDE_DIR}/coset")

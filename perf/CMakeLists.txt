@@ -37,6 +37,8 @@ coset_add_perf_suite(physics SOURCES physics/suite.cpp
 
 add_subdirectory(tables)
 
+coset_add_perf_suite(load SOURCES load/suite.cpp LIBRARIES Coset::io)
+
 coset_add_perf_suite(collectives SOURCES collectives/suite.cpp LIBRARIES Coset::algorithms)
 
 # The peers link no Kokkos, which keeps its compiler flags away from them.

@@ -28,9 +28,9 @@ using detail::read_program;
 void warn(const std::string& message) { std::cerr << "coset: warning: " << message << '\n'; }
 
 /// Why `text` is not a sum, or nothing if it is one.
-std::optional<std::string> fault_as_sum(const std::string& text) {
+std::optional<std::string> fault_as_sum(const std::string& text, std::optional<QubitOrder> order) {
   try {
-    parse_pauli_sum(text, {.qubit_order = QubitOrder::left});
+    parse_pauli_sum(text, {.qubit_order = order});
     return {};
   } catch (const InputError& error) {
     if (error.line() == 0) return std::string("it ") + error.cause();
@@ -168,7 +168,7 @@ PauliSum load_sum(const std::string& flag, const std::string& text_or_file, cons
                   std::optional<std::size_t> qubits) {
   const ReadPauliSumOptions options{.qubits = qubits, .qubit_order = arguments.qubit_order, .on_warning = warn};
   const std::string given = flag + ' ' + in_quotes(text_or_file);
-  const std::optional<std::string> fault = fault_as_sum(text_or_file);
+  const std::optional<std::string> fault = fault_as_sum(text_or_file, arguments.qubit_order);
   std::error_code file_error;
   const fs::file_status status = fs::status(text_or_file, file_error);
 

@@ -5,11 +5,13 @@ target_compile_definitions(coset_test_command PRIVATE
   "COSET_COMMAND=\"$<TARGET_FILE:coset>\"" "COSET_EXAMPLES=\"${PROJECT_SOURCE_DIR}/examples\"")
 add_dependencies(coset_test_command coset)
 
-coset_add_test(command SOURCES command_test.cpp evolve_and_converge_test.cpp inspect_test.cpp physics_test.cpp
+coset_add_test(command SOURCES command_test.cpp evolve_and_converge_test.cpp formats_test.cpp inspect_test.cpp physics_test.cpp
                LIBRARIES coset_test_command)
 coset_add_test(command-checkpoint SOURCES checkpoint_command_test.cpp LIBRARIES coset_test_command)
 add_test(NAME command-checkpoint-large COMMAND test-command-checkpoint --no-skip --test-case=large*)
 set_tests_properties(command-checkpoint-large PROPERTIES LABELS slow ENVIRONMENT OMP_WAIT_POLICY=passive)
 coset_add_test(command-reference SOURCES reference_test.cpp LIBRARIES coset_test_command)
+add_test(NAME command-reference-all-detectors COMMAND test-command-reference --no-skip --test-case=all*)
+set_tests_properties(command-reference-all-detectors PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 coset_add_test(command-sum SOURCES sum_command_test.cpp LIBRARIES coset_test_command)
 coset_add_test(exact-kicked-ising SOURCES kicked_ising_test.cpp LIBRARIES coset_test_command LABELS slow)

@@ -97,7 +97,7 @@ TEST_CASE("a wrong channel is named, with its cause") {
 
 TEST_CASE("a model that does not fit the circuit is refused") {
   const auto error_with = [](const std::string& statements, const std::string& model) {
-    return error_of([&] { parse_circuit("qreg q[2];\n" + statements, parse_noise_model(model)); });
+    return error_of([&] { parse_circuit("qreg q[2];\n" + statements, {.noise = parse_noise_model(model)}); });
   };
   CHECK(error_with("", R"({"rules": [{"gates": ["cx", "xc"], )" + dephasing + "}]}") ==
         "<text>: rule 1: gate 'xc' is not defined");

@@ -61,7 +61,7 @@ TEST_CASE("wrong registers") {
   CHECK(error("h r[18446744073709551616];").starts_with("2:5: index '18446744073709551616' is outside"));
   CHECK(error("barrier s;") == "2:9: register 's' is not declared");
   CHECK(error("h c;") == "2:3: register 'c' holds bits, but a qubit is needed here");
-  CHECK(error("creg q[1];") == "2:6: register 'q' is already declared at <text>:1:6");
+  CHECK(error("creg q[1];") == "2:6: 'q' is already declared at <text>:1:6");
   CHECK(error("qreg s[1000000000000];") == "2:8: register 's' takes the circuit past the limit of 1,000,000 qubits");
   CHECK(error("qreg s[999996];") == "2:8: register 's' takes the circuit past the limit of 1,000,000 qubits");
   CHECK(error("measure q -> c[0];") == "2:14: a measurement takes a qubit to a bit, or a register to a register");
@@ -108,22 +108,23 @@ TEST_CASE("wrong conditions") {
   CHECK(error("if (c == " + std::string(2001, '1')) == "2:10: the number is above the limit of 2,000 digits");
   CHECK(error("if (c == 1) if (c == 1) x q;") ==
         "2:13: only a gate, 'measure' or 'reset' can have a condition, not 'if'");
-  CHECK(error("if (c == 0) measure q -> c; h q;").starts_with("2:26: this statement changes register 'c' while"));
+  CHECK(error("measure q -> c; if (c == 0) measure q -> c; h q;")
+            .starts_with("2:29: this is under a condition on a bit"));
   CHECK(error("qreg s[17]; creg d[17]; measure s -> d;\nif (d == 0) x q;") ==
         "3:5: a condition on register 'd' is above the limit of 16 measured bits");
 }
 
-TEST_CASE("OpenQASM 3 is refused, with or without its version line") {
-  CHECK(error_in_program("OPENQASM 3.0;") == "1:10: OpenQASM 3.0 is not supported; export the circuit as OpenQASM 2");
-  CHECK(error_in_program("include \"stdgates.inc\";").starts_with("1:10: 'stdgates.inc' belongs to OpenQASM 3"));
-  CHECK(error_in_program("qubit[2] q;").starts_with("1:1: 'qubit' belongs to OpenQASM 3"));
+TEST_CASE("versions are not mixed") {
+  CHECK(error_in_program("OPENQASM 4.0;") == "1:10: OpenQASM 4.0 is not supported; 2.0, 3.0 and 3.1 are");
+  CHECK(error("include \"stdgates.inc\";").starts_with("2:10: 'stdgates.inc' belongs to OpenQASM 3"));
+  CHECK(error("qubit[2] s;") == "2:1: 'qubit' belongs to OpenQASM 3; start the file with 'OPENQASM 3.0;'");
 }
 
 TEST_CASE("deep nesting is refused before the stack or the memory runs out") {
   for (const std::string opening : {"(", "-", "2^", "sin("}) {
     std::string angle;
     for (int i = 0; i < 100'000; ++i) angle += opening;
-    CHECK(error("rx(" + angle).ends_with("the angle nests deeper than the limit of 256 levels"));
+    CHECK(error("rx(" + angle).ends_with("nest deeper than the limit of 256 levels"));
   }
 
   const auto tower = [](int levels, int calls) {
@@ -136,7 +137,7 @@ TEST_CASE("deep nesting is refused before the stack or the memory runs out") {
     return text + "\ng" + std::to_string(levels) + " q;";
   };
   CHECK(error(tower(2000, 1)).find("gate 'g1000' nests") != std::string::npos);
-  CHECK(error(tower(100, 2)).starts_with("3:1: gate 'g100' would expand the circuit"));
+  CHECK(error(tower(100, 2)).starts_with("3:1: 'g100' takes the circuit past the limit of 100,000,000 gates"));
 }
 
 }  // namespace

@@ -4,30 +4,14 @@
 
 #include <cmath>
 #include <numbers>
-#include <sstream>
 #include <string>
 
+#include "circuit_listing.hpp"
 #include "error_of.hpp"
 #include "scratch_folder.hpp"
 
 namespace coset::test {
 namespace {
-
-/// Such as "rx(0.5) 0; cx 0 1; ".
-std::string listing(const Circuit& circuit) {
-  std::ostringstream text;
-  for (std::size_t i = 0; i < circuit.size(); ++i) {
-    text << circuit[i].name;
-    for (const double angle : circuit[i].angles) text << '(' << angle << ')';
-    for (const Qubit qubit : circuit[i].qubits) text << ' ' << qubit;
-    if (circuit[i].bit) text << " to " << *circuit[i].bit;
-    for (const auto [bit, value] : circuit[i].condition) text << (value ? " if " : " unless ") << bit;
-    text << "; ";
-  }
-  return text.str();
-}
-
-std::string gates_of(const std::string& program) { return listing(parse_circuit(program)); }
 
 double angle_of(const std::string& expression) {
   const Circuit circuit = parse_circuit("qreg q[1]; rz(" + expression + ") q[0];");
@@ -128,7 +112,7 @@ TEST_CASE("a condition goes on each turn of its statement, and on nothing else")
 TEST_CASE("a condition may be on a register of any width") {
   const std::string start = "qreg q[2]; creg c[1000000000]; measure q[0] -> c[70]; ";
   CHECK(gates_of(start + "if (c == 1180591620717411303424) x q[1];") == "measure 0 to 70; x 1 if 70; ");  // 2^70
-  CHECK(gates_of(start + "if (c == 012) x q[1];") == "measure 0 to 70; x 1 unless 70 if 2; ");
+  CHECK(gates_of(start + "if (c == 012) x q[1];") == "");  // bits 2 and 3 were never measured
 }
 
 TEST_CASE("layout makes no difference") {
