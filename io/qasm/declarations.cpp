@@ -87,7 +87,8 @@ void Interpreter::declare_variable(const Token& word) {
       measure_into(qubits, declare(name, type, {}).elements, measure);
     } else if (Value value = type.is_real() ? read_real() : read_value(); word.text == "const") {
       if (value.size() > 0) name.fail("a constant cannot depend on an input, a parameter or a measurement");
-      symbols_.declare({name, Symbol::Kind::constant, {}, type, convert(std::move(value), type, name)});
+      const Value constant = convert(std::move(value), type, name);
+      symbols_.declare({name, Symbol::Kind::constant, Selection(), type}).value = constant;
     } else {
       declare(name, type, std::move(value));
     }
@@ -200,7 +201,8 @@ std::size_t Interpreter::declare_gate_names(Symbol::Kind kind) {
     if (symbols_.find_local(name.text) != nullptr) {
       name.fail("the gate already has a parameter or qubit named " + in_quotes(name.text));
     }
-    symbols_.declare({name, kind, {name, count}, {Type::Base::real}, Value{Formula{Expression::parameter(count)}}});
+    Symbol& symbol = symbols_.declare({name, kind, {name, count}, {Type::Base::real}});
+    symbol.value = {Formula{Expression::parameter(count)}};
     ++count;
   } while (lexer_.accept(",") && lexer_.peek().kind == Token::Kind::name);
   return count;
