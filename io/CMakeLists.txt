@@ -13,7 +13,7 @@ coset_add_library(io
   input_error.cpp
   noise/placement.cpp
   noise_model.cpp
-  pauli_sum_text.cpp
+  pauli_sum_file.cpp
   product_state_text.cpp
   qasm/bits.cpp
   qasm/conditions.cpp

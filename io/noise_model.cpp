@@ -2,7 +2,7 @@
 // value's place in front of the cause.
 #include <coset/io/noise_model.hpp>
 
-#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/text/source_text.hpp>
 #include <coset/io/text/wording.hpp>
 

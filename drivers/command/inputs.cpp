@@ -2,7 +2,7 @@
 
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/noise/placement.hpp>
-#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/product_state_text.hpp>
 #include <coset/io/replace_file.hpp>
 #include <coset/io/text/wording.hpp>
@@ -37,13 +37,6 @@ std::optional<std::string> fault_as_sum(const std::string& text, std::optional<Q
     const std::string line = error.line() > 1 ? "line " + std::to_string(error.line()) + ", " : "";
     return "at " + line + "column " + std::to_string(error.column()) + ", " + error.cause();
   }
-}
-
-PauliSum load_final_sum(const std::string& result_file, std::optional<std::size_t> qubits) {
-  PauliSum sum = read_result(result_file).sum;
-  if (!qubits || sum.qubits() <= *qubits) return sum;
-  throw InputError(result_file, "its sum acts on qubit " + std::to_string(sum.qubits() - 1) + ", but the circuit has " +
-                                    counted(*qubits, "qubit"));
 }
 
 ProductState load_state(const std::string& labels_or_file) {
@@ -176,7 +169,6 @@ PauliSum load_sum(const std::string& flag, const std::string& text_or_file, cons
     throw UsageError(given + " is neither a file nor a Pauli sum\n  as a file: " + file_error.message() +
                      "\n  as a sum: " + *fault);
   }
-  if (fault && detail::is_hdf5_file(text_or_file)) return load_final_sum(text_or_file, qubits);
   if (fault) return read_pauli_sum(text_or_file, options);
   if (fs::is_regular_file(status)) {
     throw UsageError(given + " is both a file and a Pauli sum; write " + in_quotes("./" + text_or_file) +

@@ -1,7 +1,7 @@
 // The flags that `run`, `evolve` and `converge` share.
 #pragma once
 
-#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/pauli_sum_file.hpp>
 #include <coset/simulation/propagate.hpp>
 
 #include <functional>

@@ -223,3 +223,7 @@ PauliSum read_any(const SourceText& source, const ReadPauliSumOptions& options) 
 }
 
 }  // namespace coset::detail::sums
+
+coset::PauliSum coset::parse_pauli_sum(std::string_view text, const ReadPauliSumOptions& options) {
+  return detail::sums::read_any({"<text>", std::string(text), detail::SourceText::Quoted::made_plain}, options);
+}

@@ -1,7 +1,7 @@
 // The ways in which a text can lay out the terms of a Pauli sum. Each reader takes the rest of the text.
 #pragma once
 
-#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/sums/terms.hpp>
 #include <coset/io/text/scanner.hpp>
 

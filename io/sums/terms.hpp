@@ -1,6 +1,6 @@
 #pragma once
 
-#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/sums/coefficients.hpp>
 #include <coset/io/text/scanner.hpp>
 

@@ -1,6 +1,6 @@
 // Times the readers of circuits and sums on files in the page cache. The peer only reads the same file word by word.
 #include <coset/io/circuit_file.hpp>
-#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/pauli_sum_file.hpp>
 
 #include <unistd.h>
 

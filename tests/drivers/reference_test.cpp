@@ -1,6 +1,6 @@
 // The command against public circuits whose answers come from other simulators.
 #include <coset/io/circuit_file.hpp>
-#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/pauli_sum_file.hpp>
 
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 // `coset sum` and `coset groups`.
 #include <doctest/doctest.h>
 
-#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/pauli_sum_file.hpp>
 
 #include <nlohmann/json.hpp>
 

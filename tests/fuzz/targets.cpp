@@ -2,7 +2,7 @@
 
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/noise_model.hpp>
-#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/product_state_text.hpp>
 
 #include <algorithm>

@@ -282,7 +282,7 @@ double stim_value(const std::string& text, const std::string& observable, const 
   if (observable[0] != 'D' && observable[0] != 'L')
     return value_after(parse_circuit(text, {.noise = noise}), {{observable, 1}});
   const Circuit circuit = parse_circuit(text, {.noise = noise, .detectors = {observable}});
-  return value_after(circuit, {{"Z" + std::to_string(circuit.qubits() - 1), 1}});
+  return value_after(circuit, {{'Z' + std::to_string(circuit.qubits() - 1), 1}});
 }
 
 TEST_CASE("Stim's noise, measurements and feedback have their closed forms") {

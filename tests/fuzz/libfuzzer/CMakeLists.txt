@@ -15,7 +15,7 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(patterns
-  io/circuits/* io/qasm/* io/stim/* io/sums/* io/text/* io/input_error io/noise_model io/*_text
+  io/circuits/* io/qasm/* io/stim/* io/sums/* io/text/* io/input_error io/noise_model io/product_state_text
   simulation/channel simulation/circuit* simulation/expression simulation/pauli_* simulation/product_state
   simulation/plan/built_in_gates simulation/plan/channel_form simulation/plan/gate_checks simulation/plan/gate_list
   simulation/plan/transfer_matrix)

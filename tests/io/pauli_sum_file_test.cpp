@@ -1,4 +1,4 @@
-#include <coset/io/pauli_sum_text.hpp>
+#include <coset/io/pauli_sum_file.hpp>
 
 #include <doctest/doctest.h>
 

@@ -25,8 +25,8 @@ struct ReadPauliSumOptions {
   std::function<void(const std::string&)> on_warning = {};
 };
 
-/// Reads a sum in any of the formats of docs/formats.md, which it recognizes from the content. Terms keep their order
-/// and are not merged.
+/// Reads a sum in any of the formats of docs/formats.md, which it recognizes from the content. Of a result file, it
+/// reads the final sum. Terms keep their order and are not merged.
 ///
 /// Throws InputError, with the line and column, if the file is wrong or ambiguous, has no term, or is not real.
 PauliSum read_pauli_sum(const std::filesystem::path& file, const ReadPauliSumOptions& options = {});
