@@ -90,13 +90,28 @@ void run(RunArguments& arguments) {
 
 /// `names` are the flags that come before those that both subcommands have.
 Subcommand describe(std::string name, std::string summary, std::vector<std::string_view> names) {
-  names.insert(names.end(), {"--observable", "--qubit-order", "--set", "--state",      "--prepare",
-                             "--noise",      "--direction",  "--cutoff",
-                             "--max-weight", "--max-terms",  "--max-terms-interval",
-                             "--max-memory", "--reorder",    "--overlap",
-                             "--gradient",   "--backend",    "--threads",
-                             "--output",     "--checkpoint", "--checkpoint-every",
-                             "--resume",     "--json"});
+  names.insert(names.end(), {"--observable",
+                             "--qubit-order",
+                             "--set",
+                             "--state",
+                             "--prepare",
+                             "--noise",
+                             "--direction",
+                             "--cutoff",
+                             "--max-weight",
+                             "--max-terms",
+                             "--max-terms-interval",
+                             "--max-memory",
+                             "--reorder",
+                             "--overlap",
+                             "--gradient",
+                             "--backend",
+                             "--threads",
+                             "--output",
+                             "--checkpoint",
+                             "--checkpoint-every",
+                             "--resume",
+                             "--json"});
   const auto arguments = std::make_shared<RunArguments>();
   return {std::move(name), std::move(summary), run_flags(*arguments, names), [arguments] { run(*arguments); },
           "--observable may be given several times. " + budget_help()};
