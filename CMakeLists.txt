@@ -2,6 +2,9 @@ cmake_minimum_required(VERSION 3.22)
 project(Coset VERSION 0.1.0 LANGUAGES CXX)
 
 option(COSET_ENABLE_CUDA "Build the CUDA back end" OFF)
+set(COSET_ENABLE_MPI AUTO CACHE STRING "Run across MPI ranks: ON, OFF, or AUTO for wherever MPI is found")
+set_property(CACHE COSET_ENABLE_MPI PROPERTY STRINGS AUTO ON OFF)
+option(COSET_ENABLE_PYTHON "Build the Python package" OFF)
 option(COSET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(COSET_BUILD_TESTS "Build the tests, the examples and coset-perf" ${PROJECT_IS_TOP_LEVEL})
 

@@ -11,6 +11,24 @@ if(COSET_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
 endif()
 
+# COSET_HAS_MPI says whether there is the target MPI::MPI_C.
+set(COSET_HAS_MPI OFF)
+string(TOUPPER "${COSET_ENABLE_MPI}" coset_wants_mpi)
+if(NOT coset_wants_mpi MATCHES "^(AUTO|ON|OFF|TRUE|FALSE|YES|NO|1|0)$")
+  message(FATAL_ERROR "COSET_ENABLE_MPI is '${COSET_ENABLE_MPI}', but must be AUTO, ON or OFF.")
+elseif(coset_wants_mpi)
+  find_package(MPI QUIET COMPONENTS C)
+  if(MPI_C_FOUND)
+    set(COSET_HAS_MPI ON)
+    add_compile_definitions(OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX) # the C++ bindings would need another library
+    message(STATUS "Using MPI ${MPI_C_VERSION} from ${MPI_C_COMPILER}")
+  elseif(coset_wants_mpi STREQUAL "AUTO")
+    message(STATUS "Found no MPI, so Coset will run in one process")
+  else()
+    message(FATAL_ERROR "Found no MPI. Put its mpicc on the PATH, or set -DCOSET_ENABLE_MPI=OFF.")
+  endif()
+endif()
+
 include(CosetKokkos)
 
 if(COSET_ENABLE_CUDA)
