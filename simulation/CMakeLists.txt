@@ -13,6 +13,7 @@ coset_add_library(model
   engine/host/host_store.cpp engine/host/page_pool.cpp
   engine/tiled/tile_sizer.cpp engine/tiled/tile_tables.cpp)
 target_link_libraries(coset_model PUBLIC Coset::core)
+add_subdirectory(distributed)
 
 coset_add_library(simulation propagate.cpp)
 target_link_libraries(coset_simulation PUBLIC Coset::model Coset::algorithms Kokkos::kokkos)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <coset/simulation/circuit.hpp>
+#include <coset/simulation/communicator.hpp>
 #include <coset/simulation/pauli_sum.hpp>
 #include <coset/simulation/product_state.hpp>
 #include <coset/simulation/propagated_sum.hpp>
@@ -19,6 +20,24 @@ namespace detail {
 class Checkpointer;
 }
 
+/// What the ranks of a run have sent each other since it started or resumed, summed over all of them. It is all zero on
+/// one rank. docs/clusters.md explains the words.
+struct ExchangeReport {
+  std::uint64_t bytes_sent = 0;
+  std::uint64_t rows_sent = 0;
+  std::uint64_t rows_exported = 0;   ///< the part of `rows_sent` that went the export way
+  std::uint64_t rows_premerged = 0;  ///< that were not sent, because the sender summed them first
+  std::uint64_t fallbacks = 0;       ///< positions that were too large to premerge
+  std::uint64_t rounds = 0;          ///< exchanges, however many chunks each took
+  std::uint64_t fullest_rank = 0;    ///< the most terms that one rank holds now
+
+  // Each time is that of the rank that took longest.
+  double packing_seconds = 0;
+  double premerge_seconds = 0;  ///< to emit exported rows, merged or not
+  double waiting_seconds = 0;   ///< for messages and for other ranks, within exchanges
+  double receiving_seconds = 0;
+};
+
 /// Where a run stands after a whole number of repeats. Everything but `value` and `terms` counts from its start.
 struct StepReport {
   double value = 0;              ///< the expectation value
@@ -28,6 +47,7 @@ struct StepReport {
   double seconds = 0;            ///< of planning and propagation
   std::uint64_t peak_bytes = 0;  ///< the most memory held for terms and scratch, in the space where they lie
   double cutoff = 0;             ///< the one in force, which differs from the one asked for only under `raise_cutoff`
+  ExchangeReport exchange = {};
 };
 
 /// Where a run stands between two passes over the sum.
@@ -40,6 +60,13 @@ struct Progress {
 enum class Direction : std::uint8_t {
   heisenberg,   ///< the sum is an observable, and goes from the last gate to the first
   schrodinger,  ///< the sum is a density operator, or a part of one, and goes from the first gate to the last
+};
+
+/// How ranks take a sum through a window of gates.
+enum class Exchange : std::uint8_t {
+  automatic,    ///< for each window, the way that sends fewer bytes
+  regroup,      ///< terms that can meet go to one rank first
+  export_rows,  ///< terms stay, and what each gate makes of them for another rank is sent
 };
 
 struct PropagateOptions {
@@ -79,6 +106,13 @@ struct PropagateOptions {
   /// A CheckpointFile (io/checkpoint_file.hpp) that `propagate` saves to, and may resume from. A run that resumes first
   /// calls `on_step`, but not `on_sum`, for the repeats that were finished before.
   detail::Checkpointer* checkpoint = nullptr;
+
+  /// The ranks that share the sum. All make the same call, with the same arguments but for the callbacks, and get the
+  /// same reports. If it throws on one, it throws on all. `memory_budget` and `peak_bytes` are totals over them.
+  Communicator communicator = {};
+  Exchange exchange = Exchange::automatic;
+  /// Whether a rank sums the rows that a channel makes for one key before it exports them. That changes their rounding.
+  bool premerge = true;
 };
 
 /// The report of the last repeat, with those of all repeats and the final sum.

@@ -1,0 +1,7 @@
+target_sources(coset_model PRIVATE ../communicator.cpp ranks.cpp)
+if(COSET_HAS_MPI)
+  target_sources(coset_model PRIVATE mpi_transport.cpp)
+  target_link_libraries(coset_model PRIVATE MPI::MPI_C)
+else()
+  target_sources(coset_model PRIVATE no_mpi.cpp)
+endif()
