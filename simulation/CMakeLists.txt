@@ -10,7 +10,8 @@ coset_add_library(model
   engine/cutoff_advice.cpp engine/exact_sum.cpp engine/gradient_run.cpp engine/run.cpp engine/run_checks.cpp
   engine/run_checkpoints.cpp engine/run_traits.cpp engine/start.cpp engine/stored_sum.cpp engine/windowed_sum.cpp
   engine/host/bin.cpp engine/host/bin_arrays.cpp engine/host/bin_program.cpp engine/host/class_binner.cpp
-  engine/host/host_store.cpp engine/host/page_pool.cpp
+  engine/host/host_store.cpp engine/host/page_mapper.cpp engine/host/page_pool.cpp
+  engine/host/loops/avx2.cpp engine/host/loops/avx512.cpp engine/host/loops/baseline.cpp
   engine/tiled/tile_sizer.cpp engine/tiled/tile_tables.cpp)
 target_link_libraries(coset_model PUBLIC Coset::core)
 add_subdirectory(distributed)

@@ -43,17 +43,18 @@ std::uint64_t free_bytes(const Kokkos::Cuda& space) { return gpu::free_device_by
 #endif
 
 template <class Space>
-std::unique_ptr<TermStore> make_store(const Space& space, const StoreSettings& settings, bool portable) {
+std::unique_ptr<TermStore> make_store(const Space& space, const StoreSettings& settings,
+                                      const EngineOverrides& overrides) {
   if constexpr (is_host_space<Space>) {
-    if (!portable) return make_host_store(settings, threads_of(space));
+    if (!overrides.portable) return make_host_store(settings, threads_of(space), overrides.instructions);
   }
-  return std::make_unique<TiledStore<Space>>(space, settings, portable);
+  return std::make_unique<TiledStore<Space>>(space, settings, overrides.portable);
 }
 
 template <class Space>
 Backend backend_of(const Space& space, const EngineOverrides& overrides) {
   return {[space] { return free_bytes(space); },
-          [=](const StoreSettings& settings) { return make_store(space, settings, overrides.portable); }, overrides};
+          [=](const StoreSettings& settings) { return make_store(space, settings, overrides); }, overrides};
 }
 
 }  // namespace

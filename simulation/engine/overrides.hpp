@@ -1,5 +1,6 @@
 #pragma once
 
+#include <coset/simulation/engine/host/instruction_set.hpp>
 #include <coset/simulation/gradient.hpp>
 #include <coset/simulation/propagate.hpp>
 
@@ -15,6 +16,8 @@ struct EngineOverrides {
   std::size_t room = 0;
   /// If not 0, the most gates in a window.
   std::size_t window_gates = 0;
+  /// The loops of the tuned host path. The processor must have them.
+  InstructionSet instructions = best_instruction_set();
 };
 
 /// coset::propagate with overrides.

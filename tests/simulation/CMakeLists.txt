@@ -17,7 +17,7 @@ coset_add_test(simulation-gradient SOURCES gradient_test.cpp LIBRARIES coset_tes
 coset_add_test(simulation-contract SOURCES pitfalls_test.cpp propagate_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-internals
   SOURCES internals/accumulators_test.cpp internals/collision_test.cpp internals/planner_test.cpp
-          internals/stored_sum_test.cpp
+          internals/host_loops_test.cpp internals/stored_sum_test.cpp
   LIBRARIES coset_test_simulation)
 coset_add_test(simulation-memory-budget SOURCES memory_budget_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-kokkos SOURCES kokkos_tools_test.cpp sparse_matrix_test.cpp

@@ -2,6 +2,7 @@
 // agree with Serial, and so with the others.
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <numbers>
 
 #include "support/compare.hpp"
@@ -31,6 +32,7 @@ void check_same_bits(const Circuit& circuit, const PauliSum& observable, const P
   others.erase(others.begin());
   others.push_back(engines_with({.portable = true}).back());
   others.push_back(engines_with({.room = 200}).back());
+  for (const Engine& engine : engines_for_older_processors()) others.push_back(engine);
   for (const Engine& engine : others) {
     CAPTURE(engine.name);
     CHECK(outcome.bitwise_difference(engine(circuit, observable, options)) == "");
@@ -56,6 +58,15 @@ TEST_CASE("wide rotations among Cliffords, on wide keys") {
   Random random(2);
   const Circuit circuit = cx_ladders(random, 420, 150, 12, 0.5);
   check_same_bits(circuit, covering_observable(random, 420), {.repeat = 2, .cutoff = 5e-4});
+}
+
+TEST_CASE("many wide rotations by small angles, under which most terms only shrink") {
+  Random random(4);
+  PauliSum observable;
+  for (int term = 0; term < 40'000; ++term) {
+    observable.add(random.string_on(random.qubits(8, 11)), std::pow(10, random.between(-4.2, -1)));
+  }
+  check_same_bits(wide_rotations(random, 11, 120, 3e-3), observable, {.cutoff = 1e-4});
 }
 
 TEST_CASE("noise, a limit on the terms, and a gradient") {

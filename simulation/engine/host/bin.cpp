@@ -8,8 +8,6 @@
 namespace coset::detail {
 namespace {
 
-constexpr std::size_t least_compacted_entries = 1024;
-
 /// Takes `growth` of the free rows, unless there are too few.
 bool admit(std::int64_t growth, const Bin::Output& output) {
   if (output.free_rows == nullptr || output.free_rows->fetch_sub(growth) >= growth || growth <= 0) return true;
@@ -33,20 +31,23 @@ COSET_INLINE bool run_window(BinEntries<Format> bin, std::span<Page* const> chai
     if (gate == program.gates.size()) break;
 
     const std::size_t first_born = bin.entries;
-    const bool fits = program.gates[gate].matrix != nullptr ? BinChannels(bin).apply_matrix(gate)
-                                                            : BinRotation(bin).apply(gate, slopes);
+    const bool fits =
+        program.gates[gate].matrix != nullptr
+            ? BinChannels(bin).apply_matrix(gate)
+            : BinRotation(bin, gate).apply(is_differential<typename Format::Coefficient> ? slopes + gate : nullptr);
     if (!fits) return false;
     if (bin.entries > first_born) {
-      bin.index_births(first_born, program.read_later.data() + gate * bin.words());
+      bin.mark_alive_from(first_born);
       for (int w = 0; w < bin.words(); ++w) output.yield.support[w] |= program.generators[gate * bin.words() + w];
     }
     most_entries = std::max(most_entries, bin.entries);
-    if (2 * bin.dead > bin.entries && bin.entries > least_compacted_entries) bin.compact();
+    if (bin.is_mostly_dead()) bin.compact();
   }
   if (!admit(static_cast<std::int64_t>(bin.entries - bin.dead) - loaded, output)) return false;
   bin.write(output.rows, output.pages);
   output.yield.dropped += bin.dropped;
   output.yield.entries += most_entries;
+  output.yield.largest = std::max<std::uint64_t>(output.yield.largest, most_entries);
   return true;
 }
 
@@ -55,7 +56,7 @@ COSET_INLINE bool run_window(BinEntries<Format> bin, std::span<Page* const> chai
 bool Bin::run(const BinProgram& program, std::span<Page* const> chains, const Output& output) {
   slopes_.assign(output.yield.slopes.size(), 0);
   bool fits = false;
-  run_host_kernel(program.shape, [&]<class Format>(Format format) __attribute__((always_inline)) {
+  run_host_kernel(program.instructions, program.shape, [&]<class Format>(Format format) __attribute__((always_inline)) {
     fits = run_window(BinEntries<Format>{arrays_, program, format}, chains, output, slopes_.data());
   });
   for (std::size_t gate = 0; gate < slopes_.size() && fits; ++gate) output.yield.slopes[gate] += slopes_[gate];

@@ -21,6 +21,7 @@ class Bin {
     std::uint64_t entries = 0;               ///< the most that each bin held, summed
     std::vector<Word> support;               ///< of the terms that were born
     std::vector<std::uint64_t> slopes = {};  ///< see PassOutcome
+    std::uint64_t largest = 0;               ///< the most entries that one bin held
     bool is_full = false;                    ///< whether a bin found too few free rows
   };
 

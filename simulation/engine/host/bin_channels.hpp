@@ -1,6 +1,6 @@
 #pragma once
 
-#include <coset/simulation/engine/host/bin_entries.hpp>
+#include <coset/simulation/engine/host/bin_scaling.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -17,8 +17,15 @@ class BinChannels {
   COSET_INLINE void apply_noise(std::size_t channel) {
     const ChannelPlace place = tables_.noise[channel];
     const Truncation truncation = bin_.program.truncation;
-    const std::size_t count = list_entries_with(bin_.program.window.noise[channel].read_bits);
-    const std::uint32_t* const entries = arrays_.meetings.data() + 1;
+    const WindowNoise& noise = bin_.program.window.noise[channel];
+    const EntrySet set = entries_with(noise.read_bits, noise.gates_before);
+    if (set.members == 0) return;
+    if constexpr (!is_differential<Coefficient>) {
+      if (noise.is_uniform) return BinScaling(bin_, set).scale(tables_.factor(place, 1).plain);
+    }
+    std::uint32_t* const entries = arrays_.lists[0].data();
+    const std::size_t count = set.members;
+    bin_.program.loops.list(set, entries);
     Coefficient* const coefficients = bin_.coefficients();
     const auto damp = [&](std::uint32_t entry, Factor factor) __attribute__((always_inline)) {
       const Coefficient damped = times(coefficients[entry], factor);
@@ -31,7 +38,7 @@ class BinChannels {
       bin_.dropped.small += small.sums();
       if (is_gone(coefficients[entry])) bin_.bury(entry);
     };
-    if (bin_.program.window.noise[channel].is_uniform) {
+    if (noise.is_uniform) {
       const Factor factor = tables_.factor(place, 1);
       for (std::size_t i = 0; i < count; ++i) damp(entries[i], factor);
       return;
@@ -42,17 +49,19 @@ class BinChannels {
     }
   }
 
-  /// Appends the terms that are born, without entering them into the planes. Returns false if they outgrow the room.
+  /// Appends the terms that are born, without marking them alive. Returns false if they outgrow the room.
   COSET_INLINE bool apply_matrix(std::size_t gate) {
     const BinProgram::Gate& details = bin_.program.gates[gate];
     const MatrixGate& matrix = *details.matrix;
     const std::span<const Bit> reads(bin_.program.reads.data() + details.reads_begin,
                                      details.reads_end - details.reads_begin);
-    const std::size_t leaders =
-        gather_blocks(matrix, (matrix.movers & 1) != 0 ? list_live_entries() : list_entries_with(reads));
+    const EntrySet set =
+        (matrix.movers & 1) != 0 ? bin_.live_entries_in(arrays_.alive.data()) : entries_with(reads, gate);
+    bin_.program.loops.list(set, meetings() + 1);
+    const std::size_t leaders = gather_blocks(matrix, set.members);
     for (std::size_t i = 0; i < leaders; ++i) {
       if (!bin_.make_room(matrix.size)) return false;
-      mix_block(matrix, arrays_.second_list[i]);
+      mix_block(matrix, leader_list()[i]);
     }
     return true;
   }
@@ -68,45 +77,39 @@ class BinChannels {
   COSET_INLINE const Word* step(const MatrixGate& matrix, unsigned d) const {
     return bin_.program.steps.data() + std::size_t{matrix.first_step + d} * bin_.words();
   }
-  COSET_INLINE Word step_hash(const MatrixGate& matrix, unsigned d) const {
+  COSET_INLINE std::uint32_t step_hash(const MatrixGate& matrix, unsigned d) const {
     return bin_.program.step_hashes[matrix.first_step + d];
   }
 
-  /// Lists as meetings the live entries that have one of some bits, and returns their number.
-  COSET_INLINE std::size_t list_entries_with(std::span<const Bit> bits) {
-    std::uint32_t* const first = arrays_.meetings.data() + 1;
-    std::uint32_t* end = first;
-    for (std::size_t block = 0; block < bin_.blocks(); ++block) {
-      const Plane* const plane = bin_.planes(block);
+  /// The live entries that have one of some bits, which `gate` or the noise before it reads.
+  COSET_INLINE EntrySet entries_with(std::span<const Bit> bits, std::size_t gate) {
+    const Plane* const planes = bin_.key_planes(bin_.program.read_from_gate(gate));
+    const std::size_t stride = bin_.plane_blocks();
+    Plane* const meets = bin_.by_blocks(arrays_.meets);
+    for (std::size_t block = 0, end = bin_.blocks(); block < end; ++block) {
       Plane any{};
-      for (const Bit bit : bits) any.lanes |= plane[bit].lanes;
-      any.lanes &= plane[bin_.alive_plane()].lanes;
-      for (std::uint32_t lane = 0; lane < 4; ++lane) {
-        const auto base = static_cast<std::uint32_t>(block * block_rows) + 64 * lane;
-        end = list_bits_of(any.lanes[lane], end, [base](int bit) { return base + bit; });
-      }
+      for (const Bit bit : bits) any.lanes |= planes[bit * stride + block].lanes;
+      meets[block] = any;
     }
-    return end - first;
+    return bin_.live_entries_in(arrays_.meets.data());
   }
 
-  COSET_INLINE std::size_t list_live_entries() {
-    std::size_t count = 0;
-    bin_.for_each_live_entry([&](std::size_t entry) { arrays_.meetings[++count] = static_cast<std::uint32_t>(entry); });
-    return count;
-  }
+  // A meeting is an entry at a matrix that can change it. They count from 1. Each has its entry, the next meeting of
+  // its block, and a tag, which is its reading below the hash of the block.
+  COSET_INLINE std::uint32_t* meetings() const { return arrays_.lists[0].data(); }
+  COSET_INLINE std::uint32_t* next_in_block() const { return arrays_.lists[1].data(); }
+  COSET_INLINE std::uint32_t* tags() const { return arrays_.lists[2].data(); }
+  COSET_INLINE std::uint32_t* leader_list() const { return arrays_.lists[3].data(); }
+  static constexpr std::uint32_t reading_bits = 255;
 
-  // While blocks are gathered, a meeting has its entry in `meetings`, and in `first_list` the next meeting of its
-  // block. The leader's `pair_hashes` has the reading below the hash of the block.
-  static constexpr Word reading_bits = 255;
-
-  /// Links the meetings of each block, lists the leaders in `second_list`, and returns their number.
+  /// Links the meetings of each block, lists the leaders, and returns their number.
   COSET_INLINE std::size_t gather_blocks(const MatrixGate& matrix, std::size_t count) {
     if (count == 0) return 0;
-    std::uint32_t* const meetings = arrays_.meetings.data();
-    std::uint32_t* const next = arrays_.first_list.data();
-    std::uint32_t* const slots = arrays_.slots.data();
-    Word* const tags = arrays_.pair_hashes.data();
-    const int shift = 64 - BinArrays::slot_bits(count);
+    std::uint32_t* const meetings = this->meetings();
+    std::uint32_t* const next = next_in_block();
+    std::uint32_t* const slots = arrays_.block_slots.data();
+    std::uint32_t* const tags = this->tags();
+    const int shift = 64 - BinArrays::block_slot_bits(count);
     const std::size_t last_slot = ~Word{0} >> shift;
     std::fill_n(slots, last_slot + 1, 0);
 
@@ -114,10 +117,11 @@ class BinChannels {
     const auto join = [&](std::uint32_t meeting, unsigned reading) __attribute__((always_inline)) -> std::uint32_t* {
       const unsigned local = reading & 15;
       const Word linear =
-          arrays_.hashes[meetings[meeting]] ^ step_hash(matrix, local ^ lowest_bit(matrix.blocks[local]));
-      const Word hash = (linear ^ linear >> 32) * 0x9e3779b97f4a7c15 & ~reading_bits;
+          (arrays_.hashes[meetings[meeting]] ^ step_hash(matrix, local ^ lowest_bit(matrix.blocks[local]))) >> 1;
+      const Word mixed = linear * 0x9e3779b97f4a7c15;
+      const std::uint32_t hash = static_cast<std::uint32_t>(mixed) & ~reading_bits;
       tags[meeting] = hash | reading;
-      for (std::size_t slot = hash >> shift;; slot = (slot + 1) & last_slot) {
+      for (std::size_t slot = mixed >> shift;; slot = (slot + 1) & last_slot) {
         const std::uint32_t leader = slots[slot];
         if (leader == 0) return &slots[slot];
         const unsigned leading = tags[leader] & 15;
@@ -137,35 +141,38 @@ class BinChannels {
       if ((matrix.movers >> (reading & 15) & 1) == 0) continue;
       meetings[++movers] = meetings[i];
       if (std::uint32_t* const slot = join(movers, reading)) {
-        arrays_.second_list[leaders++] = *slot = movers;
+        leader_list()[leaders++] = *slot = movers;
         next[movers] = 0;
       }
     }
     // Terms with the identity here do not move, but others may turn into them.
     if ((matrix.movers & 1) == 0 && matrix.blocks[0] != 1) {
       std::uint32_t spare = movers + 1;
-      bin_.for_each_live_entry([&](std::size_t entry) __attribute__((always_inline)) {
-        if ((read(matrix.place, entry) & 15) != 0) return;
-        meetings[spare] = static_cast<std::uint32_t>(entry);
-        if (join(spare, 0) == nullptr) ++spare;
-      });
+      for (std::size_t run = 0; run < bin_.runs(); ++run) {
+        for_each_bit(arrays_.alive[run], [&](int bit) __attribute__((always_inline)) {
+          const std::size_t entry = 64 * run + bit;
+          if ((read(matrix.place, entry) & 15) != 0) return;
+          meetings[spare] = static_cast<std::uint32_t>(entry);
+          if (join(spare, 0) == nullptr) ++spare;
+        });
+      }
     }
     return leaders;
   }
 
   COSET_INLINE void mix_block(const MatrixGate& matrix, std::uint32_t leader) {
     Coefficient* const coefficients = bin_.coefficients();
-    const std::size_t parent = arrays_.meetings[leader];
+    const std::size_t parent = meetings()[leader];
     const Word* const from = bin_.key(parent);
-    const auto reading = static_cast<unsigned>(arrays_.pair_hashes[leader] & reading_bits);
+    const unsigned reading = tags()[leader] & reading_bits;
     ChannelTables::Block<Coefficient> block;
     block.local = reading & 15;
     block.negated_steps = matrix.negated_steps(reading, has_odd_y(from, bin_.words()));
     block.present = 0;
     std::uint32_t entries[16];
-    for (std::uint32_t meeting = leader; meeting != 0; meeting = arrays_.first_list[meeting]) {
-      const unsigned local = arrays_.pair_hashes[meeting] & 15;
-      entries[local] = arrays_.meetings[meeting];
+    for (std::uint32_t meeting = leader; meeting != 0; meeting = next_in_block()[meeting]) {
+      const unsigned local = tags()[meeting] & 15;
+      entries[local] = meetings()[meeting];
       block.inputs[local] = coefficients[entries[local]];
       block.present |= 1U << local;
     }
@@ -188,7 +195,8 @@ class BinChannels {
       Word* const to = bin_.key(bin_.entries);
       for (int w = 0; w < bin_.words(); ++w) to[w] = from[w] ^ factor[w];
       if (truncation.limits_weight() && bin_.drops_for_weight(to, outputs[local])) return;
-      arrays_.hashes[bin_.entries] = arrays_.hashes[parent] ^ step_hash(matrix, local ^ block.local);
+      const std::uint32_t linear = (arrays_.hashes[parent] & ~1U) ^ step_hash(matrix, local ^ block.local);
+      arrays_.hashes[bin_.entries] = linear | (has_odd_y(to, bin_.words()) ? 1 : 0);
       coefficients[bin_.entries++] = outputs[local];
     });
   }

@@ -1,9 +1,11 @@
-// A bin keeps its keys twice: as rows, and as planes that tell at once which entries meet a gate.
+// A bin keeps its keys three ways: as rows, as planes that tell at once which entries meet a gate, and in a table that
+// finds partners. Planes and table catch up with new entries only when a gate needs them.
 #pragma once
 
 #include <coset/simulation/engine/host/bin_arrays.hpp>
 #include <coset/simulation/engine/host/bin_program.hpp>
 #include <coset/simulation/engine/host/page_pool.hpp>
+#include <coset/simulation/engine/host/tuning.hpp>
 
 #include <algorithm>
 
@@ -14,78 +16,109 @@ template <class Format>
 struct BinEntries {
   using Coefficient = typename Format::Coefficient;
 
-  /// Slicing a block of keys costs about as much as setting the bits of this many, one by one.
-  static constexpr std::size_t births_per_slice = 24;
-
   BinArrays& arrays;
   const BinProgram& program;
   Format format;
   std::size_t entries = 0;
   std::size_t dead = 0;
   Dropped dropped = {};
+  std::size_t expected = 0;  ///< the number of entries that it is likely to grow to
+  std::size_t sliced = 0;    ///< the entries that the planes of keys have
+  std::size_t tabled = 0;    ///< the entries that the table has
+  int slot_bits = 0;
+  std::size_t seekers = 0;  ///< of partners, so far
+  std::size_t finders = 0;
 
   COSET_INLINE Coefficient* coefficients() const { return reinterpret_cast<Coefficient*>(arrays.coefficients.data()); }
   COSET_INLINE int words() const { return format.key_words(); }
-  COSET_INLINE std::size_t y_plane() const { return 64 * static_cast<std::size_t>(words()); }
-  COSET_INLINE std::size_t alive_plane() const { return y_plane() + 1; }
   COSET_INLINE Word* key(std::size_t entry) const { return arrays.keys.data() + entry * words(); }
-  COSET_INLINE Plane* planes(std::size_t block) const { return arrays.planes.data() + block * (alive_plane() + 1); }
+  COSET_INLINE std::size_t runs() const { return divide_up<std::size_t>(entries, 64); }
   COSET_INLINE std::size_t blocks() const { return divide_up(entries, block_rows); }
+  COSET_INLINE static Plane* by_blocks(BinArrays::Array<Word>& plane) { return reinterpret_cast<Plane*>(plane.data()); }
 
   COSET_INLINE bool make_room(std::size_t more) {
     if (entries + more > program.room) return false;
-    if (entries + more > arrays.capacity || words() != arrays.key_words) arrays.reserve(entries + more, program.shape);
+    if (entries + more > arrays.capacity || words() != arrays.key_words) {
+      arrays.reserve(entries + more, program.shape);
+      sliced = 0;
+    }
     return true;
   }
 
   COSET_INLINE bool load(std::span<Page* const> chains, const PagePool& pool) {
-    for (const Page* page : chains) {
-      for (; page != nullptr; page = page->next) {
-        if (page->next != nullptr) prefetch_page(page->next, pool);
+    for (std::size_t chain = 0; chain < chains.size(); ++chain) {
+      const Page* const next_chain = chain + 1 < chains.size() ? chains[chain + 1] : nullptr;
+      for (const Page* page = chains[chain]; page != nullptr; page = page->next) {
+        if (const Page* next = page->next != nullptr ? page->next : next_chain) prefetch_page(next, pool);
         const std::size_t rows = page->rows;
         if (!make_room(rows)) return false;
         Word* const keys = key(entries);
-        Word* const hashes = arrays.hashes.data() + entries;
         Coefficient* const held = coefficients() + entries;
-        const Word* row = page->words();
-        for (std::size_t i = 0; i < rows; ++i, row += format.row_words()) {
-          hashes[i] = linear_hash(row, words());
-          held[i] = format.coefficient(row);
-          copy_words(row, words(), keys + i * words());
+        for (std::size_t i = 0; i < rows; ++i) {
+          held[i] = format.coefficient(page->words() + i * format.row_words());
+          copy_words(page->words() + i * format.row_words(), words(), keys + i * words());
         }
+        program.loops.hash(keys, words(), rows, arrays.hashes.data() + entries);
         entries += rows;
       }
     }
-    index_all();
+    expected = static_cast<std::size_t>(program.growth * static_cast<double>(entries));
+    mark_alive_from(0);
     return true;
   }
 
-  /// Makes the planes of keys afresh for the blocks that hold entry `first` and those after it.
-  COSET_INLINE void slice_from(std::size_t first) {
-    std::fill(key(entries), key(blocks() * block_rows), 0);
-    for (std::size_t block = first / block_rows; block < blocks(); ++block) {
-      Plane* const plane = planes(block);
-      slice_block(key(block * block_rows), words(), words(), plane);
-      Plane odd_y{};
-      for (std::size_t bit = 0; bit < y_plane(); bit += 2) odd_y.lanes ^= plane[bit].lanes & plane[bit + 1].lanes;
-      plane[y_plane()] = odd_y;
-    }
-  }
-
-  /// Marks the entries from `first` on as alive, and the rest of their last block as not.
+  /// Marks the entries from `first` on as alive, and the rest of their last run as not.
   COSET_INLINE void mark_alive_from(std::size_t first) {
-    const auto below = [](std::size_t end, std::size_t base) {
-      return end <= base ? 0 : end - base >= 64 ? ~Word{0} : (Word{1} << (end - base)) - 1;
-    };
-    for (std::size_t base = first / 64 * 64; base < blocks() * block_rows; base += 64) {
-      Word& alive = planes(base / block_rows)[alive_plane()].word(base % block_rows);
-      alive = (alive | ~below(first, base)) & below(entries, base);
-    }
+    if (first == entries) return;
+    Word* const alive = arrays.alive.data();
+    alive[first / 64] |= ~Word{0} << first % 64;
+    std::fill(alive + first / 64 + 1, alive + runs(), ~Word{0});
+    alive[runs() - 1] &= ~Word{0} >> (0 - entries) % 64;
   }
 
-  COSET_INLINE void index_all() {
-    slice_from(0);
-    mark_alive_from(0);
+  /// The planes of keys, by blocks, with those of the bits in `wanted` and `odd_y` up to date. A later call may not
+  /// want more bits. Plane b starts at block b `plane_blocks()`.
+  COSET_INLINE const Plane* key_planes(const Word* wanted) {
+    if (sliced < entries) {
+      program.loops.slice({key(0), words(), words(), wanted, arrays.key_planes.data(), arrays.plane_words}, sliced / 64,
+                          runs());
+      for (std::size_t run = sliced / 64; run < runs() && program.reads_odd_y; ++run) {
+        const std::uint32_t* const hashes = arrays.hashes.data() + 64 * run;
+        std::uint32_t halves[2] = {};
+        for (std::uint32_t i = 0; i < 32; ++i) halves[0] |= (hashes[i] & 1) << i;
+        for (std::uint32_t i = 0; i < 32; ++i) halves[1] |= (hashes[32 + i] & 1) << i;
+        arrays.odd_y[run] = Word{halves[1]} << 32 | halves[0];
+      }
+      sliced = entries;
+    }
+    return by_blocks(arrays.key_planes);
+  }
+  COSET_INLINE std::size_t plane_blocks() const { return arrays.plane_words / (block_rows / 64); }
+
+  /// The table of all entries. Of those with one key, only the newest can be alive.
+  COSET_INLINE KeyTable table() {
+    if (tabled == 0 || 2 * entries > std::size_t{1} << slot_bits) {
+      const std::size_t slots = host_tuning::slots_per_entry * std::max(entries, expected);
+      slot_bits = std::countr_zero(std::min(std::bit_ceil(slots), arrays.heads.size()));
+      std::fill_n(arrays.heads.data(), std::size_t{1} << slot_bits, 0);
+      tabled = 0;
+    }
+    const KeyTable table{arrays.heads.data(), arrays.next.data(), slot_bits};
+    const std::uint32_t* const hashes = arrays.hashes.data();
+    program.loops.insert(table, hashes, tabled, entries);
+    tabled = entries;
+    return table;
+  }
+
+  /// The live entries in a plane, in the room of the first set.
+  COSET_INLINE EntrySet live_entries_in(const Word* plane) {
+    return program.loops.select({arrays.alive.data(), plane, true, runs()}, arrays.set(0));
+  }
+
+  COSET_INLINE std::size_t list_live_entries(std::uint32_t* list) {
+    const EntrySet live = live_entries_in(arrays.alive.data());
+    program.loops.list(live, list);
+    return live.members;
   }
 
   /// Whether the keys of two entries differ by just these bits.
@@ -95,8 +128,9 @@ struct BinEntries {
     return differ == 0;
   }
 
+  /// Requires that the entry is alive, and that its coefficient is zero.
   COSET_INLINE void bury(std::size_t entry) {
-    planes(entry / block_rows)[alive_plane()].word(entry % block_rows) ^= Word{1} << entry % 64;
+    arrays.alive[entry / 64] ^= Word{1} << entry % 64;
     ++dead;
   }
 
@@ -109,50 +143,42 @@ struct BinEntries {
     return drops;
   }
 
-  /// Enters the entries from `first` on into the planes. A few go in bit by bit, and only where a later gate looks.
-  COSET_INLINE void index_births(std::size_t first, const Word* read_later) {
-    mark_alive_from(first);
-    if (entries - first >= births_per_slice) return slice_from(first);
-    for (std::size_t entry = first; entry < entries; ++entry) {
-      Plane* const plane = planes(entry / block_rows);
-      const std::size_t row = entry % block_rows;
-      const Word bit = Word{1} << entry % 64;
-      if (row == 0) std::fill_n(plane, alive_plane(), Plane{});
-      for (int w = 0; w < words(); ++w) {
-        for_each_bit(key(entry)[w] & read_later[w], [&](int set) { plane[64 * w + set].word(row) |= bit; });
-      }
-      plane[y_plane()].word(row) |= has_odd_y(key(entry), words()) ? bit : 0;
-    }
-  }
-
-  template <class Visit>
-  COSET_INLINE void for_each_live_entry(Visit&& visit) {
-    for (std::size_t base = 0; base < entries; base += 64) {
-      for_each_bit(planes(base / block_rows)[alive_plane()].word(base % block_rows),
-                   [&](int bit) { visit(base + bit); });
-    }
+  COSET_INLINE bool is_mostly_dead() const {
+    return entries > host_tuning::least_compacted_entries &&
+           static_cast<double>(dead) > host_tuning::most_dead_share * static_cast<double>(entries);
   }
 
   COSET_INLINE void compact() {
-    std::size_t kept = 0;
-    for_each_live_entry([&](std::size_t entry) {
-      for (int w = 0; w < words(); ++w) key(kept)[w] = key(entry)[w];
-      arrays.hashes[kept] = arrays.hashes[entry];
-      coefficients()[kept++] = coefficients()[entry];
-    });
-    entries = kept;
-    dead = 0;
-    index_all();
+    std::uint32_t* const live = arrays.lists[0].data();
+    const std::size_t count = list_live_entries(live);
+    Word* const keys = key(0);
+    std::uint32_t* const hashes = arrays.hashes.data();
+    Coefficient* const held = coefficients();
+    for (std::size_t kept = 0; kept < count; ++kept) {
+      const std::size_t entry = live[kept];
+      for (int w = 0; w < words(); ++w) keys[kept * words() + w] = keys[entry * words() + w];
+      hashes[kept] = hashes[entry];
+      held[kept] = held[entry];
+    }
+    entries = count;
+    dead = sliced = tabled = 0;
+    mark_alive_from(0);
   }
 
   COSET_INLINE void write(PageWriter& out, PagePool::Cache& pages) {
+    const std::uint32_t* live = arrays.lists[0].data();
     const Word* const keys = key(0);
     const Coefficient* const held = coefficients();
-    for_each_live_entry([&](std::size_t entry) {
-      Word* const row = out.append(format.row_words(), pages);
-      copy_words(keys + entry * words(), words(), row);
-      format.set_coefficient(row, held[entry]);
-    });
+    for (std::size_t left = list_live_entries(arrays.lists[0].data()); left > 0;) {
+      const auto [rows, count] = out.append_up_to(left, format.row_words(), pages);
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t entry = live[i];
+        copy_words(keys + entry * words(), words(), rows + i * format.row_words());
+        format.set_coefficient(rows + i * format.row_words(), held[entry]);
+      }
+      live += count;
+      left -= count;
+    }
   }
 };
 

@@ -2,16 +2,25 @@
 
 namespace coset::detail {
 
-BinProgram::BinProgram(const Window& window, RowShape shape, const Truncation& truncation, std::size_t room)
+BinProgram::BinProgram(const Window& window, RowShape shape, const Truncation& truncation, std::size_t room,
+                       double growth, InstructionSet instructions)
     : window(window),
       shape(shape),
       truncation(truncation),
       room(room),
+      growth(growth),
+      instructions(instructions),
+      loops(BinLoops::of(instructions)),
       generators(window.gates.size() * shape.key_words()),
-      read_later(generators.size()),
+      reads_from(generators.size() + shape.key_words()),
       channels(window),
       steps(channels.steps.size() * shape.key_words()) {
   const int words = shape.key_words();
+  const auto linear_part = [&](const Word* key) {
+    std::uint32_t hash = 0;
+    loops.hash(key, words, 1, &hash);
+    return hash & ~1U;
+  };
   const MatrixGate* next_matrix = channels.matrices.data();
   for (const WindowGate& gate : window.gates) {
     Word* const generator = &generators[gates.size() * words];
@@ -23,19 +32,19 @@ BinProgram::BinProgram(const Window& window, RowShape shape, const Truncation& t
       return static_cast<std::uint32_t>(reads.size());
     };
     const auto begin = static_cast<std::uint32_t>(reads.size());
-    gates.push_back({gate.turn, gate.flips_y_parity, linear_hash(generator, words), begin, add_reads(0), add_reads(1),
+    const std::uint32_t hash = linear_part(generator) | (gate.flips_y_parity ? 1 : 0);
+    reads_odd_y = reads_odd_y || gate.flips_y_parity;
+    gates.push_back({gate.turn, gate.flips_y_parity, hash, begin, add_reads(0), add_reads(1),
                      gate.matrix ? next_matrix++ : nullptr});
   }
   for (const std::span<const Bit> bits : channels.steps) {
     Word* const step = &steps[step_hashes.size() * words];
     write_bits(bits, step);
-    step_hashes.push_back(linear_hash(step, words));
+    step_hashes.push_back(linear_part(step));
   }
-  for (const WindowNoise& noise : window.noise) {
-    if (noise.gates_before > 0) write_bits(noise.read_bits, &read_later[(noise.gates_before - 1) * words]);
-  }
-  for (std::size_t at = generators.size(); at-- > static_cast<std::size_t>(words);) {
-    read_later[at - words] |= read_later[at] | (generators[at] & x_bits) << 1 | (generators[at] >> 1 & x_bits);
+  for (const WindowNoise& noise : window.noise) write_bits(noise.read_bits, &reads_from[noise.gates_before * words]);
+  for (std::size_t at = generators.size(); at-- > 0;) {
+    reads_from[at] |= reads_from[at + words] | (generators[at] & x_bits) << 1 | (generators[at] >> 1 & x_bits);
   }
 }
 

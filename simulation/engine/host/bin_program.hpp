@@ -1,5 +1,6 @@
 #pragma once
 
+#include <coset/simulation/engine/host/loops/loops.hpp>
 #include <coset/simulation/plan/window.hpp>
 
 #include <cstddef>
@@ -13,26 +14,34 @@ struct BinProgram {
   struct Gate {
     Turn turn;
     bool flips_y_parity;
-    Word hash;  ///< the generator's linear hash
+    std::uint32_t hash;  ///< by which the hashes of partners differ
     /// The planes that tell which keys meet the gate lie in `reads`, those of X bits first.
     std::uint32_t reads_begin, x_reads_end, reads_end;
     const MatrixGate* matrix;  ///< null for a rotation
   };
 
-  BinProgram(const Window& window, RowShape shape, const Truncation& truncation, std::size_t room);
+  BinProgram(const Window& window, RowShape shape, const Truncation& truncation, std::size_t room, double growth,
+             InstructionSet instructions);
+
+  /// A key with the bits that are read by a gate or the noise before it, or later. `gate` may be the end.
+  const Word* read_from_gate(std::size_t gate) const { return reads_from.data() + gate * shape.key_words(); }
 
   const Window& window;
   RowShape shape;
   Truncation truncation;
   std::size_t room;  ///< the most entries that a bin may grow to
+  double growth;     ///< the factor by which a bin is likely to grow
+  InstructionSet instructions;
+  const BinLoops& loops;
+  bool reads_odd_y = false;
   std::vector<Gate> gates;
   std::vector<Bit> reads;
   std::vector<Word> generators;  ///< for each gate, a key with its bits
-  std::vector<Word> read_later;  ///< for each gate, a key with the bits that are read after it
+  std::vector<Word> reads_from;
 
   ChannelArrays channels;
   std::vector<Word> steps;  ///< a key for each step of the matrices
-  std::vector<Word> step_hashes;
+  std::vector<std::uint32_t> step_hashes;
 };
 
 }  // namespace coset::detail

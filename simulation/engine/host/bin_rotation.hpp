@@ -1,215 +1,270 @@
-// A rotation is a few long loops over its meetings, with no branch that depends on the data.
+// A rotation is a few long loops, with hardly a branch that depends on the data.
+//
+// Partners see opposite signs, so only the entries that see the rarer sign look for theirs. Pairs are turned, and the
+// entries that are left only shrink, or give birth if they are large enough.
 #pragma once
 
-#include <coset/simulation/engine/host/bin_entries.hpp>
+#include <coset/simulation/engine/host/bin_scaling.hpp>
 
 #include <algorithm>
 
 namespace coset::detail {
 
-/// Applies rotations to a bin. A meeting is 2 entry + whether it sees the turn mirrored.
+/// Applies one rotation to a bin.
 template <class Format>
 class BinRotation {
  public:
-  COSET_INLINE explicit BinRotation(BinEntries<Format>& bin) : bin_(bin), arrays_(bin.arrays) {}
+  COSET_INLINE BinRotation(BinEntries<Format>& bin, std::size_t gate)
+      : bin_(bin),
+        arrays_(bin.arrays),
+        loops_(bin.program.loops),
+        gate_(bin.program.gates[gate]),
+        generator_(bin.program.generators.data() + gate * bin.words()),
+        read_from_here_(bin.program.read_from_gate(gate)) {}
 
-  /// Appends the terms that are born, without entering them into the planes. Returns false if they outgrow the room.
-  COSET_INLINE bool apply(std::size_t gate, std::uint64_t* slopes) {
-    const BinProgram::Gate& details = bin_.program.gates[gate];
-    const Word* const generator = bin_.program.generators.data() + gate * bin_.words();
-    const std::size_t meetings = find_meetings(details);
-    if (meetings == 0) return true;
-    std::size_t pairs = pair_up<false>(meetings, details.hash, generator);
-    if (!share_with_partners(pairs, generator)) {
-      pairs = pair_up<true>(meetings, details.hash, generator);
-      share_with_partners(pairs, generator);
+  /// Appends the terms that are born, without marking them alive. Returns false if they outgrow the room. With
+  /// Differentials, it adds to `slope`.
+  COSET_INLINE bool apply(std::uint64_t* slope) {
+    EntrySet lone = find_meetings();
+    if (lone.members == 0) return true;
+    if (const EntryPairs pairs = confirm(find_partners(lone.members)); pairs.size > 0) {
+      turn_pairs(pairs, slope);
+      lone = meetings_outside(pairs);
+      if (lone.members == 0) return true;
     }
-    if constexpr (is_differential<Coefficient>) slopes[gate] = slope_of(pairs);
-    turn(meetings, details.turn);
-    const std::size_t births = write_back(meetings);
+    const std::size_t births = turn_lone(lone);
     if (!bin_.make_room(births)) return false;
-    give_birth(births, details.hash, generator);
+    give_birth(births);
     return true;
   }
 
  private:
   using Coefficient = typename Format::Coefficient;
-  static constexpr std::size_t padding = BinArrays::padding;
 
-  COSET_INLINE Coefficient* own_coefficients() const { return reinterpret_cast<Coefficient*>(arrays_.own.data()); }
-  COSET_INLINE Coefficient* partner_coefficients() const {
-    return reinterpret_cast<Coefficient*>(arrays_.partner.data());
+  COSET_INLINE std::uint32_t* list(int which) const { return arrays_.lists[which].data(); }
+  COSET_INLINE Coefficient* values(int which) const {
+    return reinterpret_cast<Coefficient*>(arrays_.values[which].data());
   }
 
-  COSET_INLINE std::size_t find_meetings(const BinProgram::Gate gate) {
+  // Where one step leaves its results for the next.
+  COSET_INLINE std::uint32_t* finders() const { return list(2); }
+  COSET_INLINE std::uint32_t* found() const { return list(3); }
+  COSET_INLINE std::uint32_t* parents() const { return list(1); }
+  COSET_INLINE Coefficient* born() const { return values(1); }
+
+  /// Also fills the planes `meets` and `mirrors`.
+  COSET_INLINE EntrySet find_meetings() {
+    constexpr std::size_t together = 4;
+    const Plane* const planes = bin_.key_planes(read_from_here_);
+    const std::size_t stride = bin_.plane_blocks();
     const Bit* const reads = bin_.program.reads.data();
-    const std::size_t block_count = bin_.blocks();
-    Plane* const meets = arrays_.meets.data();
-    Plane* const negates = arrays_.negates.data();
-    std::uint32_t* const busy = arrays_.first_list.data();  // runs of 64 entries with a meeting
-    std::size_t busy_count = 0;
-    const Word y_mask = gate.flips_y_parity ? ~Word{0} : 0;
-    const Plane* plane = bin_.planes(0);
-    for (std::size_t block = 0; block < block_count; ++block, plane += bin_.alive_plane() + 1) {
-      Plane odd{};
-      std::uint32_t read = gate.reads_begin;
-      for (; read < gate.x_reads_end; ++read) odd.lanes ^= plane[reads[read]].lanes;
-      negates[block].lanes = odd.lanes ^ (plane[bin_.y_plane()].lanes & y_mask);
-      for (; read < gate.reads_end; ++read) odd.lanes ^= plane[reads[read]].lanes;
-      meets[block].lanes = odd.lanes & plane[bin_.alive_plane()].lanes;
+    const Plane* const odd_y = bin_.by_blocks(arrays_.odd_y);
+    const Plane* const alive = bin_.by_blocks(arrays_.alive);
+    Plane* const meets = bin_.by_blocks(arrays_.meets);
+    Plane* const mirrors = bin_.by_blocks(arrays_.mirrors);
+    const Word y_mask = gate_.flips_y_parity ? ~Word{0} : 0;
+    for (std::size_t block = 0, end = bin_.blocks(); block < end; block += together) {
+      Plane::Lanes odd[together] = {};
+      const auto read = [&](std::uint32_t at, std::uint32_t last) __attribute__((always_inline)) {
+        for (; at < last; ++at) {
+          for (std::size_t i = 0; i < together; ++i) odd[i] ^= planes[reads[at] * stride + block + i].lanes;
+        }
+      };
+      read(gate_.reads_begin, gate_.x_reads_end);
+      for (std::size_t i = 0; i < together; ++i) mirrors[block + i].lanes = odd[i] ^ (odd_y[block + i].lanes & y_mask);
+      read(gate_.x_reads_end, gate_.reads_end);
+      for (std::size_t i = 0; i < together; ++i) meets[block + i].lanes = odd[i] & alive[block + i].lanes;
     }
-    const auto* const meet_words = reinterpret_cast<const Word*>(meets);
-    const auto* const negate_words = reinterpret_cast<const Word*>(negates);
-    for (std::uint32_t run = 0; run < 4 * block_count; ++run) {
-      busy[busy_count] = run;
-      busy_count += meet_words[run] != 0 ? 1 : 0;
-    }
-
-    std::uint32_t* const first = arrays_.meetings.data() + 1;
-    std::uint32_t* end = first;
-    for (std::size_t i = 0; i < busy_count; ++i) {
-      const std::uint32_t run = busy[i];
-      const Word negated = negate_words[run];
-      end = list_bits_of(meet_words[run], end, [run, negated](int bit) {
-        return 128 * run + 2 * bit + static_cast<std::uint32_t>(negated >> (bit & 63) & 1);
-      });
-    }
-    return end - first;
+    return bin_.live_entries_in(arrays_.meets.data());
   }
 
-  COSET_INLINE bool are_partners(std::uint32_t meeting, std::uint32_t other, const Word* generator) const {
-    return bin_.differ_by(arrays_.meetings[meeting] / 2, arrays_.meetings[other] / 2, generator);
+  /// Lists pairs that are likely to be partners, and returns their number. The second of a pair may be dead.
+  COSET_INLINE std::size_t find_partners(std::size_t meetings) {
+    const auto side = [&](bool mirrors) {
+      return loops_.select({arrays_.meets.data(), arrays_.mirrors.data(), mirrors, bin_.runs()}, arrays_.set(1));
+    };
+    EntrySet seekers = side(true);
+    if (seekers.members == 0 || seekers.members == meetings) return 0;
+    finders_mirror_ = 2 * seekers.members <= meetings + meetings / 8;
+    if (!finders_mirror_) seekers = side(false);
+
+    const PartnerSearch search{bin_.table(), arrays_.hashes.data(), gate_.hash, list(0), list(1), finders(), found()};
+    const bool few_find = bin_.finders * host_tuning::seekers_per_finder_to_narrow < bin_.seekers;
+    bin_.seekers += seekers.members;
+    if (few_find) loops_.narrow(search, seekers);
+    loops_.list(seekers, search.seekers);
+    const std::size_t candidates = loops_.search(search, seekers.members);
+    bin_.finders += candidates;
+    return candidates;
   }
 
-  /// Lists the pairs of partners among the meetings, and returns their number. Partners see opposite signs, so the hash
-  /// of the one that sees a plus names the pair. Unless it `ComparesKeys`, a pair may be false.
-  template <bool ComparesKeys>
-  COSET_INLINE std::size_t pair_up(std::size_t count, Word generator_hash, const Word* generator) {
-    const std::uint32_t* const meetings = arrays_.meetings.data();
-    const Word* const hashes = arrays_.hashes.data();
-    const Coefficient* const held = bin_.coefficients();
-    Word* const pair_hashes = arrays_.pair_hashes.data();
-    Coefficient* const own = own_coefficients();
-    std::uint32_t* const slots = arrays_.slots.data();
-    std::uint32_t* const later = arrays_.first_list.data();
-    std::uint32_t* const earlier = arrays_.second_list.data();
-    const int shift = 64 - BinArrays::slot_bits(count);
-    const std::size_t last_slot = ~Word{0} >> shift;
-    std::fill_n(slots, last_slot + 1, 0);
-    std::fill_n(partner_coefficients() + 1, count + padding, Coefficient{});
-    std::fill_n(own + 1 + count, padding, Coefficient{});
-
-    std::size_t pairs = 0;
-    for (std::uint32_t meeting = 1; meeting <= count; ++meeting) {
-      const std::uint32_t entry = meetings[meeting] / 2;
-      const Word hash = hashes[entry] ^ (generator_hash & (0 - Word{meetings[meeting] & 1}));
-      own[meeting] = held[entry];
-      pair_hashes[meeting] = pair_hashes[0] = hash;  // an empty slot holds 0, and ends the search as a match does
-      std::size_t slot = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15 >> shift;
-      std::uint32_t found = slots[slot];
-      while (pair_hashes[found] != hash || (ComparesKeys && found != 0 && !are_partners(meeting, found, generator)))
-          [[unlikely]] {
-        slot = (slot + 1) & last_slot;
-        found = slots[slot];
-      }
-      slots[slot] = meeting;
-      later[pairs] = meeting;
-      earlier[pairs] = found;
-      pairs += found != 0 ? 1 : 0;
+  /// The true pairs among the candidates.
+  COSET_INLINE EntryPairs confirm(std::size_t candidates) {
+    EntryPairs pairs{finders(), found(), candidates};
+    const Word* __restrict__ const keys = bin_.key(0);
+    const Word* __restrict__ const generator = generator_;
+    const std::size_t words = bin_.words();
+    Word differ = 0;
+    for (std::size_t i = 0; i < pairs.size; ++i) {
+      const Word* const own = keys + pairs.first[i] * words;
+      const Word* const other = keys + pairs.second[i] * words;
+      for (std::size_t w = 0; w < words; ++w) differ |= own[w] ^ other[w] ^ generator[w];
     }
+    // A rotation by 0 may meet terms over the weight limit. These must be born again, which checks their weight.
+    const bool revives = !is_differential<Coefficient> || !bin_.program.truncation.limits_weight();
+    if (differ != 0 || !revives) pairs.size = search_by_keys(pairs, revives);
     return pairs;
   }
 
-  /// Gives each side of each pair the other's coefficient. Returns whether all pairs are true.
-  COSET_INLINE bool share_with_partners(std::size_t pairs, const Word* generator) {
-    const std::uint32_t* const later = arrays_.first_list.data();
-    const std::uint32_t* const earlier = arrays_.second_list.data();
-    const Coefficient* const own = own_coefficients();
-    Coefficient* const partner = partner_coefficients();
-    bool all_true = true;
-    for (std::size_t pair = 0; pair < pairs; ++pair) {
-      partner[later[pair]] = own[earlier[pair]];
-      partner[earlier[pair]] = own[later[pair]];
-      if (Format::fixed_words != 1) all_true &= are_partners(later[pair], earlier[pair], generator);
-    }
-    return all_true;
-  }
-
-  COSET_INLINE std::uint64_t slope_of(std::size_t pairs) const {
-    std::uint64_t slope = 0;
-    for (std::size_t pair = 0; pair < pairs; ++pair) {
-      const std::uint32_t meeting = arrays_.first_list[pair];
-      slope += slope_share(own_coefficients()[meeting], partner_coefficients()[meeting],
-                           (arrays_.meetings[meeting] & 1) != 0, bin_.program.truncation.slope_scale);
-    }
-    return slope;
-  }
-
-  /// Replaces `own` by the new coefficient, and `partner` by that of the partner if it is born now.
-  COSET_INLINE void turn(std::size_t count, const Turn rotation) {
-    const std::uint32_t* __restrict__ const meetings = arrays_.meetings.data() + 1;
-    Coefficient* __restrict__ const own = own_coefficients() + 1;
-    Coefficient* __restrict__ const partner = partner_coefficients() + 1;
-    const Truncation truncation = bin_.program.truncation;
-    const std::size_t padded = divide_up(count, padding) * padding;
-    for (std::size_t first = 0; first < padded; first += NormTally::capacity / 2) {
-      NormTally small;
-      const std::size_t end = std::min<std::size_t>(padded, first + NormTally::capacity / 2);
-      for (std::size_t i = first; i < end; ++i) {
-        const Turn seen = rotation.mirrored_if((meetings[i] & 1) != 0);
-        const Coefficient passed = seen.passed(own[i], partner[i]);
-        own[i] = truncation.cut(seen.kept(own[i], partner[i]), small);
-        partner[i] = truncation.cut(is_gone(partner[i]) ? passed : Coefficient{}, small);
+  COSET_INLINE EntrySet meetings_outside(const EntryPairs pairs) {
+    Word* const meets = arrays_.meets.data();
+    if (pairs.size < bin_.runs()) {
+      for (std::size_t i = 0; i < pairs.size; ++i) {
+        meets[pairs.first[i] / 64] &= ~(Word{1} << pairs.first[i] % 64);
+        meets[pairs.second[i] / 64] &= ~(Word{1} << pairs.second[i] % 64);
       }
+    } else {
+      std::uint8_t* const marks = arrays_.marks.data();
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < pairs.size; ++i) marks[pairs.first[i]] = marks[pairs.second[i]] = 255;
+      loops_.remove_marked(meets, bin_.runs(), marks);
+    }
+    return bin_.live_entries_in(meets);
+  }
+
+  /// Replaces or removes the pairs that are false, and returns the number left.
+  COSET_INLINE std::size_t search_by_keys(const EntryPairs pairs, bool takes_dead) {
+    const KeyTable table = bin_.table();
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < pairs.size; ++i) {
+      const std::uint32_t entry = pairs.first[i];
+      const auto is_partner = [&](std::size_t other) { return bin_.differ_by(entry, other, generator_); };
+      std::uint32_t other = pairs.second[i];
+      if (!is_partner(other)) other = table.find(arrays_.hashes[entry] ^ gate_.hash, is_partner);
+      if (other == KeyTable::none || (!takes_dead && is_gone(bin_.coefficients()[other]))) continue;
+      pairs.first[kept] = entry;
+      pairs.second[kept++] = other;
+    }
+    return kept;
+  }
+
+  /// A dead partner may come back to life.
+  COSET_INLINE void turn_pairs(const EntryPairs pairs, std::uint64_t* slope) {
+    std::uint32_t* const unsettled = list(0);
+    Coefficient* const held = bin_.coefficients();
+    const Turn turn = gate_.turn.mirrored_if(finders_mirror_);
+    if constexpr (is_differential<Coefficient>) {
+      const double slope_scale = bin_.program.truncation.slope_scale;
+      for (std::size_t i = 0; i < pairs.size; ++i) {
+        Coefficient& own = held[unsettled[2 * i] = pairs.first[i]];
+        Coefficient& partner = held[unsettled[2 * i + 1] = pairs.second[i]];
+        *slope += slope_share(own, partner, finders_mirror_, slope_scale);
+        const Coefficient kept = turn.kept(own, partner);
+        partner = turn.passed(own, partner);
+        own = kept;
+      }
+      settle(unsettled, 2 * pairs.size);
+    } else {
+      settle(unsettled, loops_.turn(pairs, turn, bin_.program.truncation.cutoff, held, unsettled));
+    }
+  }
+
+  COSET_INLINE void cut_all(Coefficient* coefficients, std::size_t count) {
+    const Truncation truncation = bin_.program.truncation;
+    for (std::size_t first = 0; first < count; first += NormTally::capacity) {
+      NormTally small;
+      const std::size_t end = std::min<std::size_t>(count, first + NormTally::capacity);
+      for (std::size_t i = first; i < end; ++i) coefficients[i] = truncation.cut(coefficients[i], small);
       bin_.dropped.small += small.sums();
     }
   }
 
-  /// Stores the new coefficients, buries the dead, and lists the meetings that give birth. Returns their number.
-  COSET_INLINE std::size_t write_back(std::size_t count) {
-    const std::uint32_t* const meetings = arrays_.meetings.data();
-    const Coefficient* const own = own_coefficients();
-    const Coefficient* const born = partner_coefficients();
+  /// Applies the cutoff to some entries, and notes which are alive.
+  COSET_INLINE void settle(const std::uint32_t* entries, std::size_t count) {
     Coefficient* const held = bin_.coefficients();
-    std::uint32_t* const parents = arrays_.first_list.data();
-    std::uint32_t* const dead = arrays_.second_list.data();
-    std::size_t births = 0;
-    std::size_t deaths = 0;
-    for (std::uint32_t meeting = 1; meeting <= count; ++meeting) {
-      const std::uint32_t entry = meetings[meeting] / 2;
-      held[entry] = own[meeting];
-      dead[deaths] = entry;
-      deaths += is_gone(own[meeting]) ? 1 : 0;
-      parents[births] = meeting;
-      births += is_gone(born[meeting]) ? 0 : 1;
+    if (count == 0) return;
+    Coefficient* const cut = values(0);
+    Word* const alive = arrays_.alive.data();
+    for (std::size_t i = 0; i < count; ++i) cut[i] = held[entries[i]];
+    cut_all(cut, count);
+    std::size_t dead = bin_.dead;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t entry = entries[i];
+      const Word lived = alive[entry / 64] >> entry % 64 & 1;
+      const Word lives = is_gone(held[entry] = cut[i]) ? 0 : 1;
+      alive[entry / 64] ^= (lived ^ lives) << entry % 64;
+      dead += lived - lives;
     }
-    for (std::size_t i = 0; i < deaths; ++i) bin_.bury(dead[i]);
-    return births;
+    bin_.dead = dead;
   }
 
-  COSET_INLINE void give_birth(std::size_t births, Word generator_hash, const Word* __restrict__ generator) {
-    const std::uint32_t* const meetings = arrays_.meetings.data();
-    const std::uint32_t* const parents = arrays_.first_list.data();
-    const Coefficient* const born = partner_coefficients();
+  /// Turns the entries with no partner. Lists those that give birth, with what they pass on unless they see the turn
+  /// mirrored, and returns their number.
+  COSET_INLINE std::size_t turn_lone(const EntrySet lone) {
+    const Turn turn = gate_.turn;
+    if constexpr (is_differential<Coefficient>) {
+      std::uint32_t* const entries = list(0);
+      Coefficient* const held = bin_.coefficients();
+      Coefficient* const passed = born();
+      const std::size_t count = lone.members;
+      loops_.list(lone, entries);
+      for (std::size_t i = 0; i < count; ++i) {
+        const Coefficient own = held[entries[i]];
+        held[entries[i]] = turn.kept(own, {});
+        passed[i] = turn.passed(own, {});
+      }
+      settle(entries, count);
+      cut_all(passed, count);
+      std::size_t births = 0;
+      for (std::size_t i = 0; i < count; ++i) {
+        parents()[births] = entries[i];
+        births += is_gone(passed[births] = passed[i]) ? 0 : 1;
+      }
+      return births;
+    } else {
+      return BinScaling(bin_, lone).scale_and_branch(turn.cos, turn.sin, parents(), born());
+    }
+  }
+
+  COSET_INLINE void give_birth(std::size_t births) {
+    const std::uint32_t* const from = parents();
+    const Coefficient* const passed = born();
+    const Word* const mirrors = arrays_.mirrors.data();
+    const Word* __restrict__ const generator = generator_;
     Coefficient* const held = bin_.coefficients();
-    Word* const hashes = arrays_.hashes.data();
+    std::uint32_t* const hashes = arrays_.hashes.data();
     Word* const keys = bin_.key(0);
-    const Truncation truncation = bin_.program.truncation;
+    const bool limits_weight = bin_.program.truncation.limits_weight();
     std::size_t child = bin_.entries;
     for (std::size_t i = 0; i < births; ++i) {
-      const std::size_t parent = meetings[parents[i]] / 2;
-      const Word* __restrict__ const from = keys + parent * bin_.words();
-      Word* __restrict__ const to = keys + child * bin_.words();
-      for (int w = 0; w < bin_.words(); ++w) to[w] = from[w] ^ generator[w];
-      if (truncation.limits_weight() && bin_.drops_for_weight(to, born[parents[i]])) continue;
-      hashes[child] = hashes[parent] ^ generator_hash;
-      held[child++] = born[parents[i]];
+      const std::size_t parent = from[i];
+      const Word* __restrict__ const old_key = keys + parent * bin_.words();
+      Word* __restrict__ const new_key = keys + child * bin_.words();
+      for (int w = 0; w < bin_.words(); ++w) new_key[w] = old_key[w] ^ generator[w];
+      if (limits_weight && bin_.drops_for_weight(new_key, passed[i])) continue;
+      hashes[child] = hashes[parent] ^ gate_.hash;
+      held[child++] = with_sign(passed[i], mirrors[parent / 64] >> parent % 64 << 63);
     }
     bin_.entries = child;
   }
 
+  /// Negates a coefficient if `sign` is the sign bit, and not if it is 0. Zeros stay positive.
+  COSET_INLINE static double with_sign(double coefficient, Word sign) {
+    const double result = bit_cast<double>(bit_cast<Word>(coefficient) ^ sign);
+    return is_differential<Coefficient> ? result + 0.0 : result;
+  }
+  COSET_INLINE static Differential with_sign(const Differential& coefficient, Word sign) {
+    return {with_sign(coefficient.value, sign), with_sign(coefficient.tangent, sign),
+            with_sign(coefficient.adjoint, sign)};
+  }
+
   BinEntries<Format>& bin_;
   BinArrays& arrays_;
+  const BinLoops& loops_;
+  const BinProgram::Gate gate_;
+  const Word* generator_;
+  const Word* read_from_here_;
+  bool finders_mirror_ = false;
 };
 
 }  // namespace coset::detail

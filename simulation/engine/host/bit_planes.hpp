@@ -16,25 +16,7 @@ inline constexpr std::size_t block_rows = 256;
 struct alignas(32) Plane {
   using Lanes = Word __attribute__((vector_size(32)));
   Lanes lanes;
-
-  COSET_INLINE bool test(std::size_t row) const { return (lanes[row / 64] >> row % 64 & 1) != 0; }
-
-  /// The lane that holds a row.
-  COSET_INLINE Word& word(std::size_t row) { return reinterpret_cast<Word*>(this)[row / 64]; }
 };
-
-/// Appends `item(position)` for each set bit of a word, and returns the new end of the list. It writes four at a time,
-/// needed or not, which keeps its branch predictable.
-template <class Item>
-COSET_INLINE std::uint32_t* list_bits_of(Word bits, std::uint32_t* end, Item&& item) {
-  std::uint32_t* at = end;
-  end += popcount(bits);
-  do {
-#pragma GCC unroll 4
-    for (int turn = 0; turn < 4; ++turn, bits &= bits - 1) *at++ = item(std::countr_zero(bits));
-  } while (bits != 0);
-  return end;
-}
 
 /// Three of the six rounds of a transposition, on eight planes that are `Step` apart and fit in registers.
 template <int Step>
@@ -72,6 +54,16 @@ COSET_INLINE void slice_block(const Word* keys, std::size_t stride, int key_word
       planes[row].lanes = Plane::Lanes{word[0], word[64 * stride], word[128 * stride], word[192 * stride]};
     }
     transpose(planes);
+  }
+}
+
+/// Undoes slice_block, and spoils the planes.
+COSET_INLINE void unslice_block(Plane* planes, std::size_t stride, int key_words, Word* keys) {
+  for (int w = 0; w < key_words; ++w, planes += 64) {
+    transpose(planes);
+    for (std::size_t row = 0; row < 64; ++row) {
+      for (std::size_t lane = 0; lane < 4; ++lane) keys[(64 * lane + row) * stride + w] = planes[row].lanes[lane];
+    }
   }
 }
 

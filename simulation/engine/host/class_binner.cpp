@@ -6,8 +6,9 @@
 
 namespace coset::detail {
 
-ClassHashProgram::ClassHashProgram(const Window& window, RowShape shape, std::uint64_t seed)
-    : shape(shape), seed(mix_bits(seed)) {
+ClassHashProgram::ClassHashProgram(const Window& window, RowShape shape, std::uint64_t seed,
+                                   InstructionSet instructions)
+    : shape(shape), seed(mix_bits(seed)), instructions(instructions), all_bits(shape.key_words(), ~Word{0}) {
   const std::vector<Word> values = window.quotient_hash(shape.key_words(), seed);
   for (Bit bit = 0; bit < values.size(); ++bit) {
     for_each_bit(values[bit], [&](int plane) { quotient.push_back({bit, static_cast<std::uint32_t>(plane)}); });
@@ -15,8 +16,10 @@ ClassHashProgram::ClassHashProgram(const Window& window, RowShape shape, std::ui
 
   constexpr std::uint32_t none = ~0U;
   const GateGraph graph = window.graph();
+  largest_component = graph.largest_component();
   std::vector<std::uint32_t> component_number(window.gates.size(), none);
   std::vector<std::uint32_t> position(values.size(), none);
+  std::vector<std::uint32_t> last_cover(values.size(), none);
   for (std::size_t gate = 0; gate < window.gates.size(); ++gate) {
     std::uint32_t& component = component_number[graph.component(gate)];
     if (component == none) component = static_cast<std::uint32_t>(components++);
@@ -30,7 +33,8 @@ ClassHashProgram::ClassHashProgram(const Window& window, RowShape shape, std::ui
         covered.push_back({bit, {plane(0), plane(1)}, {plane(2), plane(3)}});
       }
       gate_bits.push_back(bit);
-      covers.push_back({component, position[bit]});
+      // Most repeats go here, which spares the sort.
+      if (std::exchange(last_cover[bit], component) != component) covers.push_back({component, position[bit]});
     }
     const GateGraph::Node node = window.gates[gate].node();
     gates.push_back({component, static_cast<std::uint32_t>(gate_bits.size()), node.is_channel, node.is_always_active});
@@ -54,6 +58,10 @@ COSET_INLINE void ClassBinner::hash_block(const ClassHashProgram& program) {
   const Bit* bit = program.gate_bits.data();
   for (const ClassHashProgram::Gate gate : program.gates) {
     const Bit* const end = program.gate_bits.data() + gate.bits_end;
+    if (end - bit > 4) {
+      const Plane::Lanes known = active[gate.component].lanes;
+      if ((known[0] & known[1] & known[2] & known[3]) == ~Word{0}) bit = end;
+    }
     Plane meets{};
     if (gate.is_channel) {
       if (gate.is_always_active) meets.lanes = ~meets.lanes;
@@ -81,12 +89,12 @@ COSET_INLINE void ClassBinner::hash_block(const ClassHashProgram& program) {
 void ClassBinner::scatter(const ClassHashProgram& program, std::span<Page*> input, std::span<PageChain> bins,
                           PageWriter& idle, PagePool::Cache& pages) {
   const int row_words = program.shape.row_words();
-  block_.resize((block_rows + pages.pool().rows_per_page(row_words)) * row_words);
+  block_.resize((block_rows + pages.pool().rows_per_page(row_words)) * row_words + BinLoops::padding);
   key_planes_.resize(64 * static_cast<std::size_t>(program.shape.key_words()));
   active_.resize(program.components);
   free_.resize(program.covered.size());
 
-  run_host_kernel(program.shape, [&](auto format) __attribute__((always_inline)) {
+  run_host_kernel(program.instructions, program.shape, [&](auto format) __attribute__((always_inline)) {
     const std::size_t words = format.row_words();
     Word* const block = block_.data();
     std::size_t held = 0;
@@ -97,16 +105,27 @@ void ClassBinner::scatter(const ClassHashProgram& program, std::span<Page*> inpu
         held += (*page)->rows;
         pages.give(std::exchange(*page, nullptr));
       }
-      slice_block(block, words, format.key_words(), key_planes_.data());
+      BinLoops::of(program.instructions)
+          .slice({block, format.key_words(), format.row_words(), program.all_bits.data(),
+                  reinterpret_cast<Word*>(key_planes_.data()), block_rows / 64},
+                 0, block_rows / 64);
       hash_block(program);
 
       const std::size_t rows = std::min(held, block_rows);
-      for (std::size_t row = 0; row < rows; ++row) {
-        const std::uint64_t hash = mix_bits(hashes_[row % 64].lanes[row / 64] + program.seed) >> 32;
-        Word* const to = any_active_.test(row) ? bins[hash * bins.size() >> 32].append(format.row_words(), pages)
-                                               : idle.append(format.row_words(), pages);
-        copy_words(block + row * words, format.row_words(), to);
-        __builtin_prefetch(to + words + 8, 1);
+      const Word multiplier = program.seed | 1;
+      for (std::size_t lane = 0; 64 * lane < rows; ++lane) {
+        const Word* const first = block + 64 * lane * words;
+        const Word valid = ~Word{0} >> (64 - std::min<std::size_t>(64, rows - 64 * lane));
+        for_each_bit(any_active_.lanes[lane] & valid, [&](std::size_t row) __attribute__((always_inline)) {
+          const Word hash = hashes_[row].lanes[lane];
+          Word* const to =
+              bins[((hash ^ hash >> 29) * multiplier >> 32) * bins.size() >> 32].append(format.row_words(), pages);
+          copy_words(first + row * words, format.row_words(), to);
+          __builtin_prefetch(to + words + 8, 1);
+        });
+        for_each_bit(~any_active_.lanes[lane] & valid, [&](std::size_t row) __attribute__((always_inline)) {
+          copy_words(first + row * words, format.row_words(), idle.append(format.row_words(), pages));
+        });
       }
       held -= rows;
       std::copy_n(block + rows * words, held * words, block);

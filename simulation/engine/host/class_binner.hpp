@@ -1,6 +1,7 @@
 #pragma once
 
 #include <coset/simulation/engine/host/bit_planes.hpp>
+#include <coset/simulation/engine/host/loops/loops.hpp>
 #include <coset/simulation/engine/host/page_pool.hpp>
 #include <coset/simulation/plan/window.hpp>
 
@@ -40,11 +41,14 @@ struct ClassHashProgram {
     std::uint8_t if_fixed[2];
   };
 
-  ClassHashProgram(const Window& window, RowShape shape, std::uint64_t seed);
+  ClassHashProgram(const Window& window, RowShape shape, std::uint64_t seed, InstructionSet instructions);
 
   RowShape shape;
   std::uint64_t seed;
+  InstructionSet instructions;
+  std::vector<Word> all_bits;  ///< a key
   std::size_t components = 0;
+  std::size_t largest_component = 0;
   std::vector<Xor> quotient;
   std::vector<Gate> gates;
   std::vector<Bit> gate_bits;

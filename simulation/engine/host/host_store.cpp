@@ -1,9 +1,9 @@
 #include <coset/simulation/engine/exact_sum.hpp>
+#include <coset/simulation/engine/host/bin_queue.hpp>
 #include <coset/simulation/engine/host/host_store.hpp>
+#include <coset/simulation/engine/host/scale_gauge.hpp>
 #include <coset/simulation/engine/host/tuning.hpp>
-#include <coset/simulation/engine/host/vector_dispatch.hpp>
 #include <coset/simulation/engine/host/workers.hpp>
-#include <coset/simulation/engine/key_map.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -14,9 +14,10 @@ namespace {
 
 class HostStore final : public TermStore {
  public:
-  HostStore(const StoreSettings& settings, HostThreads threads)
+  HostStore(const StoreSettings& settings, HostThreads threads, InstructionSet instructions)
       : TermStore(settings),
         select_(std::move(threads.select)),
+        instructions_(instructions),
         room_(settings.room),
         pool_(budget_, format().with_key_words(settings.most_key_words).row_words()),
         workers_(threads.count, std::move(threads.run), pool_, budget_) {}
@@ -34,7 +35,7 @@ class HostStore final : public TermStore {
     return (pages - cached) * pool_.rows_per_page(format().with_key_words(key_words).row_words());
   }
 
-  double component_scale() const override { return host_tuning::component_scale; }
+  double component_scale() const override { return gauge_.scale(); }
 
   void append(std::span<const Word> rows) override {
     const int words = format().row_words();
@@ -87,19 +88,24 @@ class HostStore final : public TermStore {
     const std::uint64_t rows = input.rows;
     const auto entries = static_cast<std::uint64_t>(static_cast<double>(rows) * growth_);
     const int workers = workers_.workers_for(entries);
-    const std::size_t room = window.growth_if_indivisible() != 0 ? std::size_t{1} << 30 : bin_room();
+    const std::size_t room = window.growth_if_indivisible() != 0 ? std::size_t{1} << 28 : bin_room();
     const std::size_t bins = bin_count(rows, workers);
     for (Worker& worker : workers_) {
       worker.bins.resize(bins);
       worker.yield = {{}, 0, support_, std::vector<std::uint64_t>(differentiates_ ? window.gates.size() : 0)};
     }
 
+    std::size_t largest_component = 0;
     or_else([&] { salvage(input); },
             [&] {
-              scatter(window, input, workers);
-              run_bins(BinProgram(window, format(), truncation_, room), bins, workers);
+              const ClassHashProgram grouping(window, format(), ++passes_, instructions_);
+              largest_component = grouping.largest_component;
+              scatter(grouping, input, workers);
+              run_bins(BinProgram(window, format(), truncation_, room, growth_, instructions_), bins, workers);
             });
 
+    input.pages.clear();
+    groups_.back().pages = std::move(input.pages);  // its memory needs no page faults
     collect(&Worker::done, groups_.back());
     PageGroup handed_back;
     collect(&Worker::handed_back, handed_back);
@@ -108,10 +114,16 @@ class HostStore final : public TermStore {
       growth_ = std::max(1.0, static_cast<double>(grown) / static_cast<double>(rows - handed_back.rows));
     PassOutcome outcome{.handed_back = handed_back.rows};
     outcome.slopes.resize(workers_[0].yield.slopes.size());
+    std::uint64_t largest_bin = 0;
     for (const Worker& worker : workers_) {
+      largest_bin = std::max(largest_bin, worker.yield.largest);
       outcome.is_full = outcome.is_full || worker.yield.is_full;
       for (std::size_t gate = 0; gate < outcome.slopes.size(); ++gate)
         outcome.slopes[gate] += worker.yield.slopes[gate];
+    }
+    if (groups_.size() == 1 && static_cast<double>(rows) >= host_tuning::bin_entries) {
+      const std::uint64_t bin_limit = std::min<std::uint64_t>(bin_room() / 2, workers > 1 ? grown / workers : room);
+      gauge_.learn({largest_component, growth_, largest_bin, bin_limit, handed_back.rows > 0});
     }
     if (handed_back.rows > 0) groups_.push_back(std::move(handed_back));
     return outcome;
@@ -125,10 +137,12 @@ class HostStore final : public TermStore {
   }
 
   void apply(const KeyMap& map) override {
+    const MapProgram program(map, support_, format(), truncation_, instructions_);
     std::fill(support_.begin(), support_.end(), 0);
     for (Worker& worker : workers_) worker.yield = {{}, 0, support_};
-    workers_.for_each_page("coset::map", groups_.back(),
-                           [&](Worker& worker, Page* page) { map_page(map, *page, worker.yield); });
+    workers_.for_each_page_run(
+        "coset::map", workers_.workers_for(groups_.back().rows / 2), groups_.back(),
+        [&](Worker& worker, std::span<Page*> pages) { worker.mapper.map(program, pages, pool_, worker.yield); });
     groups_.back().rows = take_yields();
   }
 
@@ -250,52 +264,32 @@ class HostStore final : public TermStore {
     });
   }
 
-  void scatter(const Window& window, PageGroup& input, int workers) {
-    const ClassHashProgram program(window, format(), ++passes_);
+  void scatter(const ClassHashProgram& program, PageGroup& input, int workers) {
     workers_.for_each_page_run("coset::group_classes", workers, input, [&](Worker& worker, std::span<Page*> pages) {
       worker.binner.scatter(program, pages, worker.bins, worker.done, worker.pages);
     });
   }
 
   void run_bins(const BinProgram& program, std::size_t bins, int workers) {
-    // A bin that overflows has cost far more than one that fits, so once many do, the rest are handed back untried.
-    std::atomic<std::size_t> fitted = 0;
-    std::atomic<std::size_t> overflowed = 0;
-    workers_.for_each_task("coset::run_bins", workers, bins, [&](Worker& worker, std::size_t bin) {
-      std::vector<Page*> chains;
+    std::vector<std::uint64_t> sizes(bins);
+    for (int from = 0; from < workers; ++from) {
+      for (std::size_t bin = 0; bin < bins; ++bin) sizes[bin] += workers_[from].bins[bin].words();
+    }
+    BinQueue queue(sizes, workers);
+    workers_.for_each_task("coset::run_bins", workers, bins, [&](Worker& worker, std::size_t place) {
+      const std::size_t bin = queue.bin_at(place);
+      std::vector<Page*>& chains = worker.chains;
+      chains.clear();
       for (int from = 0; from < workers; ++from) {
         if (Page* chain = workers_[from].bins[bin].release(format().row_words())) chains.push_back(chain);
       }
       const Bin::Output output{worker.done, worker.pages, worker.yield, yields_at_budget_ ? &free_rows_ : nullptr};
-      const bool is_hopeless = overflowed > host_tuning::least_overflows_to_give_up + fitted / 4;
-      const bool fits = chains.empty() || (!is_hopeless && worker.bin.run(program, chains, output));
-      ++(fits ? fitted : overflowed);
+      const bool fits = chains.empty() || (!queue.is_hopeless(place) && worker.bin.run(program, chains, output));
+      queue.note(place, fits);
       for (Page* page : chains) {
         if (!fits) worker.handed_back.adopt(page);
         while (fits && page != nullptr) worker.pages.give(std::exchange(page, page->next));
       }
-    });
-  }
-
-  void map_page(const KeyMap& map, Page& page, Bin::Yield& yield) const {
-    run_host_kernel(format(), [&](auto rows) __attribute__((always_inline)) {
-      constexpr int fixed_words = decltype(rows)::fixed_words;
-      Word fixed_scratch[std::max(1, fixed_words)];
-      std::vector<Word> wide_scratch(fixed_words > 0 ? 0 : rows.key_words());
-      Word* const scratch = fixed_words > 0 ? fixed_scratch : wide_scratch.data();
-      NormTally heavy;
-      std::size_t kept = 0;
-      for (std::size_t i = 0; i < page.rows; ++i) {
-        Word* const row = page.words() + i * rows.row_words();
-        const int weight = map_row(rows, row, map.links.data(), scratch, 1);
-        if (map.truncates && truncation_.drops_for_weight(weight, rows.value(row), heavy)) continue;
-        for (int w = 0; w < rows.key_words(); ++w) yield.support[w] |= row[w];
-        if (kept != i) copy_words(row, rows.row_words(), page.words() + kept * rows.row_words());
-        ++kept;
-      }
-      page.rows = kept;
-      yield.entries += kept;
-      yield.dropped.heavy += heavy.sums();
     });
   }
 
@@ -326,19 +320,22 @@ class HostStore final : public TermStore {
   }
 
   decltype(HostThreads::select) select_;
+  InstructionSet instructions_;
   std::size_t room_;
   PagePool pool_;
   Workers workers_;
   std::vector<PageGroup> groups_{1};  // the last is the current one
   double growth_ = 1;                 // entries for each row, in the last pass
+  ScaleGauge gauge_;
   std::uint64_t passes_ = 0;
   std::atomic<std::int64_t> free_rows_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<TermStore> make_host_store(const StoreSettings& settings, HostThreads threads) {
-  return std::make_unique<HostStore>(settings, std::move(threads));
+std::unique_ptr<TermStore> make_host_store(const StoreSettings& settings, HostThreads threads,
+                                           InstructionSet instructions) {
+  return std::make_unique<HostStore>(settings, std::move(threads), instructions);
 }
 
 }  // namespace coset::detail

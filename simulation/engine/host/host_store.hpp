@@ -1,5 +1,6 @@
 #pragma once
 
+#include <coset/simulation/engine/host/instruction_set.hpp>
 #include <coset/simulation/engine/term_store.hpp>
 
 #include <functional>
@@ -18,6 +19,7 @@ struct HostThreads {
 
 /// The tuned host back end. A pass shares the rows out among bins of whole classes, and then takes each bin through all
 /// gates while it lies in one core's cache.
-std::unique_ptr<TermStore> make_host_store(const StoreSettings& settings, HostThreads threads);
+std::unique_ptr<TermStore> make_host_store(const StoreSettings& settings, HostThreads threads,
+                                           InstructionSet instructions = best_instruction_set());
 
 }  // namespace coset::detail

@@ -3,10 +3,12 @@
 #include <coset/simulation/engine/memory_budget.hpp>
 #include <coset/simulation/engine/row.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -58,8 +60,6 @@ class PagePool {
   };
 
  private:
-  static constexpr std::size_t batch_pages = 16;
-
   struct Free {
     void operator()(std::byte* memory) const { std::free(memory); }
   };
@@ -71,12 +71,14 @@ class PagePool {
   void refill(std::vector<Page*>& pages);
   void drain(std::vector<Page*>& pages);
   void add_slab();
+  void free_fresh_pages(std::unique_lock<std::mutex>& lock);
 
   MemoryBudget& budget_;
   std::size_t page_bytes_;
   std::mutex mutex_;
   std::vector<Slab> slabs_;
   std::size_t total_bytes_ = 0;
+  std::span<std::byte> fresh_;  // the part of the last slab that has never been free
   std::vector<Page*> free_;
 };
 
@@ -96,12 +98,29 @@ class PageChain {
     return row;
   }
 
+  struct Room {
+    Word* rows;
+    std::size_t count;
+  };
+
+  /// Room for at least one more row, and at most `most`.
+  COSET_INLINE Room append_up_to(std::size_t most, int row_words, PagePool::Cache& pages) {
+    if (at_ == end_) start_page(row_words, pages);
+    const Room room{at_, std::min(most, static_cast<std::size_t>(end_ - at_) / row_words)};
+    at_ += room.count * row_words;
+    return room;
+  }
+
   /// Hands over the pages and becomes empty.
   Page* release(int row_words) {
     if (newest_ != nullptr) newest_->rows = static_cast<std::size_t>(at_ - newest_->words()) / row_words;
     at_ = end_ = nullptr;
+    room_ = 0;
     return std::exchange(newest_, nullptr);
   }
+
+  /// The number of words in all rows.
+  std::size_t words() const { return room_ - static_cast<std::size_t>(end_ - at_); }
 
   /// Whether the next row starts a new page.
   bool is_full() const { return at_ == end_; }
@@ -112,6 +131,7 @@ class PageChain {
   Word* at_ = nullptr;
   Word* end_ = nullptr;
   Page* newest_ = nullptr;
+  std::size_t room_ = 0;  // in words, of all pages
 };
 
 /// Appends rows to a list of pages that threads can share out by position.
@@ -120,6 +140,11 @@ class PageWriter {
   COSET_INLINE Word* append(int row_words, PagePool::Cache& pages) {
     if (open_.is_full()) adopt(open_.release(row_words));
     return open_.append(row_words, pages);
+  }
+
+  COSET_INLINE PageChain::Room append_up_to(std::size_t most, int row_words, PagePool::Cache& pages) {
+    if (open_.is_full()) adopt(open_.release(row_words));
+    return open_.append_up_to(most, row_words, pages);
   }
 
   /// Takes over a chain of pages.

@@ -1,6 +1,7 @@
 // The host back end's tuning numbers. No result depends on them.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace coset::detail::host_tuning {
@@ -13,9 +14,25 @@ constexpr std::uint64_t most_bin_entries = 262144;
 constexpr std::uint64_t least_overflows_to_give_up = 8;
 /// Past this many bins, scattering misses the cache more than smaller bins make up for.
 constexpr double most_bins = 16384;
+
+/// A bin's KeyTable starts with at least this many slots for each entry that it is likely to get.
+constexpr std::size_t slots_per_entry = 3;
+/// Where fewer than one in so many seekers finds a partner, BinLoops::narrow pays.
+constexpr std::size_t seekers_per_finder_to_narrow = 6;
+/// Lone terms are scaled about this many at a time.
+constexpr std::size_t scaled_together = 512;
+/// A bin is compacted when more than this share of its entries is dead, unless it has only a few.
+constexpr double most_dead_share = 0.65;
+constexpr std::size_t least_compacted_entries = 1024;
+
 /// Starting threads can cost milliseconds on a busy machine, so each must have this many entries to work on.
-constexpr std::uint64_t least_entries_per_thread = 2048;
-/// See TermStore::component_scale.
-constexpr double component_scale = 48;
+constexpr std::uint64_t least_entries_per_thread = 4096;
+/// A bin is large if this many like it would be one thread's share of a pass.
+constexpr std::uint64_t large_bins_per_thread = 32;
+
+/// See ScaleGauge.
+constexpr double least_component_scale = 48;
+constexpr double most_component_scale = 384;
+constexpr double most_steady_growth = 1.15;
 
 }  // namespace coset::detail::host_tuning

@@ -4,6 +4,7 @@
 #include <coset/simulation/engine/host/bin.hpp>
 #include <coset/simulation/engine/host/class_binner.hpp>
 #include <coset/simulation/engine/host/host_store.hpp>
+#include <coset/simulation/engine/host/page_mapper.hpp>
 #include <coset/simulation/engine/host/tuning.hpp>
 
 #include <algorithm>
@@ -20,7 +21,9 @@ struct alignas(64) Worker {
 
   PagePool::Cache pages;
   ClassBinner binner;
+  PageMapper mapper;
   std::vector<PageChain> bins;
+  std::vector<Page*> chains;  ///< of the bin at hand
   Bin bin;
   Bin::Yield yield;
   PageWriter done;
@@ -83,7 +86,7 @@ class Workers {
 
   template <class Work>
   void for_each_page(const char* label, PageGroup& group, Work&& work) {
-    for_each_page_run(label, workers_for(group.rows / 8), group, [&](Worker& worker, std::span<Page*> pages) {
+    for_each_page_run(label, workers_for(group.rows / 4), group, [&](Worker& worker, std::span<Page*> pages) {
       for (std::size_t page = 0; page < pages.size(); ++page) {
         if (page + 1 < pages.size()) prefetch_page(pages[page + 1], pool_);
         work(worker, pages[page]);

@@ -7,7 +7,8 @@ namespace {
 
 std::string describe(const detail::EngineOverrides& overrides) {
   return std::string(overrides.portable ? " portable" : " tuned") + ", room " + std::to_string(overrides.room) +
-         ", window_gates " + std::to_string(overrides.window_gates);
+         ", window_gates " + std::to_string(overrides.window_gates) + ", instruction set " +
+         std::to_string(static_cast<int>(overrides.instructions));
 }
 
 }  // namespace
@@ -33,6 +34,15 @@ std::vector<Engine> engines_with(const detail::EngineOverrides& overrides) {
   return engines;
 }
 
+std::vector<Engine> engines_for_older_processors() {
+  std::vector<Engine> engines;
+  for (const detail::InstructionSet instructions : {detail::InstructionSet::baseline, detail::InstructionSet::avx2}) {
+    if (instructions < detail::best_instruction_set())
+      engines.push_back(engines_with({.instructions = instructions}).front());
+  }
+  return engines;
+}
+
 std::vector<Engine> all_engines() {
   std::vector<Engine> engines = public_engines();
   for (Engine& engine : engines_with({.portable = true})) engines.push_back(std::move(engine));
@@ -41,6 +51,7 @@ std::vector<Engine> all_engines() {
 
 std::vector<Engine> engines_under_strain() {
   std::vector<Engine> engines = all_engines();
+  for (Engine& engine : engines_for_older_processors()) engines.push_back(std::move(engine));
   for (const bool portable : {false, true}) {
     for (Engine& engine : engines_with({.portable = portable, .room = 8})) engines.push_back(std::move(engine));
     engines.push_back(engines_with({.portable = portable, .window_gates = 1}).back());

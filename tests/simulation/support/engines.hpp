@@ -32,10 +32,13 @@ std::vector<Engine> public_engines();
 /// Each space that is built, with these overrides.
 std::vector<Engine> engines_with(const detail::EngineOverrides& overrides);
 
+/// The tuned host path with each instruction set before this processor's best.
+std::vector<Engine> engines_for_older_processors();
+
 /// The public engines, then the portable kernels on each space.
 std::vector<Engine> all_engines();
 
-/// All engines, and then each with sizes that force many splits.
+/// All engines, those for older processors, and then each with sizes that force many splits.
 std::vector<Engine> engines_under_strain();
 
 }  // namespace coset::test
