@@ -1,7 +1,7 @@
 # Coset::model is all of the simulator that needs no Kokkos.
 coset_add_library(model
   channel.cpp circuit.cpp circuit_channels.cpp circuit_parameters.cpp
-  expression.cpp pauli_string.cpp pauli_sum.cpp product_state.cpp propagated_sum.cpp
+  expression.cpp pauli_string.cpp pauli_sum.cpp product_state.cpp propagate_workspace.cpp propagated_sum.cpp
   plan/built_in_gates.cpp plan/channel_form.cpp plan/classical_bits.cpp plan/clifford_frame.cpp plan/folding.cpp
   plan/gate_checks.cpp plan/gate_graph.cpp plan/gate_list.cpp plan/gate_position.cpp plan/lowering.cpp
   plan/map_planner.cpp plan/noise_rules.cpp
@@ -12,7 +12,7 @@ coset_add_library(model
   engine/host/bin.cpp engine/host/bin_arrays.cpp engine/host/bin_program.cpp engine/host/class_binner.cpp
   engine/host/host_store.cpp engine/host/page_mapper.cpp engine/host/page_pool.cpp
   engine/host/loops/avx2.cpp engine/host/loops/avx512.cpp engine/host/loops/baseline.cpp
-  engine/tiled/tile_sizer.cpp engine/tiled/tile_tables.cpp)
+  engine/tiled/tile_shape.cpp engine/tiled/tile_tables.cpp engine/tiled/window_sizer.cpp)
 target_link_libraries(coset_model PUBLIC Coset::core)
 add_subdirectory(distributed)
 

@@ -53,8 +53,11 @@ std::unique_ptr<TermStore> make_store(const Space& space, const StoreSettings& s
 
 template <class Space>
 Backend backend_of(const Space& space, const EngineOverrides& overrides) {
-  return {[space] { return free_bytes(space); },
-          [=](const StoreSettings& settings) { return make_store(space, settings, overrides); }, overrides};
+  const auto usable_bytes = [space](const PropagateWorkspace* workspace) {
+    return free_bytes(space) + (workspace == nullptr || is_host_space<Space> ? 0 : workspace->bytes());
+  };
+  return {usable_bytes, [=](const StoreSettings& settings) { return make_store(space, settings, overrides); },
+          overrides};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <coset/simulation/communicator.hpp>
 #include <coset/simulation/pauli_sum.hpp>
 #include <coset/simulation/product_state.hpp>
+#include <coset/simulation/propagate_workspace.hpp>
 #include <coset/simulation/propagated_sum.hpp>
 
 #include <cstddef>
@@ -103,6 +104,8 @@ struct PropagateOptions {
   /// Whether gates move past those that they commute with, into layers. That speeds up circuits whose layers a compiler
   /// has interleaved. The circuit stays the same operation, but truncation follows the new order and drops other terms.
   bool reorder = false;
+  /// Where the run takes device memory from, and leaves it for the next.
+  PropagateWorkspace* workspace = nullptr;
   /// A CheckpointFile (io/checkpoint_file.hpp) that `propagate` saves to, and may resume from. A run that resumes first
   /// calls `on_step`, but not `on_sum`, for the repeats that were finished before.
   detail::Checkpointer* checkpoint = nullptr;

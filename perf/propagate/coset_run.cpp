@@ -2,6 +2,8 @@
 
 #include <coset/simulation/engine/overrides.hpp>
 
+#include <memory>
+
 #include "harness.hpp"
 #include "with_space.hpp"
 
@@ -14,7 +16,9 @@ std::function<StepReport()> bind_run(Backend backend, const Case& chosen, Varian
   options.cutoff = chosen.run.cutoff;
   options.state = chosen.state;
   options.reorder = variant.reorder;
-  return [=, circuit = chosen.step().circuit] {
+  const auto workspace = std::make_shared<PropagateWorkspace>();
+  options.workspace = workspace.get();
+  return [backend, variant, observable, options, workspace, circuit = chosen.step().circuit] {
     StepReport report;
     with_space(backend, [&](const auto& space) {
       PropagateResult result;

@@ -15,8 +15,8 @@ struct Variant {
 };
 
 /// Builds the circuit of a case, and starts the threads or loads the device code. Each call of the result is one run of
-/// Coset, whose `seconds` are those of the whole call of `propagate`. The case and the variant override their own
-/// `options`.
+/// Coset, whose `seconds` are those of the whole call of `propagate`. The runs share a workspace. The case and the
+/// variant override their own `options`.
 std::function<StepReport()> prepare_coset(Backend backend, const Case& chosen, Variant variant = {},
                                           PropagateOptions options = {});
 

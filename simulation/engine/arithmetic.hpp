@@ -57,6 +57,12 @@ struct Turn {
             kept(own.adjoint, partner.adjoint)};
   }
 
+  /// `kept` and `passed` where there is no partner, up to the sign of a zero.
+  COSET_INLINE double kept_alone(double own) const { return rounded_product(cos, own); }
+  COSET_INLINE double passed_alone(double own) const { return rounded_product(sin, own); }
+  COSET_INLINE Differential kept_alone(const Differential& own) const { return kept(own, {}); }
+  COSET_INLINE Differential passed_alone(const Differential& own) const { return passed(own, {}); }
+
   /// The partner's new coefficient.
   COSET_INLINE double passed(double own, double partner) const {
     return rounded_product(cos, partner) + rounded_product(sin, own);
@@ -89,6 +95,12 @@ struct Truncation {
 
   COSET_INLINE bool limits_weight() const { return max_weight != no_weight_limit; }
 
+  /// Whether `cut` leaves something of a coefficient.
+  COSET_INLINE bool keeps(double coefficient) const { return magnitude(coefficient) > cutoff; }
+  COSET_INLINE bool keeps(const Differential& coefficient) const {
+    return keeps(coefficient.value) | keeps(coefficient.tangent);
+  }
+
   /// The coefficient, or zero if it is at or under the cutoff. Then it goes into `small`.
   COSET_INLINE double cut(double coefficient, NormTally& small) const {
     const double size = magnitude(coefficient);
@@ -101,6 +113,16 @@ struct Truncation {
     const bool has_tangent = magnitude(coefficient.tangent) > cutoff;
     const bool lives = has_tangent | (magnitude(coefficient) > cutoff);
     return {cut(coefficient.value, small), has_tangent ? coefficient.tangent : 0, lives ? coefficient.adjoint : 0};
+  }
+
+  /// `cut` for a term with no partner, of which it `keeps` what is kept and not what is passed. Returns the former.
+  COSET_INLINE double shrink(double kept, double passed, NormTally& small) const {
+    small.add(rounded_product(magnitude(passed), small_scale));
+    return kept;
+  }
+  COSET_INLINE Differential shrink(const Differential& kept, const Differential& passed, NormTally& small) const {
+    shrink(kept.value, passed.value, small);
+    return cut(kept, small);
   }
 
   /// `cut`, for where a coefficient is seldom dropped.

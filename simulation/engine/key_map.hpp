@@ -18,6 +18,8 @@ struct KeyMap {
 
   /// The chain of bit b starts at link b.
   std::vector<Link> links;
+  /// A key with the bits that are not their own image.
+  std::vector<Word> changed;
   /// Whether the weight limit is applied to the result.
   bool truncates = false;
 };
@@ -25,13 +27,15 @@ struct KeyMap {
 /// Takes a row through a KeyMap in place, and returns its new weight. `scratch[w * stride]` is room for word w of a
 /// key.
 template <class Format>
-COSET_INLINE int map_row(Format format, Word* row, const KeyMap::Link* links, Word* scratch, int stride) {
+COSET_INLINE int map_row(Format format, Word* row, const KeyMap::Link* links, const Word* changed, Word* scratch,
+                         int stride) {
   const int words = format.key_words();
-  for (int w = 0; w < words; ++w) scratch[w * stride] = 0;
+  // The X that stay are the first factors of the product, and the Z that stay are the last.
+  for (int w = 0; w < words; ++w) scratch[w * stride] = row[w] & ~changed[w] & x_bits;
   std::uint32_t phase = has_odd_y(row, words) ? 1 : 0;
   Word swaps = 0;
   for (int w = 0; w < words; ++w) {
-    for_each_bit(row[w], [&](int bit) {
+    for_each_bit(row[w] & changed[w], [&](int bit) {
       std::uint32_t at = 64 * w + bit;
       do {
         const KeyMap::Link link = links[at];
@@ -45,7 +49,7 @@ COSET_INLINE int map_row(Format format, Word* row, const KeyMap::Link* links, Wo
   }
   int weight = 0;
   for (int w = 0; w < words; ++w) {
-    row[w] = scratch[w * stride];
+    row[w] = scratch[w * stride] ^= row[w] & ~changed[w] & ~x_bits;
     weight += word_weight(scratch[w * stride]);
   }
   // The low bit of the phase is now y mod 2 of the new key, which a stored coefficient does not carry.

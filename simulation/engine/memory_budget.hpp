@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <new>
 #include <utility>
 
 namespace coset::detail {
+
+class BlockCache;
 
 /// Thrown inside the engine when it needs more memory than its budget leaves.
 struct BudgetReached : std::bad_alloc {};
@@ -38,7 +41,9 @@ class MemoryBudget {
     std::uint64_t bytes_ = 0;
   };
 
-  explicit MemoryBudget(std::uint64_t limit) : limit_(limit) {}
+  /// What waits in `cache` must fit into the part of the budget that is left.
+  explicit MemoryBudget(std::uint64_t limit, std::weak_ptr<BlockCache> cache = {})
+      : limit_(limit), cache_(std::move(cache)) {}
 
   /// Throws BudgetReached if fewer than `bytes` are left.
   [[nodiscard]] Claim claim(std::uint64_t bytes) {
@@ -50,6 +55,7 @@ class MemoryBudget {
   }
 
   std::uint64_t limit() const { return limit_; }
+  const std::weak_ptr<BlockCache>& cache() const { return cache_; }
 
   std::uint64_t left() const {
     const std::lock_guard lock(mutex_);
@@ -64,6 +70,7 @@ class MemoryBudget {
  private:
   mutable std::mutex mutex_;
   std::uint64_t limit_;
+  std::weak_ptr<BlockCache> cache_;
   std::uint64_t held_ = 0;
   std::uint64_t peak_ = 0;
 };

@@ -1,3 +1,4 @@
+#include <coset/simulation/engine/block_cache.hpp>
 #include <coset/simulation/engine/cutoff_advice.hpp>
 #include <coset/simulation/engine/run.hpp>
 #include <coset/simulation/engine/run_checks.hpp>
@@ -45,14 +46,15 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
       options_(options),
       start_(observable, options, plan),
       numbering_(with_qubits_of(start_.terms, plan.numbering)),
-      budget_(options.memory_budget ? *options.memory_budget : backend.free_bytes() / 5 * 4),
+      budget_(options.memory_budget ? *options.memory_budget : backend.free_bytes(options.workspace) / 5 * 4),
       // A preparation acts on a copy of the sum, so each has half of the budget.
       settings_{start_.truncation,
                 plan.prepare ? budget_ / 2 : budget_,
                 KeyLayout::words_for(numbering_.size()),
                 backend.overrides.room,
                 plan.differentiates,
-                options.raise_cutoff},
+                options.raise_cutoff,
+                BlockCache::of(options.workspace)},
       sum_(backend, settings_, numbering_, options) {}
 
 void Run::go_forward(const BeforeStage& before_stage) {

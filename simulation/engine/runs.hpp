@@ -14,7 +14,8 @@ namespace coset::detail {
 
 /// What a run needs from the execution space.
 struct Backend {
-  std::function<std::uint64_t()> free_bytes;
+  /// They include what waits in a workspace, which may be null.
+  std::function<std::uint64_t(const PropagateWorkspace*)> free_bytes;
   std::function<std::unique_ptr<TermStore>(const StoreSettings&)> make_store;
   EngineOverrides overrides;
 };

@@ -27,6 +27,8 @@ struct StoreSettings {
   bool differentiates = false;
   /// Whether a pass keeps under `most_terms` by handing terms back, and does not throw at the budget.
   bool yields_at_budget = false;
+  /// That of PropagateOptions::workspace.
+  std::weak_ptr<BlockCache> cache = {};
 };
 
 /// What became of the terms in one pass.
@@ -51,7 +53,7 @@ class TermStore {
 
   explicit TermStore(const StoreSettings& settings)
       : truncation_(settings.truncation),
-        budget_(settings.memory_budget),
+        budget_(settings.memory_budget, settings.cache),
         differentiates_(settings.differentiates),
         yields_at_budget_(settings.yields_at_budget) {}
   TermStore(const TermStore&) = delete;

@@ -10,6 +10,7 @@ void write_chain(KeyMap& map, Bit bit, const PackedPauli& image, KeyLayout& layo
   std::vector<Bit> bits;
   image.for_each_set_bit([&](Bit set) { bits.push_back(layout.place(set)); });
   std::sort(bits.begin(), bits.end());
+  map.changed[bit / 64] |= Word{1} << bit % 64;
   std::size_t link = bit;
   map.links[link] = {0, bits[0] / 64 * 4 + image.phase, 0};
   for (const Bit set : bits) {
@@ -29,11 +30,12 @@ std::optional<KeyMap> plan_key_map(const Segment& segment, std::span<const Word>
   const bool is_due = segment.truncates && std::ranges::all_of(segment.operations, &Operation::is_idle);
   if (!is_due && std::none_of(segment.clifford.begin(), segment.clifford.end(), acts)) return std::nullopt;
 
-  KeyMap map{{}, segment.truncates};
+  KeyMap map{{}, std::vector<Word>(support.size()), segment.truncates};
   for (Bit bit = 0; bit < 64 * support.size(); ++bit) map.links.push_back({Word{1} << bit % 64, bit / 64 * 4, 0});
   for (const BitImage& changed : segment.clifford) {
     if (acts(changed)) write_chain(map, layout.place(changed.bit), changed.image, layout);
   }
+  map.changed.resize(std::max<std::size_t>(support.size(), layout.key_words()));
   return map;
 }
 

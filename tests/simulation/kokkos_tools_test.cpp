@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "support/engines.hpp"
 #include "support/random_circuits.hpp"
@@ -30,6 +32,7 @@ class Listener {
 
   std::set<std::string> labels;
   std::map<const void*, std::string> live_allocations;  // of Coset's
+  int allocations = 0;
 
  private:
   using SpaceHandle = Kokkos::Profiling::SpaceHandle;
@@ -42,7 +45,9 @@ class Listener {
   static void on_allocation(SpaceHandle /*space*/, const char* label, const void* address, std::uint64_t /*bytes*/) {
     const std::scoped_lock lock(mutex);
     current->labels.insert(label);
-    if (std::string_view(label).starts_with("coset::")) current->live_allocations[address] = label;
+    if (!std::string_view(label).starts_with("coset::")) return;
+    current->live_allocations[address] = label;
+    ++current->allocations;
   }
   static void on_deallocation(SpaceHandle /*space*/, const char* /*label*/, const void* address,
                               std::uint64_t /*bytes*/) {
@@ -95,6 +100,54 @@ TEST_CASE("a run frees all that it allocated, also when it stops at the budget")
     }
     CHECK(listener.live_allocations.empty());
     CHECK_THROWS_AS(engine(circuit, {{"Z14", 1}}, {.repeat = 10, .memory_budget = 8 << 20}), MemoryBudgetExceeded);
+    CHECK(listener.live_allocations.empty());
+  }
+}
+
+TEST_CASE("a warm workspace spares a run nearly all allocations, and changes no result") {
+  for (const Engine& engine : engines_with({.portable = true})) {
+    CAPTURE(engine.name);
+    const Circuit circuit = ising_step(6, 6, 0.3, 0.25);
+    const StepReport plain = engine(circuit, {{"Z14", 1}}, options).steps.back();
+    Listener listener;
+    PropagateWorkspace workspace;
+    PropagateOptions kept = options;
+    kept.workspace = &workspace;
+    engine(circuit, {{"Z14", 1}}, kept);
+    const int cold = std::exchange(listener.allocations, 0);
+    CHECK(workspace.bytes() >= plain.peak_bytes);
+
+    const StepReport warm = engine(circuit, {{"Z14", 1}}, kept).steps.back();
+    // Threads may fill their tiles otherwise, and then a buffer can take one more step.
+    CHECK(4 * listener.allocations < cold);
+    CHECK(warm.value == plain.value);
+    CHECK(warm.terms == plain.terms);
+    CHECK(warm.dropped_l1 == plain.dropped_l1);
+    workspace.release();
+    CHECK(workspace.bytes() == 0);
+    CHECK(listener.live_allocations.empty());
+  }
+}
+
+TEST_CASE("a workspace keeps within the budget, and a result outlives it") {
+  for (const Engine& engine : engines_with({.portable = true})) {
+    CAPTURE(engine.name);
+    const Circuit circuit = ising_step(6, 6, 0.3, 0.25);
+    const Listener listener;
+    {
+      auto workspace = std::make_unique<PropagateWorkspace>();
+      PropagateOptions kept = options;
+      kept.workspace = workspace.get();
+      engine(circuit, {{"Z14", 1}}, kept);
+      const PropagateOptions tight{.repeat = 2, .cutoff = 1e-3, .memory_budget = 4 << 20, .workspace = workspace.get()};
+      CHECK(workspace->bytes() > *tight.memory_budget);
+      engine(circuit, {{"Z14", 1}}, tight);
+      CHECK(workspace->bytes() <= *tight.memory_budget);
+
+      const PropagateResult result = engine(circuit, {{"Z14", 1}}, kept);
+      workspace.reset();
+      CHECK(result.sum.to_pauli_sum().size() == result.terms);
+    }
     CHECK(listener.live_allocations.empty());
   }
 }

@@ -24,11 +24,11 @@ COSET_INLINE void add_to_support(Word* support, int w, Word word) {
 template <class Ops, class Format>
 COSET_INLINE void count_meetings(const TilePass& pass, Format format, std::uint32_t index) {
   const Word* const key = pass.table.row(pass.first_row + index, format.row_words());
-  MetGates<true> met;
-  for (int w = 0; w < format.key_words(); ++w) met.add_word(pass.tables, w, key[w]);
-  COSET_UNROLL
-  for (int w = 0; w < 2 * most_gate_quads; ++w) {
-    for_each_bit(met.words[w], [&](int bit) { Ops::add(&pass.report.counters->meetings[64 * w + bit], 1U); });
+  for (int q = 0; q < pass.tables.quads; ++q) {
+    const GateQuad met = met_gates<true>(pass.tables, format, q, [&](int w) { return key[w]; });
+    std::uint32_t* const meetings = pass.report.counters->meetings + 128 * q;
+    for_each_bit(met.low, [&](int bit) { Ops::add(meetings + bit, 1U); });
+    for_each_bit(met.high, [&](int bit) { Ops::add(meetings + 64 + bit, 1U); });
   }
 }
 

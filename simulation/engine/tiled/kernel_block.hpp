@@ -1,11 +1,13 @@
 #pragma once
 
+#include <coset/core/launch.hpp>
 #include <coset/simulation/engine/tiled/budgeted_buffer.hpp>
 #include <coset/simulation/engine/tiled/tile_tables.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace coset::detail {
@@ -20,6 +22,7 @@ class KernelBlock {
   /// `fill(host, device)` writes them through the first of its two layouts. Returns the second.
   template <class Layout, class Fill, class... Arguments>
   Layout send(RowShape shape, std::span<const Word> support, Fill&& fill, const Arguments&... arguments) {
+    if (std::exchange(is_sending_, true)) fence(space_, "coset::send_tables");
     shape_ = shape;
     const std::size_t bytes = report_bytes() + layout_bytes<Layout>(arguments...);
     memory_.reserve(space_, budget_, std::bit_ceil(bytes));
@@ -30,7 +33,9 @@ class KernelBlock {
     Layout device(on_device, arguments...);
     std::ranges::copy(support, report_at(staged_bytes()).support);
     fill(host, device);
-    copy_to_space(space_, staged_bytes(), bytes, memory_.data());
+    Kokkos::deep_copy(space_,
+                      Kokkos::View<char*, typename Space::memory_space>(reinterpret_cast<char*>(memory_.data()), bytes),
+                      Kokkos::View<char*, Kokkos::HostSpace>(reinterpret_cast<char*>(staged_bytes()), bytes));
     return device;
   }
 
@@ -39,7 +44,8 @@ class KernelBlock {
 
   /// Waits for the kernels, and returns a copy of their Report that lasts until the next call.
   Report receive() {
-    copy_to_host(space_, memory_.data(), report_bytes(), staged_bytes());
+    copy_to_host(space_, "coset::receive_report", memory_.data(), report_bytes(), staged_bytes());
+    is_sending_ = false;
     return report_at(staged_bytes());
   }
 
@@ -57,6 +63,7 @@ class KernelBlock {
   RowShape shape_{1};
   BudgetedBuffer<Space> memory_;
   std::vector<GateQuad> staged_;  // of the type with the strictest alignment
+  bool is_sending_ = false;       // whether a copy may still be reading it
 };
 
 }  // namespace coset::detail

@@ -26,13 +26,14 @@ class PagedRows {
   std::uint64_t page_rows() const { return std::uint64_t{1} << shift_; }
   std::uint64_t capacity() const { return pages_.size() * page_rows(); }
 
-  /// Adds pages until there is room for `rows`. Throws BudgetReached.
-  void reserve(std::uint64_t rows) {
+  /// Adds pages until there is room for `rows`, and perhaps for more, up to `most_rows`. Throws BudgetReached.
+  void reserve(std::uint64_t rows, std::uint64_t most_rows) {
     if (rows <= capacity()) return;
     // Widening holds one slab twice, so slabs are a small part of the budget.
-    const std::uint64_t most_pages = std::max<std::uint64_t>(1, budget_.limit() / 32 / page_bytes(row_words_));
+    const std::uint64_t most_pages = std::bit_floor(1 | budget_.limit() / 32 / page_bytes(row_words_));
     while (capacity() < rows) {
-      Slab slab = make_slab(std::min(divide_up(rows - capacity(), page_rows()), most_pages), row_words_);
+      const std::uint64_t end = std::min(growth_step(pages_.size() + 1, 1, 8), divide_up(most_rows, page_rows()));
+      Slab slab = make_slab(std::min(end - pages_.size(), most_pages), row_words_);
       for (std::uint64_t page = 0; page < slab.pages; ++page) pages_.push_back(slab.page(page, page_bytes(row_words_)));
       slabs_.push_back(std::move(slab));
     }
@@ -44,11 +45,11 @@ class PagedRows {
     std::deque<Slab> narrow = std::exchange(slabs_, {});
     pages_.clear();
     row_words_ = to.row_words();
-    for (; capacity() < rows; narrow.pop_front()) {
-      const std::uint64_t first = capacity();
+    for (std::uint64_t first = 0; first < rows; narrow.pop_front()) {
       const std::uint64_t count = std::min(rows - first, narrow.front().pages * page_rows());
-      reserve(first + count);
+      reserve(first + count, rows);
       copy_widened(narrow.front().page(0, 0), from, static_cast<std::uint32_t>(first), count, to);
+      first += count;
       narrow.front().memory.release(space_);
     }
   }
@@ -108,8 +109,8 @@ class PagedRows {
 
   void publish_table() {
     table_.reserve(space_, budget_, std::bit_ceil(std::max<std::size_t>(pages_.size(), 64)) * sizeof(Word*));
-    copy_to_space(space_, reinterpret_cast<const std::byte*>(pages_.data()), pages_.size() * sizeof(Word*),
-                  table_.data());
+    copy_to_space(space_, "coset::publish_pages", reinterpret_cast<const std::byte*>(pages_.data()),
+                  pages_.size() * sizeof(Word*), table_.data());
   }
 
   Space space_;

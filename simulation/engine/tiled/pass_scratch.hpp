@@ -35,11 +35,11 @@ class PassScratch {
 
   std::uint64_t rows() const { return rows_; }
 
-  /// Makes room for `rows`. Freeing device memory stalls the device, so it grows in large steps, up to `most_rows`.
+  /// Makes room for `rows`, and perhaps for more, up to `most_rows`.
   void reserve(std::uint64_t rows, std::uint64_t most_rows) {
     if (rows <= rows_) return;
     release();
-    const std::uint64_t wanted = std::min(std::max<std::uint64_t>(rows + rows / 2, 1 << 16), most_rows);
+    const std::uint64_t wanted = std::min(growth_step(rows, 1 << 16, 2), most_rows);
     arrays_.reserve(space_, budget_, layout_bytes<Arrays>(wanted));
     rows_ = wanted;
   }
@@ -47,7 +47,7 @@ class PassScratch {
   void release() {
     arrays_.release(space_);
     sort_.release(space_);
-    crossing_.release(space_);
+    extents_.release(space_);
     selection_.release(space_);
     rows_ = 0;
   }
@@ -57,15 +57,15 @@ class PassScratch {
     return {arena, rows_};
   }
 
-  Extent* crossing_groups(std::size_t tiles) {
-    crossing_.reserve(space_, budget_, std::bit_ceil(std::max<std::size_t>(tiles + 1, 64)) * sizeof(Extent));
-    return reinterpret_cast<Extent*>(crossing_.data());
+  Extent* extents(std::size_t count) {
+    extents_.reserve(space_, budget_, std::bit_ceil(std::max<std::size_t>(count, 64)) * sizeof(Extent));
+    return reinterpret_cast<Extent*>(extents_.data());
   }
 
   /// Room to select among `count` ranks, and a workspace for that. The ranks lie in the sort's workspace.
   std::pair<Rank*, Workspace<Space>*> for_selection(std::uint64_t count) {
     const std::size_t bytes = room_to_select(count) * sizeof(Rank);
-    if (bytes > sort_.workspace().bytes()) sort_.reserve(space_, budget_, bytes + bytes / 4);
+    if (bytes > sort_.workspace().bytes()) sort_.reserve(space_, budget_, growth_step(bytes, 1024, 4));
     selection_.reserve(space_, budget_, top_k_workspace_bytes<Rank>(space_, StoredBits<Rank>()));
     return {reinterpret_cast<Rank*>(sort_.data()), &selection_.workspace()};
   }
@@ -87,7 +87,7 @@ class PassScratch {
   std::uint64_t rows_ = 0;
   BudgetedBuffer<Space> arrays_;
   BudgetedBuffer<Space> sort_;
-  BudgetedBuffer<Space> crossing_;
+  BudgetedBuffer<Space> extents_;
   BudgetedBuffer<Space> selection_;
 };
 

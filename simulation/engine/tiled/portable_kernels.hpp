@@ -4,9 +4,10 @@
 #include <coset/core/launch.hpp>
 #include <coset/simulation/engine/key_map.hpp>
 #include <coset/simulation/engine/tiled/grouping.hpp>
-#include <coset/simulation/engine/tiled/tile.hpp>
+#include <coset/simulation/engine/tiled/tile_runner.hpp>
 
 #include <algorithm>
+#include <vector>
 
 namespace coset::detail {
 
@@ -23,15 +24,18 @@ struct KokkosOps {
   static KOKKOS_INLINE_FUNCTION void max(T* to, T value) {
     Kokkos::atomic_fetch_max(to, value);
   }
-  template <class T>
-  static KOKKOS_INLINE_FUNCTION bool exchange_if(T* at, T expected, T value) {
-    return Kokkos::atomic_compare_exchange(at, expected, value) == expected;
+  static KOKKOS_INLINE_FUNCTION std::uint32_t exchange(std::uint32_t* at, std::uint32_t value) {
+    return Kokkos::atomic_exchange(at, value);
   }
   template <class Team>
-  static KOKKOS_INLINE_FUNCTION bool any(const Team& team, void* scratch, bool flag) {
-    const unsigned flags[1] = {flag ? 1U : 0U};
-    return team_reduce(team, scratch, flags) != 0;
+  static KOKKOS_INLINE_FUNCTION std::uint32_t count(const Team& team, void* scratch, bool flag) {
+    const std::uint32_t flags[1] = {flag ? 1U : 0U};
+    return team_reduce(team, scratch, flags);
   }
+  static KOKKOS_INLINE_FUNCTION void add_up(std::uint32_t* to, std::uint32_t amount) {
+    if (amount != 0) add(to, amount);
+  }
+  static KOKKOS_INLINE_FUNCTION Word load_once(const Word* at) { return *at; }
 };
 
 template <class Space>
@@ -39,63 +43,59 @@ struct PortableKernels {
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<is_host_space<Space> ? 0 : 256>>;
   using Team = typename Policy::member_type;
   template <class Coefficient>
-  using Runner = TileRunner<Team, KokkosOps, RowFormat<Coefficient, 0>, true>;
+  using Runner = TileRunner<Team, KokkosOps, RowFormat<Coefficient, 0>, false>;
 
-  /// What every back end grants a team at level 0, less a margin. Wide keys go to level 1.
+  /// What every back end grants a team at level 0, less a margin. The second tier and wide keys go to level 1.
   static constexpr std::size_t fast_bytes = is_host_space<Space> ? 24 << 10 : 38 << 10;
   static constexpr int team_size = is_host_space<Space> ? 1 : 256;
-  static constexpr std::size_t least_room = 64;
 
-  static std::size_t least_tile_bytes(RowShape format) {
-    return TileNeeds(format, 4 * most_gate_quads, true).bytes({least_room, 0, least_room});
+  static std::vector<Tier> tiers(const Space& space) {
+    const auto teams = static_cast<std::uint32_t>(std::max(1, space.concurrency() / team_size));
+    return {{fast_bytes, team_size, teams},
+            {(is_host_space<Space> ? 2 : 4) * fast_bytes, team_size, divide_up(teams, 2U)}};
   }
-  static std::size_t tile_bytes(RowShape format) { return std::max(fast_bytes, least_tile_bytes(format)); }
 
   static void hash_classes(const Space& space, const TilePass& pass) {
     for_each_index(
         space, "coset::hash_classes", pass.rows, KOKKOS_LAMBDA(std::uint64_t index) {
-          hash_class<true>(pass, pass.tables.shape, static_cast<std::uint32_t>(index));
+          hash_class<most_gate_quads, true>(pass, pass.tables.classes, static_cast<std::uint32_t>(index));
         });
   }
 
   static void find_crossing_groups(const Space& space, const TilePass& pass) {
     for_each_index(
-        space, "coset::find_crossing_groups", pass.tiles() + 1,
-        KOKKOS_LAMBDA(std::uint64_t tile) { find_crossing_group(pass, static_cast<std::uint32_t>(tile)); });
+        space, "coset::find_crossing_groups", pass.chunks() + 1,
+        KOKKOS_LAMBDA(std::uint64_t chunk) { find_crossing_group(pass, static_cast<std::uint32_t>(chunk)); });
   }
 
   /// Looks at `probes` evenly spaced rows of a sorted sample, and counts those in PassCounters::crowded.
-  static void count_crowded(const Space& space, const TilePass& sample, std::uint32_t probes, TileShape small,
-                            TileShape large) {
+  static void count_crowded(const Space& space, const TilePass& sample, std::uint32_t probes) {
     for_each_index(
         space, "coset::count_crowded", probes, KOKKOS_LAMBDA(std::uint64_t probe) {
           const auto at = static_cast<std::uint32_t>(probe * sample.rows / probes);
-          if (seems_crowded(sample, at, small.largest_group)) KokkosOps::add(&sample.report.counters->crowded[0], 1U);
-          if (!seems_crowded(sample, at, large.largest_group)) return;
-          KokkosOps::add(&sample.report.counters->crowded[1], 1U);
+          if (!seems_crowded(sample, at)) return;
+          KokkosOps::add(&sample.report.counters->crowded, 1U);
           count_meetings<KokkosOps>(sample, sample.tables.shape, sample.order[at]);
         });
   }
 
   template <class Coefficient>
-  struct RunTile {
+  struct RunTiles {
     TilePass pass;
-    std::size_t bytes;
 
     KOKKOS_FUNCTION void operator()(const Team& team) const {
-      void* const memory = take_scratch(team, bytes > fast_bytes ? 1 : 0, bytes);
-      void* const scratch = take_scratch(team, 0, Runner<Coefficient>::scratch_bytes(team.team_size()));
-      Runner<Coefficient>(team, scratch, memory, pass).run(team.league_rank());
+      void* const memory = take_scratch(team, pass.shape.bytes > fast_bytes ? 1 : 0, pass.shape.bytes);
+      void* const scratch = take_scratch(team, 0, tile_scratch_bytes<Team>(team.team_size()));
+      Runner<Coefficient>(team, scratch, memory, pass).run(team.league_rank(), team.league_size());
     }
   };
 
-  static void run_tiles(const Space& space, const TilePass& pass) {
-    const std::size_t bytes = TileNeeds(pass.tables).bytes(pass.shape);
-    const Policy policy = teams(space, pass.tiles(), team_size, bytes, Runner<double>::scratch_bytes(team_size));
+  static void run_tiles(const Space& space, const TilePass& pass, Tier tier) {
+    const Policy policy = teams(space, tier.teams, team_size, pass.shape.bytes, tile_scratch_bytes<Team>(team_size));
     if (pass.tables.shape.differentiates()) {
-      Kokkos::parallel_for("coset::run_tiles", policy, RunTile<Differential>{pass, bytes});
+      Kokkos::parallel_for("coset::run_tiles", policy, RunTiles<Differential>{pass});
     } else {
-      Kokkos::parallel_for("coset::run_tiles", policy, RunTile<double>{pass, bytes});
+      Kokkos::parallel_for("coset::run_tiles", policy, RunTiles<double>{pass});
     }
   }
 
@@ -105,6 +105,7 @@ struct PortableKernels {
     RowTable table;
     std::uint32_t rows;
     const KeyMap::Link* links;
+    const Word* changed;
     Truncation truncation;
     RowState* states;  ///< null if the map does not truncate
     Report report;
@@ -120,7 +121,7 @@ struct PortableKernels {
       for (std::uint64_t index = std::uint64_t{1} * team.league_rank() * threads + team.team_rank(); index < rows;
            index += stride) {
         Word* const row = table.row(static_cast<std::uint32_t>(index), format.row_words());
-        const int weight = map_row(format, row, links, scratch + team.team_rank(), threads);
+        const int weight = map_row(format, row, links, changed, scratch + team.team_rank(), threads);
         NormTally tally;
         const bool drops = states != nullptr && truncation.drops_for_weight(weight, format.value(row), tally);
         if (states != nullptr) states[index] = drops ? RowState::gone : RowState::kept;

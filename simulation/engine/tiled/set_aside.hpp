@@ -34,8 +34,10 @@ struct SetAside {
         space, "coset::list_misplaced_rows", divide_up(rows, run_rows),
         KOKKOS_LAMBDA(std::uint64_t run) { self.list_misplaced(static_cast<std::uint32_t>(run) * run_rows); });
     for_each_index(
-        space, "coset::swap_rows", most_swaps, KOKKOS_LAMBDA(std::uint64_t pair) {
-          if (pair < self.lengths[0]) self.swap(self.early[pair], self.late[pair]);
+        space, "coset::swap_rows", std::uint64_t{most_swaps} * row_words, KOKKOS_LAMBDA(std::uint64_t index) {
+          const auto pair = static_cast<std::uint32_t>(index / self.row_words);
+          if (pair < self.lengths[0])
+            self.swap(self.early[pair], self.late[pair], static_cast<int>(index % self.row_words));
         });
   }
 
@@ -67,15 +69,14 @@ struct SetAside {
     for_each_bit(chosen, [&](int bit) { *list++ = first + bit; });
   }
 
-  KOKKOS_FUNCTION void swap(std::uint32_t early_row, std::uint32_t late_row) const {
-    Word* const a = table.row(first_row + early_row, row_words);
-    Word* const b = table.row(first_row + late_row, row_words);
-    for (int w = 0; w < row_words; ++w) {
-      const Word word = b[w];
-      if (state != RowState::gone) b[w] = a[w];
-      a[w] = word;
-    }
-    states[early_row] = state_of(late_row);
+  /// Neighbouring threads take the words of one row.
+  KOKKOS_FUNCTION void swap(std::uint32_t early_row, std::uint32_t late_row, int w) const {
+    Word& early_word = table.row(first_row + early_row, row_words)[w];
+    Word& late_word = table.row(first_row + late_row, row_words)[w];
+    const Word word = late_word;
+    if (state != RowState::gone) late_word = early_word;
+    early_word = word;
+    if (w == 0) states[early_row] = state_of(late_row);
   }
 };
 

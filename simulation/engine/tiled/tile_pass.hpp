@@ -1,6 +1,6 @@
 #pragma once
 
-#include <coset/simulation/engine/tiled/tile_tables.hpp>
+#include <coset/simulation/engine/tiled/tile_shape.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -28,18 +28,12 @@ struct Extent {
   COSET_INLINE std::uint32_t size() const { return end - begin; }
 };
 
-/// A group is a run of rows with one class hash: a class, or by chance a few. The sorted rows are cut into tiles, and
-/// a team takes the groups that begin in its tile.
-struct TileShape {
-  static constexpr std::uint32_t most_room = 8191;
-
-  std::uint32_t rows;           ///< in a tile
-  std::uint32_t largest_group;  ///< a larger one that crosses the end of a tile is handed back untried
-  std::uint32_t room;           ///< for entries, which are the rows and all that they give birth to
+/// A size of team that runs tiles.
+struct Tier {
+  std::size_t tile_bytes;  ///< of fast memory
+  int team_size;
+  std::uint32_t teams;  ///< that run at once
 };
-
-/// The two sizes of team that a specialization may run tiles in.
-enum class TileSize : std::uint8_t { small, large };
 
 /// All that the kernels of one pass are told.
 struct TilePass {
@@ -59,12 +53,22 @@ struct TilePass {
   std::uint32_t* order = nullptr;   ///< the row of each hash, counting from `first_row`
   RowState* states = nullptr;       ///< by row, counting from `first_row`
 
+  /// The sorted rows are cut into chunks, and a team of the first tier takes the groups that begin in one.
+  std::uint32_t chunk_rows = 1;
+  Extent* crossing = nullptr;       ///< for the start of each chunk and the end of the last, the group that crosses it
+  std::uint32_t largest_group = 0;  ///< that any tier tries
+
+  /// Each tier has more fast memory for a team than the one before, and takes the groups that were too much for that.
+  int tier = 0;
   TileShape shape = {};
-  Extent* crossing = nullptr;  ///< for the start of each tile and the end of the last, the group that crosses it
+  const Extent* taken_over = nullptr;
+  Extent* passed_on = nullptr;  ///< null for the last tier
+  std::uint32_t most_passed_on = 0;
 
-  COSET_INLINE std::uint32_t tiles() const { return divide_up(rows, shape.rows); }
-
-  COSET_INLINE std::uint32_t tile_start(std::uint32_t tile) const { return tile < tiles() ? tile * shape.rows : rows; }
+  COSET_INLINE std::uint32_t chunks() const { return divide_up(rows, chunk_rows); }
+  COSET_INLINE std::uint32_t chunk_start(std::uint32_t chunk) const {
+    return chunk < chunks() ? chunk * chunk_rows : rows;
+  }
 };
 
 }  // namespace coset::detail

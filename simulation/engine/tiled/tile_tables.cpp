@@ -1,6 +1,7 @@
 #include <coset/simulation/engine/tiled/tile_tables.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace coset::detail {
 namespace {
@@ -10,6 +11,24 @@ void insert(Word* set, std::size_t member) { set[member / 64] |= Word{1} << memb
 template <class Item>
 void copy_into(const std::vector<Item>& from, const Item* table) {
   std::ranges::copy(from, const_cast<Item*>(table));
+}
+
+void insert(GateQuad* set, std::size_t member) {
+  (member % 128 < 64 ? set[member / 128].low : set[member / 128].high) |= Word{1} << member % 64;
+}
+
+void fill_bit_hashes(TileTables& tables, const Window& window, std::uint64_t seed) {
+  std::array<std::uint32_t, 64> spread{};
+  for (std::size_t bit = 0; bit < spread.size(); ++bit)
+    spread[bit] = static_cast<std::uint32_t>(mix_bits(~seed * 64 + bit));
+  const std::vector<Word> quotient = window.quotient_hash(tables.key_words, seed);
+  for (int w = 0; w < tables.key_words; ++w) {
+    for_each_bit(tables.classes.moved[w], [&](int bit) {
+      BitHash& hash = tables.classes.bit_hashes[64 * w + bit];
+      for_each_bit(quotient[64 * w + bit], [&](int set) { hash.if_moving ^= spread[set]; });
+      hash.if_fixed = static_cast<std::uint32_t>(mix_bits(mix_bits(seed) + 64 * static_cast<Word>(w) + bit) >> 32);
+    });
+  }
 }
 
 std::size_t noise_block_count(const Window& window) {
@@ -44,19 +63,18 @@ TileTables::TileTables(Arena& arena, const Window& window, const ChannelArrays& 
     : shape(shape),
       key_words(shape.key_words()),
       gate_count(static_cast<int>(window.gates.size())),
-      quads(divide_up(gate_count, 128)),
+      quads(std::max(1, divide_up(gate_count, 128))),
       set_words(std::max(1, divide_up(gate_count, 32))),
-      gates(arena.take<Word>((gate_count + arrays.steps.size()) * (generator + key_words))),
-      read(arena.take<Word>(key_words)),
-      columns(arena.take<GateQuad>(std::size_t{64} * key_words * quads)),
-      quotient(arena.take<Word>(std::size_t{64} * key_words)),
-      components(arena.take<TileComponent>(gate_count)),
+      generators(arena.take<Word>((gate_count + arrays.steps.size()) * 2 * key_words)),
+      steps(arena.take<std::uint32_t>(gate_count + arrays.steps.size())),
+      turns(arena.take<Turn>(gate_count)),
+      classes(arena, key_words, quads, gate_count),
       followers(arena.take<std::uint32_t>(window.gates.size() * set_words)),
-      pushes(arena.take<double>(gate_count)),
       has_matrices(!arrays.matrices.empty()),
       noise_count(static_cast<int>(window.noise.size())),
       channels{arena.take<SlotRead>(arrays.reads.size()), arena.take<double>(arrays.values.size()),
                arena.take<ChannelPlace>(arrays.noise.size()), arena.take<MatrixGate>(arrays.matrices.size())},
+      matrix_numbers(arena.take<std::uint16_t>(gate_count)),
       matrix_set(arena.take<Word>(most_window_gates / 64)),
       always_active(arena.take<Word>(most_window_gates / 64)),
       identity_movers(arena.take<Word>(most_window_gates / 64)),
@@ -68,47 +86,47 @@ TileTables::TileTables(Arena& arena, const Window& window, const ChannelArrays& 
       uniform_factors(arena.take<Factor>(noise_count)) {}
 
 void TileTables::fill(const Window& window, const ChannelArrays& arrays, std::uint64_t seed) {
-  std::ranges::copy(window.quotient_hash(key_words, seed), quotient);
   const GateGraph graph = window.graph();
   largest_component = std::max(1, static_cast<int>(graph.largest_component()));
-  const auto write_record = [&](std::size_t number, std::span<const Bit> bits, bool flips_y_parity) {
-    Word* const record = gates + number * (generator + key_words);
-    write_bits(bits, record + generator);
-    record[hash_step] = entry_hash(linear_hash(record + generator, key_words), flips_y_parity);
-    return record;
+  const auto write_generator = [&](std::size_t number, std::span<const Bit> bits, bool flips_y_parity) {
+    Word* const generator = generators + 2 * number * key_words;
+    write_bits(bits, generator);
+    for (const Bit bit : bits) insert(generator + key_words, bit ^ 1);
+    steps[number] = entry_hash(linear_hash(generator, key_words), flips_y_parity);
   };
 
-  Word matrices = 0;
+  std::uint16_t matrices = 0;
   for (std::size_t gate = 0; gate < window.gates.size(); ++gate) {
     const WindowGate& written = window.gates[gate];
-    Word* const record = write_record(gate, written.bits, written.flips_y_parity);
-    record[cos] = bit_cast<Word>(written.turn.cos);
-    record[sin] = bit_cast<Word>(written.turn.sin);
-    pushes[gate] = written.turn.push;
+    write_generator(gate, written.bits, written.flips_y_parity);
+    turns[gate] = written.turn;
     if (written.matrix) {
-      record[hash_step] |= ++matrices << 32;
+      matrix_numbers[gate] = ++matrices;
       insert(matrix_set, gate);
       if (written.node().is_always_active) insert(always_active, gate);
       if ((written.matrix->gate.movers & 1) != 0) insert(identity_movers, gate);
     }
 
     for (const Bit bit : written.bits) {
-      insert(read, bit ^ 1);
-      GateQuad& quad = columns[std::size_t{bit ^ 1} * quads + gate / 128];
-      (gate % 128 < 64 ? quad.low : quad.high) |= Word{1} << gate % 64;
-      components[graph.component(gate)].bits[bit / 64 % folded_words] |= Word{1} << bit % 64;
+      insert(classes.read, bit ^ 1);
+      insert(classes.moved, bit);
+      const std::size_t first = gate / 128 * 64 * key_words;
+      insert(classes.columns + first + (bit ^ 1), gate % 128);
+      insert(classes.movers + first + bit, gate % 128);
     }
+    if (all_commute()) continue;
+    graph.members(graph.component(gate)).for_each([&](std::size_t other) {
+      insert(classes.members + gate * quads, other);
+      if (other != gate) insert(classes.tangled, gate);
+    });
     graph.neighbours(written.node()).for_each([&](std::size_t other) {
       if (other > gate) followers[gate * set_words + other / 32] |= 1U << other % 32;
     });
   }
-  for (std::size_t gate = 0; gate < window.gates.size(); ++gate) {
-    components[gate] = components[graph.component(gate)];
-    components[gate].neighbours = graph.members(graph.component(gate)).words[gate / 64];
-  }
+  fill_bit_hashes(*this, window, seed);
 
   for (std::size_t step = 0; step < arrays.steps.size(); ++step) {
-    write_record(gate_count + step, arrays.steps[step], false);
+    write_generator(gate_count + step, arrays.steps[step], false);
   }
   copy_into(arrays.reads, channels.reads);
   copy_into(arrays.values, channels.values);

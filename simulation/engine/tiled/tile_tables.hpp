@@ -10,21 +10,82 @@
 
 namespace coset::detail {
 
+/// Calls `visit(position)` for each set bit, in any order. A GPU does this in half the instructions of `for_each_bit`.
+template <class Visit>
+COSET_INLINE void for_all_bits(std::uint64_t word, Visit&& visit) {
+#ifdef __CUDA_ARCH__
+  COSET_UNROLL
+  for (int half = 0; half < 2; ++half) {
+    for (auto left = static_cast<std::uint32_t>(word >> 32 * half); left != 0;) {
+      int bit = 0;
+      asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(left));
+      left ^= 1U << bit;
+      visit(32 * half + bit);
+    }
+  }
+#else
+  for_each_bit(word, visit);
+#endif
+}
+
+/// Maps 32 random bits evenly onto the numbers below `count`.
+COSET_INLINE std::uint32_t scale_down(std::uint32_t bits, std::uint32_t count) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(bits, count);
+#else
+  return static_cast<std::uint32_t>(std::uint64_t{bits} * count >> 32);
+#endif
+}
+
 /// 128 gates of a window, in one load.
 struct alignas(16) GateQuad {
   Word low;
   Word high;
+
+  COSET_INLINE GateQuad& operator|=(GateQuad other) { return *this = {low | other.low, high | other.high}; }
+  /// `bits` with some more set if the two have a gate in common. In halves, it takes a GPU four instructions.
+  COSET_INLINE std::uint32_t add_common(std::uint32_t bits, GateQuad other) const {
+    const auto half = [](Word word, int shift) { return static_cast<std::uint32_t>(word >> shift); };
+    for (const int shift : {0, 32})
+      bits |= (half(low, shift) & half(other.low, shift)) | (half(high, shift) & half(other.high, shift));
+    return bits;
+  }
+  COSET_INLINE void add_column(GateQuad column, GateQuad matrices) {
+    *this = {detail::add_column(low, column.low, matrices.low), detail::add_column(high, column.high, matrices.high)};
+  }
 };
 inline constexpr int most_gate_quads = most_window_gates / 128;
 
-/// For grouping, a key is folded onto this many words: word w lands on word w mod 4.
-inline constexpr int folded_words = 4;
-
-/// The component that a gate is in.
-struct alignas(16) TileComponent {
-  Word bits[folded_words];  ///< of all its generators, folded with OR
-  Word neighbours;          ///< its gates among the same 64 as this one
+/// What a set bit that generators have adds to the hash of a key's class.
+struct alignas(8) BitHash {
+  std::uint32_t if_moving;  ///< linear, and zero for each generator
+  std::uint32_t if_fixed;   ///< if no active component has the bit
 };
+
+/// The tables that give a key the hash of its class. They lie together, so that a kernel can copy them at once.
+struct ClassTables {
+  ClassTables(Arena& arena, int key_words, int quads, int gates)
+      : columns(arena.take<GateQuad>(std::size_t{64} * key_words * quads)),
+        movers(arena.take<GateQuad>(std::size_t{64} * key_words * quads)),
+        members(arena.take<GateQuad>(static_cast<std::size_t>(gates) * quads)),
+        bit_hashes(arena.take<BitHash>(std::size_t{64} * key_words)),
+        read(arena.take<Word>(key_words)),
+        moved(arena.take<Word>(key_words)),
+        tangled(arena.take<Word>(most_window_gates / 64)),
+        end(arena.take<GateQuad>(0)) {}
+
+  GateQuad* columns;  ///< for each quad and each bit of a key, the gates that read the bit
+  GateQuad* movers;   ///< in the same order, the gates whose generators have it
+  GateQuad* members;  ///< for each gate, those of its component
+  BitHash* bit_hashes;
+  Word* read;     ///< a key with the bits that some gate reads
+  Word* moved;    ///< a key with the bits that some generator has
+  Word* tangled;  ///< the gates that share their component
+  GateQuad* end;
+};
+
+/// The most sizes of team that take turns at the tiles of one pass.
+inline constexpr int most_tiers = 3;
 
 /// 32 Pauli channels of a window. Sets of them have a bit for each.
 struct alignas(16) NoiseBlock {
@@ -37,13 +98,15 @@ struct alignas(16) NoiseBlock {
 
 /// What kernels report to the host. All of it starts at zero.
 struct PassCounters {
-  std::uint64_t appended;            ///< rows asked for after the last one
-  std::uint64_t refused_at;          ///< if some did not get theirs, 2^64 - 1 less the number that were granted
-  std::uint64_t gone;                ///< rows marked RowState::gone
-  std::uint64_t handed_back;         ///< rows marked RowState::handed_back
-  std::uint64_t overflowed;          ///< those of them whose tile grew past its room
-  std::uint32_t crowded[2];          ///< sampled rows whose groups seem too large for a small and for a large tile
-  std::uint32_t list_lengths[2][2];  ///< for SetAside, of gone rows and of rows handed back
+  std::uint64_t appended;               ///< rows asked for after the last one
+  std::uint64_t refused_at;             ///< if some did not get theirs, 2^64 - 1 less the number that were granted
+  std::uint64_t gone;                   ///< rows marked RowState::gone
+  std::uint64_t handed_back;            ///< rows marked RowState::handed_back
+  std::uint64_t groups;                 ///< that were taken through the window
+  std::uint32_t crowded;                ///< sampled rows whose groups seem too large for any tile
+  std::uint32_t taken[most_tiers];      ///< pieces of work that each tier's teams took after their first
+  std::uint32_t passed_on[most_tiers];  ///< groups that each tier left to the next
+  std::uint32_t list_lengths[2][2];     ///< for SetAside, of gone rows and of rows handed back
   Dropped dropped;
   std::uint32_t meetings[most_window_gates];  ///< of a sample of the rows handed back
 };
@@ -62,10 +125,6 @@ struct Report {
 
 /// A window as the tiled kernels read it: arrays in one block of memory.
 struct TileTables {
-  /// The words of a record: the cosine, the sine, the entry_hash of a product with it, and its generator. The gates
-  /// have one each, and then the steps of the matrices. The upper half of a matrix's `hash_step` is 1 + its number.
-  enum Field : std::uint8_t { cos, sin, hash_step, generator };
-
   TileTables(Arena& arena, const Window& window, const ChannelArrays& arrays, RowShape shape);
 
   /// Writes the tables, which must lie in host memory that is zero.
@@ -80,22 +139,23 @@ struct TileTables {
   int quads;      ///< in a column
   int set_words;  ///< of 32 bits, in a set of gates
   int largest_component = 1;
-  Word* gates;
-  Word* read;         ///< a key with the bits that some gate reads
-  GateQuad* columns;  ///< for each bit of a key, the gates that read it
-  Word* quotient;     ///< Window::quotient_hash
-  TileComponent* components;
+  /// The gates have a generator each, and then the steps of the matrices. Each is followed by itself with X and Z
+  /// swapped.
+  Word* generators;
+  std::uint32_t* steps;  ///< for each generator, what a product with it does to an entry_hash
+  Turn* turns;
+  ClassTables classes;
   std::uint32_t* followers;  ///< for each gate, the later ones that are its neighbours
-  double* pushes;            ///< for each gate, Turn::push
 
   bool has_matrices;
   int noise_count;
   ChannelTables channels;
-  Word* matrix_set;             ///< the gates that are matrices
-  Word* always_active;          ///< those of them that are not unital
-  Word* identity_movers;        ///< those of them that every key meets
-  std::uint16_t* noise_before;  ///< for each gate, the number of Pauli channels before it
-  Word* any_noise_read;         ///< a key with the bits that Pauli channels read
+  std::uint16_t* matrix_numbers;  ///< for each gate, 1 + its number among the matrices, or 0
+  Word* matrix_set;               ///< the gates that are matrices
+  Word* always_active;            ///< those of them that are not unital
+  Word* identity_movers;          ///< those of them that every key meets
+  std::uint16_t* noise_before;    ///< for each gate, the number of Pauli channels before it
+  Word* any_noise_read;           ///< a key with the bits that Pauli channels read
   NoiseBlock* noise_blocks;
   Word* noise_read;              ///< for each block, a key with the bits that it reads
   std::uint32_t* noise_columns;  ///< for each block and each bit of a key, the channels that read it
@@ -109,29 +169,16 @@ COSET_INLINE std::uint32_t entry_hash(Word linear, bool odd_y) {
   return (static_cast<std::uint32_t>(spread ^ spread >> 32) & ~1U) | (odd_y ? 1 : 0);
 }
 
-/// The gates of a window that a key meets, gathered a word of the key at a time. It lives in registers.
-template <bool HasChannels>
-struct MetGates {
-  Word words[2 * most_gate_quads] = {};
-
-  COSET_INLINE void add_word(const TileTables& tables, int w, Word key_word) {
-    for_each_bit(key_word & tables.read[w], [&](int bit) {
-      const GateQuad* const column = tables.columns + (64 * w + bit) * tables.quads;
-      COSET_UNROLL
-      for (int q = 0; q < most_gate_quads; ++q) {
-        if (q >= tables.quads) break;
-        const GateQuad quad = column[q];
-        const GateQuad matrices = HasChannels ? reinterpret_cast<const GateQuad*>(tables.matrix_set)[q] : GateQuad{};
-        words[2 * q] = add_column(words[2 * q], quad.low, matrices.low);
-        words[2 * q + 1] = add_column(words[2 * q + 1], quad.high, matrices.high);
-      }
-    });
+/// Quad `q` of the set of gates that a key meets. `word_of(w)` gives the words of the key.
+template <bool HasMatrices, class Format, class WordOf>
+COSET_INLINE GateQuad met_gates(const TileTables& tables, Format format, int q, WordOf&& word_of) {
+  const GateQuad matrices = HasMatrices ? reinterpret_cast<const GateQuad*>(tables.matrix_set)[q] : GateQuad{};
+  GateQuad met{};
+  for (int w = 0; w < format.key_words(); ++w) {
+    const GateQuad* const columns = tables.classes.columns + 64 * (q * format.key_words() + w);
+    for_all_bits(word_of(w) & tables.classes.read[w], [&](int bit) { met.add_column(columns[bit], matrices); });
   }
-
-  COSET_INLINE void add_matrices(const Word* set) {
-    COSET_UNROLL
-    for (int w = 0; w < (HasChannels ? 2 * most_gate_quads : 0); ++w) words[w] |= set[w];
-  }
-};
+  return met;
+}
 
 }  // namespace coset::detail

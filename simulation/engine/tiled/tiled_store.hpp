@@ -8,10 +8,11 @@
 #include <coset/simulation/engine/tiled/pass_scratch.hpp>
 #include <coset/simulation/engine/tiled/row_kernels.hpp>
 #include <coset/simulation/engine/tiled/set_aside.hpp>
-#include <coset/simulation/engine/tiled/tile_sizer.hpp>
+#include <coset/simulation/engine/tiled/window_sizer.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <vector>
 
 namespace coset::detail {
@@ -26,8 +27,7 @@ class TiledStore final : public TermStore {
   TiledStore(const Space& space, const StoreSettings& settings, bool portable)
       : TermStore(settings),
         space_(space),
-        portable_(portable),
-        sizer_(settings.room),
+        kernels_(space, portable, settings.room),
         rows_(space, budget_, format().row_words(), format().with_key_words(settings.most_key_words).row_words()),
         scratch_(space, budget_),
         block_(space, budget_) {}
@@ -42,7 +42,7 @@ class TiledStore final : public TermStore {
     reserve_rows(end, end);
     const Word* next = rows.data();
     rows_.for_each_run(size_, end, [&](Word* run, std::uint64_t count) {
-      copy_to_space(space_, next, count * words, run);
+      copy_to_space(space_, "coset::append_rows", next, count * words, run);
       next += count * words;
     });
     for (std::size_t at = 0; at < rows.size(); at += words) add_to_support(&rows[at]);
@@ -72,40 +72,34 @@ class TiledStore final : public TermStore {
     scratch_.reserve(current_rows(), most_rows(format()));
     const std::size_t gates = window.gates.size();
     TilePass pass = begin_pass(window);
-
-    // Terms that were handed back are likely to lie in large classes. Where it pays, a sample tells.
-    TileSize size = depth() == 0 ? TileSize::small : TileSize::large;
-    if (pass.rows >= tiled_tuning::least_sampled_rows && gates > 1) {
-      const PassCounters& sample = sample_groups(pass, window);
-      if (sample.crowded[1] > tiled_tuning::most_crowded_for_large * probes)
-        return hand_back(pass, pass.rows, sample, gates);
-      size = sample.crowded[0] > tiled_tuning::most_crowded_for_small * probes ? TileSize::large : TileSize::small;
+    const auto plan = kernels_.plan(pass, window.growth_if_indivisible());
+    if (pass.rows >= tiled_tuning::least_sampled_rows && gates > 1 &&
+        share_handed_back_ > tiled_tuning::least_sampled_share) {
+      const PassCounters& sample = sample_groups(pass);
+      if (sample.crowded > tiled_tuning::most_crowded * probes) return hand_back(pass, pass.rows, sample, gates);
     }
 
     reserve_rows(size_, size_ + static_cast<std::uint64_t>(headroom_ * pass.rows));
     pass.table = rows_.table();
     pass.free_rows = static_cast<std::uint32_t>(std::min(rows_.capacity(), most_rows(format())) - size_);
-    pass.shape = shape(size, pass, window);
-    pass.crossing = scratch_.crossing_groups(pass.tiles());
+    pass.crossing = scratch_.extents(plan.extents);
     group(pass);
-    Portable::find_crossing_groups(space_, pass);
-    kernels(size).run_tiles(pass);
+    kernels_.run_tiles(pass, plan);
     return end_pass(pass, gates);
   }
 
   void rejoin() override { group_starts_.pop_back(); }
 
   void apply(const KeyMap& map) override {
-    struct Links {
-      Links(Arena& arena, std::size_t count) : links(arena.take<KeyMap::Link>(count)) {}
-      KeyMap::Link* links;
-    };
     if (map.truncates) scratch_.reserve(size_, most_rows(format()));
     std::fill(support_.begin(), support_.end(), 0);
-    const auto fill = [&](const Links& host, const Links&) { std::ranges::copy(map.links, host.links); };
-    const auto sent = block_.template send<Links>(format(), support_, fill, map.links.size());
+    std::vector<Word> words(map.links.size() * sizeof(KeyMap::Link) / sizeof(Word));
+    std::memcpy(words.data(), map.links.data(), words.size() * sizeof(Word));
+    words.insert(words.end(), map.changed.begin(), map.changed.end());
+    const auto* const links = reinterpret_cast<const KeyMap::Link*>(send_words(words));
+    const auto* const changed = reinterpret_cast<const Word*>(links + map.links.size());
     RowState* const states = map.truncates ? scratch_.arrays().states : nullptr;
-    Portable::map_rows(space_, {format(), rows_.table(), size_, sent.links, truncation_, states, block_.report()});
+    Portable::map_rows(space_, {format(), rows_.table(), size_, links, changed, truncation_, states, block_.report()});
     size_ -= set_aside(RowState::gone, receive_report().counters->gone, size_);
   }
 
@@ -114,7 +108,7 @@ class TiledStore final : public TermStore {
     std::vector<std::uint64_t> limbs(std::size_t{row_kernels().stripes()} * ExactSum::limb_count);
     Word* const sent = send_words(state, limbs.size());
     row_kernels().add_shares({{sent, static_cast<int>(state.size())}, scale}, sent + state.size());
-    copy_to_host(space_, sent + state.size(), limbs.size(), limbs.data());
+    copy_to_host(space_, "coset::read_total", sent + state.size(), limbs.size(), limbs.data());
     ExactSum sum;
     for (std::size_t at = 0; at < limbs.size(); at += ExactSum::limb_count) sum.add_limbs(&limbs[at]);
     return sum.rounded();
@@ -134,7 +128,7 @@ class TiledStore final : public TermStore {
     index.keys = sent + index.slot_count;
     auto* const found = reinterpret_cast<double*>(sent + words.size());
     row_kernels().look_up(index, found);
-    copy_to_host(space_, found, values.size(), values.data());
+    copy_to_host(space_, "coset::read_values", found, values.size(), values.data());
     return values;
   }
 
@@ -163,7 +157,7 @@ class TiledStore final : public TermStore {
     std::vector<Word> copy;
     rows_.for_each_run(0, size_, [&](const Word* run, std::uint64_t count) {
       copy.resize(count * format().row_words());
-      copy_to_host(space_, run, copy.size(), copy.data());
+      copy_to_host(space_, "coset::read_rows", run, copy.size(), copy.data());
       visit(copy);
     });
   }
@@ -178,14 +172,6 @@ class TiledStore final : public TermStore {
 
   std::size_t depth() const { return group_starts_.size() - 1; }
   std::uint32_t current_rows() const { return size_ - group_starts_.back(); }
-  PassKernels<Space> kernels(TileSize size) const { return {space_, format(), size, portable_}; }
-  TileShape shape(TileSize size, const TilePass& pass, const Window& window) {
-    // Tiles with room for all that one matrix could give birth to are almost empty, so fuller ones are tried first.
-    const std::size_t growth = window.growth_if_indivisible();
-    return sizer_.shape(depth(), growth <= 2 || is_retry_ ? growth : 0, TileNeeds(pass.tables),
-                        kernels(size).tile_bytes());
-  }
-
   RowKernels<Space> row_kernels() const { return {space_, format(), rows_.table(), size_}; }
 
   /// Sends a fresh Report, and `words` followed by `zeros` more. Returns where they lie.
@@ -231,19 +217,20 @@ class TiledStore final : public TermStore {
 
   /// Sorts the rows of a pass by the hash of their class.
   void group(TilePass& pass) {
-    const int wanted_bits = static_cast<int>(std::bit_width(pass.rows)) + tiled_tuning::spare_hash_bits;
+    const int wanted_bits =
+        static_cast<int>(std::bit_width(static_cast<std::uint32_t>(groups_per_row_ * pass.rows * pass.stride))) +
+        tiled_tuning::spare_hash_bits;
     const int bits = std::min(32, 8 * divide_up(wanted_bits, 8));
     pass.idle_hash = ~0U >> (32 - bits);
-    kernels(TileSize::small).hash_classes(pass);
+    kernels_.hash_classes(pass);
     scratch_.sort(pass.rows, bits);
   }
 
-  const PassCounters& sample_groups(TilePass sample, const Window& window) {
+  const PassCounters& sample_groups(TilePass sample) {
     sample.stride = tiled_tuning::sample_stride;
     sample.rows /= sample.stride;
     group(sample);
-    Portable::count_crowded(space_, sample, probes, shape(TileSize::small, sample, window),
-                            shape(TileSize::large, sample, window));
+    Portable::count_crowded(space_, sample, probes);
     return *block_.receive().counters;
   }
 
@@ -254,12 +241,15 @@ class TiledStore final : public TermStore {
     size_ -= set_aside(RowState::gone, counters.gone, pass.rows);
     const std::uint32_t handed_back = set_aside(RowState::handed_back, counters.handed_back, pass.rows);
 
-    sizer_.observe_overflow(depth(), static_cast<double>(counters.overflowed) / pass.rows);
+    if (counters.handed_back < pass.rows) {
+      const double groups =
+          static_cast<double>(counters.groups) / static_cast<double>(pass.rows - counters.handed_back);
+      groups_per_row_ = std::max(groups, 0.9 * groups_per_row_);
+    }
     // Windows come in patterns, so rows are kept free for the fastest growth of the last few.
     headroom_ =
         std::clamp(std::max(1.5 * static_cast<double>(counters.appended) / pass.rows, 0.9 * headroom_), 0.25, 2.0);
     PassOutcome outcome = hand_back(pass, handed_back, counters, gates);
-    is_retry_ = gates <= 1 && handed_back > 0;
     outcome.is_full = counters.refused_at != 0 && yields_at_budget_ && rows_.capacity() >= most_rows(format());
     if (counters.refused_at != 0 && !outcome.is_full) reserve_rows(rows_.capacity() + 1, size_ + counters.appended);
     if (differentiates_) outcome.slopes.assign(report.slopes, report.slopes + gates);
@@ -268,7 +258,9 @@ class TiledStore final : public TermStore {
 
   /// Makes the last `rows` the current terms, unless there are none.
   PassOutcome hand_back(const TilePass& pass, std::uint32_t rows, const PassCounters& counters, std::size_t gates) {
-    if (depth() == 0) sizer_.observe_window(pass.tables.largest_component, static_cast<double>(rows) / pass.rows);
+    const double share = static_cast<double>(rows) / pass.rows;
+    if (depth() == 0) sizer_.observe(pass.tables.largest_component, share);
+    if (pass.rows >= size_ / 8) share_handed_back_ = std::max(share, 0.9 * share_handed_back_);
     if (rows == 0) return {};
     group_starts_.push_back(size_ - rows);
     return {rows, {counters.meetings, counters.meetings + gates}};
@@ -318,13 +310,12 @@ class TiledStore final : public TermStore {
   /// Makes room for `wanted` rows if the budget allows, and throws BudgetReached if not even for `needed`.
   void reserve_rows(std::uint64_t needed, std::uint64_t wanted) {
     if (needed > most_rows(format())) throw BudgetReached();
-    if (std::max(needed, wanted) <= rows_.capacity()) return;
-    rows_.reserve(std::min(std::max({needed, wanted, rows_.capacity() + rows_.capacity() / 8}), most_rows(format())));
+    rows_.reserve(std::min(std::max(needed, wanted), most_rows(format())), most_rows(format()));
   }
 
   Space space_;
-  bool portable_;
-  TileSizer sizer_;
+  PassKernels<Space> kernels_;
+  WindowSizer sizer_;
   PagedRows<Space> rows_;
   PassScratch<Space> scratch_;
   KernelBlock<Space> block_;
@@ -332,7 +323,8 @@ class TiledStore final : public TermStore {
   std::uint32_t size_ = 0;
   std::vector<std::uint32_t> group_starts_{0};  // the last is where the current terms start
   double headroom_ = 1;                         // free rows to have for each row of a pass
-  bool is_retry_ = false;  // whether the last pass had a window that cannot be halved, and handed terms back
+  double groups_per_row_ = 1;                   // the most that recent passes had
+  double share_handed_back_ = 1;                // the same
   std::uint64_t passes_ = 0;
 };
 

@@ -7,28 +7,40 @@ namespace coset::detail::tiled_tuning {
 
 // Tiles
 
-/// Blocks on each multiprocessor. Many small ones hide each other's barriers, and a large one holds larger classes.
-constexpr int small_blocks = 4;
-constexpr int large_blocks = 1;
-/// The share of shared memory that tiles take. The rest serves as the L1 cache, which holds the gates.
+/// Blocks on each multiprocessor, for each tier. Many small ones hide each other's barriers, and a large one holds
+/// larger classes.
+constexpr int tier_blocks[] = {4, 2, 1};
+/// The share of shared memory that tiles take. The rest serves as the L1 cache, which holds the generators.
 constexpr double shared_memory_share = 0.85;
-/// Bounds on a tile's rows, as a share of its room.
-constexpr double most_fill = 0.45;
-constexpr double least_fill = 0.03;
-/// The share of rows in tiles that overflow, at which fuller tiles gain about what is lost.
-constexpr double tolerated_overflow = 0.08;
-/// The largest group that is tried, relative to a tile's rows.
-constexpr double largest_group = 1;
+/// The size of its hash table.
+constexpr double slots_per_entry = 2;
+/// A tile has room for one group for so many entries.
+constexpr std::uint32_t entries_per_group = 3;
+/// The largest group that is tried, as a share of the room.
+constexpr double largest_group = 0.85;
+/// A team fills its next tile more by one part in `fill_rise`, and less by one in `fill_fall` if the last overflowed.
+/// A group is greedy if it took more than one part in `greedy_share` of the room. Then the fill was not to blame.
+constexpr std::uint32_t fill_rise = 128;
+constexpr std::uint32_t fill_fall = 8;
+constexpr std::uint32_t fill_fall_for_greed = 64;
+constexpr std::uint32_t greedy_share = 3;
+/// A tile with more than `least_swept` entries at work is swept when this share of them are dead or done.
+constexpr std::uint32_t tolerated_idle_percent = 50;
+constexpr std::uint32_t least_swept = 128;
+/// Each team should get this many chunks, unless that makes them smaller or larger than so many times its room.
+constexpr std::uint32_t chunks_per_team = 6;
+constexpr double least_chunk = 0.25;
+constexpr double most_chunk = 16;
 
 // Sampling
 
-/// A pass on this many rows first sorts one in `sample_stride` of them, to see how large their groups are.
+/// A pass on this many rows first sorts one in `sample_stride` of them, to see how large their groups are, if a recent
+/// one handed back this share of its rows.
 constexpr std::uint32_t least_sampled_rows = 2'000'000;
+constexpr double least_sampled_share = 0.25;
 constexpr std::uint32_t sample_stride = 64;
-/// Large blocks are used if more than this share of rows is in groups too large for small ones.
-constexpr double most_crowded_for_small = 0.2;
-/// The window is halved untried if more than this share is in groups too large for large ones.
-constexpr double most_crowded_for_large = 0.45;
+/// The window is halved untried if more than this share is in groups that are too large for any tile.
+constexpr double most_crowded = 0.45;
 
 // Windows
 
@@ -37,7 +49,9 @@ constexpr double most_component_scale = 32;
 constexpr double least_component_scale = 6;
 constexpr double tolerated_hand_back = 0.25;
 
-/// Class hashes have this many bits more than the number of rows, or up to seven more again, and 32 at most.
-constexpr int spare_hash_bits = 6;
+/// Class hashes have this many bits more than the number of groups, or up to seven more again, and 32 at most.
+constexpr int spare_hash_bits = 7;
+/// The highest of them hold the low bits of the number of active gates.
+constexpr int gate_count_bits = 4;
 
 }  // namespace coset::detail::tiled_tuning

@@ -2,13 +2,15 @@
 #include <coset/algorithms/cuda/check.hpp>
 #include <coset/simulation/engine/tiled/cuda/tile_kernels.hpp>
 #include <coset/simulation/engine/tiled/grouping.hpp>
-#include <coset/simulation/engine/tiled/tile.hpp>
+#include <coset/simulation/engine/tiled/tile_runner.hpp>
 #include <coset/simulation/engine/tiled/tuning.hpp>
+
+#include <algorithm>
 
 namespace coset::detail::gpu {
 namespace {
 
-constexpr int hash_threads = 256;
+constexpr int hash_threads = 512;
 /// With 64 registers each, this many threads fill a multiprocessor.
 constexpr int resident_threads = 1024;
 
@@ -21,43 +23,72 @@ struct BlockOps {
   static __device__ void bit_or(std::uint32_t* to, std::uint32_t bits) { atomicOr(to, bits); }
   static __device__ void bit_or(std::uint64_t* to, std::uint64_t bits) { atomicOr(wide(to), bits); }
   static __device__ void max(std::uint64_t* to, std::uint64_t value) { atomicMax(wide(to), value); }
-  static __device__ bool exchange_if(std::uint32_t* at, std::uint32_t expected, std::uint32_t value) {
-    return atomicCAS(at, expected, value) == expected;
+  static __device__ std::uint32_t exchange(std::uint32_t* at, std::uint32_t value) { return atomicExch(at, value); }
+  static __device__ std::uint32_t count(const CudaBlock<>&, void*, bool flag) { return __syncthreads_count(flag); }
+  static __device__ void add_up(std::uint32_t* to, std::uint32_t amount) {
+#if __CUDA_ARCH__ >= 800
+    amount = __reduce_add_sync(~0U, amount);
+    if (threadIdx.x % 32 != 0) return;
+#endif
+    if (amount != 0) atomicAdd(to, amount);
   }
-  static __device__ bool any(const CudaBlock<>&, void*, bool flag) { return __syncthreads_or(flag) != 0; }
+
+  /// Leaves the tables in the L1 cache.
+  static __device__ Word load_once(const Word* at) {
+    Word word = 0;
+    asm volatile("ld.global.L1::evict_first.u64 %0, [%1];" : "=l"(word) : "l"(at));
+    return word;
+  }
 };
 
-template <class Format, bool HasChannels>
-using BlockRunner = TileRunner<CudaBlock<>, BlockOps, Format, HasChannels>;
-constexpr std::size_t scratch_bytes = BlockRunner<RowFormat<double, 0>, false>::scratch_bytes(resident_threads);
+constexpr std::size_t scratch_bytes = tile_scratch_bytes<CudaBlock<>>(resident_threads);
 
-template <class Format, bool HasChannels>
-__global__ __launch_bounds__(hash_threads) void hash_classes_kernel(const __grid_constant__ TilePass pass) {
-  const std::uint64_t index = std::uint64_t{blockIdx.x} * hash_threads + threadIdx.x;
-  if (index < pass.rows)
-    hash_class<HasChannels>(pass, Format(pass.tables.key_words), static_cast<std::uint32_t>(index));
+__host__ __device__ std::size_t bytes_of(const ClassTables& tables) {
+  return (tables.end - tables.columns) * sizeof(GateQuad);
 }
 
-template <class Format, bool HasChannels>
+/// Lanes look up different rows of the tables, which shared memory serves faster than the L1 cache.
+template <int Quads, bool HasChannels, bool CopiesTables>
+__global__ __launch_bounds__(hash_threads) void hash_classes_kernel(const __grid_constant__ TilePass pass) {
+  extern __shared__ GateQuad copy[];
+  ClassTables tables = pass.tables.classes;
+  if constexpr (CopiesTables) {
+    const GateQuad* const first = tables.columns;
+    for (auto i = static_cast<std::ptrdiff_t>(threadIdx.x); i < tables.end - first; i += hash_threads)
+      copy[i] = first[i];
+    const auto move = [&]<class T>(T*& table) {
+      table = reinterpret_cast<T*>(copy + static_cast<int>(reinterpret_cast<const GateQuad*>(table) - first));
+    };
+    move(tables.columns), move(tables.movers), move(tables.members), move(tables.bit_hashes);
+    move(tables.read), move(tables.moved), move(tables.tangled);
+    __syncthreads();
+  }
+  const std::uint64_t stride = std::uint64_t{gridDim.x} * hash_threads;
+  for (std::uint64_t index = blockIdx.x * hash_threads + threadIdx.x; index < pass.rows; index += stride) {
+    hash_class<Quads, HasChannels>(pass, tables, static_cast<std::uint32_t>(index));
+  }
+}
+
+template <class Format, bool IsPlain>
 __global__ __launch_bounds__(resident_threads, 1) void run_tiles_kernel(const __grid_constant__ TilePass pass) {
-  extern __shared__ Word memory[];
+  extern __shared__ TileTurn memory[];
   __shared__ Word scratch[scratch_bytes / sizeof(Word)];
   const CudaBlock<> block;
-  BlockRunner<Format, HasChannels>(block, scratch, memory, pass).run(blockIdx.x);
+  TileRunner<CudaBlock<>, BlockOps, Format, IsPlain>(block, scratch, memory, pass).run(blockIdx.x, gridDim.x);
 }
 
-/// Calls `launch(format, has_channels)` with the types of the kernels for a pass.
+/// Calls `launch(format, is_plain)` with the types of the kernel for a pass.
 template <class Launch>
-void with_kernel_types(const TileTables& tables, Launch&& launch) {
-  if (tables.has_channels() && tables.shape.differentiates()) {
-    return launch(RowFormat<Differential, 0>(tables.key_words), std::true_type());
+void with_kernel_types(const TilePass& pass, Launch&& launch) {
+  const TileTables& tables = pass.tables;
+  const bool is_plain = !tables.has_channels() && !pass.truncation.limits_weight();
+  if (is_plain) {
+    return with_coefficient(tables.shape, [&]<class Coefficient>(Coefficient) {
+      with_row_format<Coefficient>(tables.key_words, [&](auto format) { launch(format, std::true_type()); });
+    });
   }
-  if (tables.has_channels()) {
-    return with_row_format<double>(tables.key_words, [&](auto format) { launch(format, std::true_type()); });
-  }
-  with_coefficient(tables.shape, [&]<class Coefficient>(Coefficient) {
-    with_row_format<Coefficient>(tables.key_words, [&](auto format) { launch(format, std::false_type()); });
-  });
+  if (tables.shape.differentiates()) return launch(RowFormat<Differential, 0>(tables.key_words), std::false_type());
+  with_row_format<double>(tables.key_words, [&](auto format) { launch(format, std::false_type()); });
 }
 
 int device_attribute(cudaDeviceAttr attribute) {
@@ -68,31 +99,52 @@ int device_attribute(cudaDeviceAttr attribute) {
   return value;
 }
 
+template <int Quads, bool HasChannels>
+void launch_hashing(cudaStream_t stream, const TilePass& pass) {
+  constexpr std::size_t most_copied_bytes = 48 << 10;
+  const std::size_t bytes = bytes_of(pass.tables.classes);
+  const auto blocks = std::min<std::uint32_t>(divide_up<std::uint32_t>(pass.rows, hash_threads),
+                                              12 * device_attribute(cudaDevAttrMultiProcessorCount));
+  if (bytes <= most_copied_bytes) {
+    hash_classes_kernel<Quads, HasChannels, true><<<blocks, hash_threads, bytes, stream>>>(pass);
+  } else {
+    hash_classes_kernel<Quads, HasChannels, false><<<blocks, hash_threads, 0, stream>>>(pass);
+  }
+}
+
 }  // namespace
 
-TileBlock tile_block(int blocks) {
+std::vector<Tier> tile_tiers() {
   const auto total = static_cast<std::size_t>(device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) *
                                               tiled_tuning::shared_memory_share);
   const auto reserved =
       static_cast<std::size_t>(device_attribute(cudaDevAttrReservedSharedMemoryPerBlock)) + scratch_bytes;
-  return {resident_threads / blocks / 32 * 32, total / blocks - reserved};
+  const int multiprocessors = device_attribute(cudaDevAttrMultiProcessorCount);
+  std::vector<Tier> tiers;
+  for (const int blocks : tiled_tuning::tier_blocks) {
+    tiers.push_back({total / blocks - reserved, resident_threads / blocks / 32 * 32,
+                     static_cast<std::uint32_t>(blocks * multiprocessors)});
+  }
+  return tiers;
 }
 
 void hash_classes(cudaStream_t stream, const TilePass& pass) {
-  with_kernel_types(pass.tables, [&]<class Format, class HasChannels>(Format, HasChannels) {
-    const auto blocks = divide_up<std::uint32_t>(pass.rows, hash_threads);
-    hash_classes_kernel<Format, HasChannels::value><<<blocks, hash_threads, 0, stream>>>(pass);
-  });
+  if (pass.tables.quads == 1) {
+    (pass.tables.has_channels() ? launch_hashing<1, true> : launch_hashing<1, false>)(stream, pass);
+  } else if (pass.tables.has_channels()) {
+    launch_hashing<most_gate_quads, true>(stream, pass);
+  } else {
+    (pass.tables.quads == 2 ? launch_hashing<2, false> : launch_hashing<most_gate_quads, false>)(stream, pass);
+  }
   check(cudaGetLastError(), "coset::propagate");
 }
 
-void run_tiles(cudaStream_t stream, const TilePass& pass, TileBlock block) {
-  with_kernel_types(pass.tables, [&]<class Format, class HasChannels>(Format, HasChannels) {
-    const auto kernel = run_tiles_kernel<Format, HasChannels::value>;
-    const std::size_t bytes = TileNeeds(pass.tables).bytes(pass.shape);
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
+void run_tiles(cudaStream_t stream, const TilePass& pass, Tier tier) {
+  with_kernel_types(pass, [&]<class Format, class IsPlain>(Format, IsPlain) {
+    const auto kernel = run_tiles_kernel<Format, IsPlain::value>;
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(pass.shape.bytes)),
           "coset::propagate");
-    kernel<<<pass.tiles(), block.threads, bytes, stream>>>(pass);
+    kernel<<<tier.teams, tier.team_size, pass.shape.bytes, stream>>>(pass);
   });
   check(cudaGetLastError(), "coset::propagate");
 }

@@ -1,5 +1,5 @@
-// The CUDA specializations of the two kernels that a pass spends its time in. They are compiled for each key width,
-// keep a tile in as much shared memory as pays, and vote with the barrier.
+// The CUDA specializations of the kernels that a pass spends its time in. They are compiled for each key width, and
+// keep tiles and tables in as much shared memory as pays.
 #pragma once
 
 #include <coset/simulation/engine/tiled/tile_pass.hpp>
@@ -7,18 +7,14 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <vector>
 
 namespace coset::detail::gpu {
 
-struct TileBlock {
-  int threads;
-  std::size_t tile_bytes;  ///< of shared memory, for the TileMemory
-};
-
-/// The largest block of which `blocks` fit on one multiprocessor of the current device.
-TileBlock tile_block(int blocks);
+/// The tiers of the current device.
+std::vector<Tier> tile_tiers();
 
 void hash_classes(cudaStream_t stream, const TilePass& pass);
-void run_tiles(cudaStream_t stream, const TilePass& pass, TileBlock block);
+void run_tiles(cudaStream_t stream, const TilePass& pass, Tier tier);
 
 }  // namespace coset::detail::gpu
