@@ -101,6 +101,10 @@ class Circuit {
   /// angle would not be finite.
   Circuit& set_parameter(std::string_view name, double value);
 
+  /// Changes all parameters at once, in the order of `parameters()`. Throws std::invalid_argument if the count is
+  /// wrong, or a value or an angle would not be finite.
+  Circuit& set_parameters(std::span<const double> values);
+
   std::span<const Parameter> parameters() const { return parameters_; }
 
   /// `add` and `rotate` with angles that depend on parameters: `circuit.add("rx", {0}, {2 * theta})`.

@@ -3,6 +3,7 @@
 #include <coset/simulation/circuit.hpp>
 #include <coset/simulation/plan/gate_checks.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <utility>
@@ -57,6 +58,28 @@ Circuit& Circuit::set_parameter(std::string_view name, double value) {
   }
   for (const auto& [at, angle] : changes) angles_[at] = angle;
   parameters_[position].value = parameter_values_[position] = value;
+  return *this;
+}
+
+Circuit& Circuit::set_parameters(std::span<const double> values) {
+  if (values.size() != parameters_.size()) {
+    throw std::invalid_argument("the circuit has " + detail::counted(parameters_.size(), "parameter") + ", but got " +
+                                detail::counted(values.size(), "value"));
+  }
+  for (std::size_t position = 0; position < values.size(); ++position) {
+    if (!std::isfinite(values[position])) refuse_parameter(parameters_[position].name, "must be a finite number");
+  }
+  std::vector<double> all_angles = angles_;
+  for (const auto& [gate, formulas] : formulas_) {
+    const std::string_view gate_name = (*this)[gate].name;
+    const std::vector<double> angles = evaluate(gate_name, formulas, values);
+    check_angles(gate_name, gates_[gate].meaning, angles);
+    std::ranges::copy(angles, all_angles.data() + gates_[gate].angles_end - angles.size());
+  }
+  angles_ = std::move(all_angles);
+  for (std::size_t position = 0; position < values.size(); ++position) {
+    parameters_[position].value = parameter_values_[position] = values[position];
+  }
   return *this;
 }
 

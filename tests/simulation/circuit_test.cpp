@@ -112,6 +112,20 @@ TEST_CASE("a gate that doubles at each level is refused without being expanded")
   }
 }
 
+TEST_CASE("parameters that change at once pass through no other values") {
+  Circuit circuit(1);
+  const Expression a = circuit.add_parameter("a", 1);
+  const Expression b = circuit.add_parameter("b", 2);
+  circuit.add("rx", {0}, {7}).add("u2", {0}, {1 / (a - b), b});
+  circuit.set_parameters(std::vector{2.0, 4.0});
+
+  CHECK_THROWS_AS(circuit.set_parameters(std::vector{3.0, 3.0}), invalid_argument);
+  CHECK_THROWS_WITH_AS(circuit.set_parameters(std::vector{3.0}), Contains("2 parameters"), invalid_argument);
+  CHECK(circuit.parameters()[0].value == 2);
+  CHECK(holds(circuit[0].angles, {7}));
+  CHECK(holds(circuit[1].angles, {-0.5, 4}));
+}
+
 TEST_CASE("angles follow their parameters, and a bad value changes nothing") {
   Circuit circuit(2);
   circuit.define({"inverse", {1, 1}, {{"rx", {0}, {1 / Expression::parameter(0)}}}});
