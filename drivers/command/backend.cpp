@@ -59,9 +59,11 @@ Backend::Backend(std::string name, int threads) : name_(std::move(name)) {
 
 Backend::~Backend() { Kokkos::finalize(); }
 
+int Backend::threads() const { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
+
 std::string Backend::description() const {
   if (name_ != "openmp") return name_;
-  return name_ + ", " + detail::counted(Kokkos::DefaultHostExecutionSpace().concurrency(), "thread");
+  return name_ + ", " + detail::counted(threads(), "thread");
 }
 
 PropagateResult Backend::propagate(const Circuit& circuit, const PauliSum& observable,
@@ -89,11 +91,15 @@ PauliSum Backend::merge_terms(const PauliSum& sum) const {
   return on_space(name_, [&](const auto& space) { return coset::merge_terms(space, sum); });
 }
 
-ComplexPauliSum Backend::multiply(const PauliSum& left, const PauliSum& right) const {
+ComplexPauliSum Backend::merge_terms(const ComplexPauliSum& sum) const {
+  return on_space(name_, [&](const auto& space) { return coset::merge_terms(space, sum); });
+}
+
+ComplexPauliSum Backend::multiply(const ComplexPauliSum& left, const ComplexPauliSum& right) const {
   return on_space(name_, [&](const auto& space) { return coset::multiply(space, left, right); });
 }
 
-ComplexPauliSum Backend::commutator(const PauliSum& left, const PauliSum& right) const {
+ComplexPauliSum Backend::commutator(const ComplexPauliSum& left, const ComplexPauliSum& right) const {
   return on_space(name_, [&](const auto& space) { return coset::commutator(space, left, right); });
 }
 
@@ -101,11 +107,19 @@ double Backend::overlap(const PauliSum& left, const PauliSum& right) const {
   return on_space(name_, [&](const auto& space) { return coset::overlap(space, left, right); });
 }
 
+std::complex<double> Backend::overlap(const ComplexPauliSum& left, const ComplexPauliSum& right) const {
+  return on_space(name_, [&](const auto& space) { return coset::overlap(space, left, right); });
+}
+
+SumNorms Backend::norms(const ComplexPauliSum& sum) const {
+  return on_space(name_, [&](const auto& space) { return coset::norms(space, sum); });
+}
+
 SumNorms Backend::norms(const PauliSum& sum) const {
   return on_space(name_, [&](const auto& space) { return coset::norms(space, sum); });
 }
 
-void Backend::with_matrix(const PauliSum& sum, std::size_t qubits,
+void Backend::with_matrix(const ComplexPauliSum& sum, std::size_t qubits,
                           const std::function<void(const HostMatrix&)>& use) const {
   on_space(name_, [&](const auto& space) {
     const auto matrix = to_sparse_matrix(space, sum, qubits);

@@ -1,4 +1,4 @@
-// All that the command needs from Kokkos, behind an interface that does not include it.
+// All that the command and the Python package need from Kokkos, behind an interface that does not include it.
 #pragma once
 
 #include <coset/simulation/commuting_groups.hpp>
@@ -10,6 +10,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace coset::command {
@@ -33,6 +34,12 @@ class Backend {
   Backend& operator=(const Backend&) = delete;
   ~Backend();
 
+  /// Makes later calls run on another of `built_backends()`. The number of threads stays.
+  void select(std::string name) { name_ = std::move(name); }
+
+  /// Those of the host.
+  int threads() const;
+
   /// Such as "openmp, 8 threads".
   std::string description() const;
 
@@ -45,13 +52,17 @@ class Backend {
                                const PropagateOptions& options) const;
   std::vector<PauliSum> commuting_groups(const PauliSum& sum, Commutation commutation = Commutation::general) const;
   PauliSum merge_terms(const PauliSum& sum) const;
-  ComplexPauliSum multiply(const PauliSum& left, const PauliSum& right) const;
-  ComplexPauliSum commutator(const PauliSum& left, const PauliSum& right) const;
+  ComplexPauliSum merge_terms(const ComplexPauliSum& sum) const;
+  ComplexPauliSum multiply(const ComplexPauliSum& left, const ComplexPauliSum& right) const;
+  ComplexPauliSum commutator(const ComplexPauliSum& left, const ComplexPauliSum& right) const;
   double overlap(const PauliSum& left, const PauliSum& right) const;
+  std::complex<double> overlap(const ComplexPauliSum& left, const ComplexPauliSum& right) const;
   SumNorms norms(const PauliSum& sum) const;
+  SumNorms norms(const ComplexPauliSum& sum) const;
 
   /// Calls `use` with the matrix of `sum`.
-  void with_matrix(const PauliSum& sum, std::size_t qubits, const std::function<void(const HostMatrix&)>& use) const;
+  void with_matrix(const ComplexPauliSum& sum, std::size_t qubits,
+                   const std::function<void(const HostMatrix&)>& use) const;
 
  private:
   std::string name_;
