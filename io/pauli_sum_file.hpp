@@ -23,6 +23,8 @@ struct ReadPauliSumOptions {
   std::optional<QubitOrder> qubit_order = {};
   /// Called with "SOURCE:LINE:COLUMN: CAUSE" for each thing that may not have been read as its author meant it.
   std::function<void(const std::string&)> on_warning = {};
+  /// Whether a dense label must have a letter for each of `qubits`. Otherwise a shorter one is for the first qubits.
+  bool whole_labels = false;
 };
 
 /// Reads a sum in any of the formats of docs/formats.md, which it recognizes from the content. Of a result file, it

@@ -164,6 +164,10 @@ void Terms::add_label(std::string_view label, std::size_t offset) {
     source_.fail(offset, "the label " + in_quotes(label) + " is for " + counted(label.size(), "qubit") +
                              ", but those before it are for " + with_commas(label_length_));
   }
+  if (options_.whole_labels && options_.qubits && label.size() != *options_.qubits) {
+    source_.fail(offset, "the label " + in_quotes(label) + " is for " + counted(label.size(), "qubit") +
+                             ", but the circuit has " + with_commas(*options_.qubits));
+  }
   const bool is_reversed = (options_.qubit_order ? options_.qubit_order : own_order_) == QubitOrder::right;
   for (std::size_t qubit = 0; qubit < label.size(); ++qubit) {
     const Pauli pauli = pauli_in_label(label[is_reversed ? label.size() - 1 - qubit : qubit]);
