@@ -1,0 +1,52 @@
+// The private module `coset._core`. It passes the library's types through as they are; the package in ../coset has the
+// checks, the conversions and the documentation, and _core.pyi lists what is here.
+//
+// Calls that take the `Backend` or touch HDF5 are made on one thread only; see _engine.py.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <command/backend.hpp>
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace coset::python {
+
+namespace nb = nanobind;
+using command::Backend;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+template <class T>
+using InputArray = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+template <class T>
+using OutputArray = nb::ndarray<nb::numpy, T, nb::ndim<1>>;
+
+/// A NumPy array that owns `items`. Needs the GIL.
+template <class T>
+OutputArray<T> to_array(std::vector<T> items) {
+  auto kept = std::make_unique<std::vector<T>>(std::move(items));
+  const nb::capsule owner(kept.get(), [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
+  std::vector<T>& owned = *kept.release();
+  return OutputArray<T>(owned.data(), {owned.size()}, owner);
+}
+
+void bind_sums(nb::module_& module, nb::class_<Backend>& backend);
+void bind_circuits(nb::module_& module);
+void bind_runs(nb::module_& module, nb::class_<Backend>& backend);
+
+}  // namespace coset::python

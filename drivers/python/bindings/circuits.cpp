@@ -1,0 +1,172 @@
+// Circuits are bound as the readers' Program, which also knows its definitions and the qubits that a reader added.
+
+#include <coset/io/circuits/readers.hpp>
+#include <coset/io/noise/placement.hpp>
+#include <coset/simulation/trotter.hpp>
+
+#include "bindings.hpp"
+
+namespace coset::python {
+namespace {
+
+using detail::Program;
+using Qubits = std::vector<Qubit>;
+
+/// Binds a member of Circuit, and drops the reference that it returns.
+template <class... Arguments>
+auto on_circuit(Circuit& (Circuit::*member)(Arguments...)) {
+  return [member](Program& program, Arguments... arguments) { (program.circuit.*member)(arguments...); };
+}
+
+/// The gate takes all the angles of its body, in their order. A call is a name or an axis, qubits and a count of
+/// angles.
+void define_gate(Program& program, const std::string& name, std::size_t qubits,
+                 const std::vector<std::tuple<std::string, std::string, Qubits, std::size_t>>& calls) {
+  GateDefinition definition{name, {.qubits = qubits}, {}};
+  for (const auto& [gate, axis, targets, angles] : calls) {
+    GateCall& call = definition.body.emplace_back(GateCall{gate, targets});
+    while (call.angles.size() < angles) call.angles.push_back(Expression::parameter(definition.signature.angles++));
+    const PauliString string(axis);
+    for (const auto [qubit, pauli] : string.factors()) {
+      call.qubits.push_back(qubit);
+      call.axis.push_back(pauli);
+    }
+  }
+  program.define(definition);
+}
+
+/// Returns the warnings beside the circuit.
+auto read_any_circuit(const std::optional<std::filesystem::path>& file, std::string text, const NoiseModel& noise,
+                      const std::map<std::string, double>& parameters, std::vector<std::string> detectors) {
+  std::pair<Program, std::vector<std::string>> result;
+  const ReadCircuitOptions options{
+      noise, {parameters.begin(), parameters.end()}, std::move(detectors), [&](const std::string& warning) {
+        result.second.push_back(warning);
+      }};
+  result.first = file ? detail::read_program(*file, options)
+                      : detail::read_program(detail::CircuitSource{{"<text>", std::move(text)}}, options);
+  return result;
+}
+
+/// Returns a warning for each part of the model that none of the circuits uses.
+std::vector<std::string> add_noise_model(const NoiseModel& model, const std::vector<Program*>& circuits) {
+  std::vector<Program> programs;
+  programs.reserve(circuits.size());
+  for (const Program* circuit : circuits) programs.push_back(*circuit);
+  detail::add_noise_rules(model, programs);
+  std::vector<std::string> warnings = detail::unused_noise(model, programs);
+  for (std::size_t i = 0; i < circuits.size(); ++i) *circuits[i] = std::move(programs[i]);
+  return warnings;
+}
+
+Program program_of(Circuit circuit) {
+  Program program;
+  program.circuit = std::move(circuit);
+  return program;
+}
+
+void bind_expression(nb::module_& module) {
+  using Unary = Expression::Unary;
+  using Binary = Expression::Binary;
+  nb::enum_<Unary> unary(module, "Unary");
+  unary.value("negate", Unary::negate).value("sin", Unary::sin).value("cos", Unary::cos).value("tan", Unary::tan);
+  unary.value("asin", Unary::asin).value("acos", Unary::acos).value("atan", Unary::atan);
+  unary.value("exp", Unary::exp).value("ln", Unary::ln).value("sqrt", Unary::sqrt);
+  nb::enum_<Binary> binary(module, "Binary");
+  binary.value("add", Binary::add).value("subtract", Binary::subtract).value("multiply", Binary::multiply);
+  binary.value("divide", Binary::divide).value("power", Binary::power);
+  nb::class_<Expression>(module, "Expression")
+      .def(nb::init<double>())
+      .def(nb::init<Unary, Expression>())
+      .def(nb::init<Binary, Expression, const Expression&>())
+      .def_static("parameter", &Expression::parameter);
+}
+
+void bind_noise(nb::module_& module) {
+  nb::class_<Channel>(module, "Channel")
+      .def_static("unitary", &Channel::unitary)
+      .def_static("kraus", &Channel::kraus)
+      .def_static("transfer_matrix", &Channel::transfer_matrix)
+      .def_static("pauli", &Channel::pauli)
+      .def_static("pauli_lindblad", &Channel::pauli_lindblad)
+      .def_static("depolarizing", &Channel::depolarizing)
+      .def_static("dephasing", &Channel::dephasing)
+      .def_static("amplitude_damping", &Channel::amplitude_damping)
+      .def("qubits", &Channel::qubits);
+  nb::class_<NoiseModel>(module, "NoiseModel").def(nb::init<>()).def("add_to", add_noise_model);
+  module.def("read_noise_model", read_noise_model).def("parse_noise_model", parse_noise_model);
+}
+
+void bind_gates(nb::class_<Program>& type) {
+  type.def("add", on_circuit<std::string_view, const Qubits&, const std::vector<double>&>(&Circuit::add))
+      .def("add", [](Program& self, std::string_view name, const Qubits& qubits,
+                     const std::vector<Expression>& angles) { self.circuit.add(name, qubits, angles); })
+      .def("rotate",
+           [](Program& self, std::string_view axis, double angle) { self.circuit.rotate(PauliString(axis), angle); })
+      .def("rotate", [](Program& self, std::string_view axis,
+                        const Expression& angle) { self.circuit.rotate(PauliString(axis), angle); })
+      .def("apply", on_circuit(&Circuit::apply))
+      .def("reset", on_circuit(&Circuit::reset))
+      .def("add_bits", on_circuit(&Circuit::add_bits))
+      .def("measure", on_circuit(&Circuit::measure))
+      .def("only_if",
+           [](Program& self, const std::vector<std::pair<std::size_t, bool>>& bits) {
+             std::vector<BitValue> condition;
+             condition.reserve(bits.size());
+             for (const auto& [bit, value] : bits) condition.push_back({bit, value});
+             self.circuit.only_if(condition);
+           })
+      .def("add_noise", [](Program& self, const Channel& channel, const std::vector<std::string>& gates,
+                           std::size_t gate_qubits, const Qubits& on, const Qubits& targets,
+                           bool before) { self.circuit.add_noise({channel, gates, gate_qubits, on, targets, before}); })
+      .def("without_noise", on_circuit(&Circuit::without_noise))
+      .def("define", define_gate);
+}
+
+void bind_parameters(nb::class_<Program>& type) {
+  type.def("add_parameter",
+           [](Program& self, std::string_view name, double value) {
+             self.circuit.add_parameter(name, value);
+             return self.circuit.parameters().size() - 1;
+           })
+      .def("set_parameters",
+           [](Program& self, const InputArray<double>& values) {
+             self.circuit.set_parameters({values.data(), values.size()});
+           })
+      .def("parameters",
+           [](const Program& self) {
+             std::vector<std::pair<std::string, double>> parameters;
+             for (const auto& [name, value] : self.circuit.parameters()) parameters.emplace_back(name, value);
+             return parameters;
+           })
+      .def("has_input", [](const Program& self, const std::string& name) { return self.inputs.contains(name); });
+}
+
+}  // namespace
+
+void bind_circuits(nb::module_& module) {
+  bind_expression(module);
+  bind_noise(module);
+  nb::class_<Program> type(module, "Circuit");
+  type.def("copy", [](const Program& self) { return self; })
+      .def("qubits", &Program::written_qubits)
+      .def_ro("extra_qubits", &Program::extra_qubits)
+      .def("add_extra_qubits",
+           [](Program& self, std::size_t count) {
+             self.circuit.add_qubits(count);
+             self.extra_qubits += count;
+           })
+      .def("size", [](const Program& self) { return self.circuit.size(); })
+      .def("bits", [](const Program& self) { return self.circuit.bits(); });
+  bind_gates(type);
+  bind_parameters(type);
+
+  module.def("empty_circuit", [](std::size_t qubits) { return program_of(Circuit(qubits)); });
+  module.def("trotter_step", [](const PauliSum& hamiltonian, std::size_t qubits, double time, int order) {
+    return program_of(trotter_step(hamiltonian, qubits, time, order));
+  });
+  module.def("read_circuit", read_any_circuit, nb::arg("file").none(), nb::arg("text"), nb::arg("noise"),
+             nb::arg("parameters"), nb::arg("detectors"), WithoutGil());
+}
+
+}  // namespace coset::python

@@ -1,0 +1,84 @@
+"""Pauli propagation: expectation values of quantum circuits on hundreds of qubits.
+
+>>> import coset
+>>> circuit = coset.Circuit(2).add("h", [0]).add("cx", [0, 1])
+>>> coset.expectation(circuit, "Z0 Z1").value
+1.0
+
+`expectation` also takes circuits and operators of Qiskit, Stim and OpenFermion, and files. `coset.qiskit` has an
+EstimatorV2, and `coset.plot` draws results.
+"""
+
+from . import _core, plot
+from ._algebra import (
+    SumNorms,
+    WeightClass,
+    commutator,
+    commuting_groups,
+    merge_terms,
+    multiply,
+    norms,
+    overlap,
+    spectrum,
+    to_sparse_matrix,
+)
+from ._channel import Channel
+from ._circuit import Circuit
+from ._circuit_sources import parse_circuit, read_circuit, trotter_step
+from ._converge import Convergence, converge
+from ._engine import built_backends
+from ._errors import InputError, MemoryBudgetExceeded
+from ._expression import Expression
+from ._options import Options
+from ._pauli_sum import PauliSum
+from ._propagated_sum import PropagatedSum
+from ._result_file import read_result, write_result
+from ._results import GradientResult, Progress, PropagateResult, Result, StepReport
+from ._runs import differentiate, evolve, expectation, expectation_values, propagate
+
+__version__: str = _core.version
+
+__all__ = [
+    "Channel",
+    "Circuit",
+    "Convergence",
+    "Expression",
+    "GradientResult",
+    "InputError",
+    "MemoryBudgetExceeded",
+    "Options",
+    "PauliSum",
+    "Progress",
+    "PropagateResult",
+    "PropagatedSum",
+    "Result",
+    "StepReport",
+    "SumNorms",
+    "WeightClass",
+    "built_backends",
+    "commutator",
+    "commuting_groups",
+    "converge",
+    "differentiate",
+    "evolve",
+    "expectation",
+    "expectation_values",
+    "merge_terms",
+    "multiply",
+    "norms",
+    "overlap",
+    "parse_circuit",
+    "plot",
+    "propagate",
+    "read_circuit",
+    "read_result",
+    "spectrum",
+    "to_sparse_matrix",
+    "trotter_step",
+    "write_result",
+]
+
+# Pickles and tracebacks then use the public names, which stay when a private module moves.
+for _name in __all__:
+    if isinstance(globals()[_name], type):
+        globals()[_name].__module__ = __name__

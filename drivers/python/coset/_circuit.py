@@ -1,0 +1,187 @@
+"""Circuit, Coset's own list of gates."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+from . import _core
+from ._channel import Channel
+from ._checks import MOST_QUBITS, Floats, counted, listed, qubit_list, real, type_name, whole
+from ._expression import Expression, as_expression
+
+
+def _native_channel(channel: Channel) -> _core.Channel:
+    if not isinstance(channel, Channel):
+        raise TypeError(f"the channel must be a coset.Channel, not {type_name(channel)}")
+    return channel._native
+
+
+class Circuit:
+    """Gates in the order that they act on the state. Methods that add to it return it, so that calls can be chained.
+
+    >>> Circuit(8).add("rx", [0], [0.3]).add("cx", [0, 1]).rotate("X0 Y3 Z7", 0.1)
+    <Circuit of 3 gates on 8 qubits>
+    """
+
+    def __init__(self, qubits: int) -> None:
+        self._native = _core.empty_circuit(whole("qubits", qubits, most=MOST_QUBITS))
+        self._name = "<circuit>"  # in a result file
+        self._tokens: set[object] = set()  # see Expression
+        self._detectors: dict[str, int] = {}  # the extra qubit that holds each parity
+        self._is_from_qiskit = False
+        self._has_layout = False  # whether a transpiler has moved its qubits
+
+    @staticmethod
+    def from_qiskit(circuit: Any, *, noise: Any = None) -> "Circuit":
+        """Converts a QuantumCircuit once, for many runs with other `parameters`.
+
+        Args:
+            circuit: Its parameters keep the order of `circuit.parameters`. Later changes to it have no effect.
+            noise: An Aer NoiseModel, whose errors become channels in the circuit.
+        """
+        from .qiskit._conversion import convert
+
+        return convert(circuit, noise)
+
+    @property
+    def qubits(self) -> int:
+        """The number of qubits."""
+        return self._native.qubits()
+
+    @property
+    def bits(self) -> int:
+        """The number of classical bits."""
+        return self._native.bits()
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of the parameters, in the order that values and derivatives have."""
+        return tuple(self._own_values())
+
+    def __len__(self) -> int:
+        return self._native.size()
+
+    def add(self, name: str, qubits: Iterable[int], angles: Iterable[float | Expression] = ()) -> Self:
+        """Appends a built-in gate, such as `add("rzz", [0, 1], [0.3])`. Names mean what they mean in Qiskit."""
+        given = listed("angles", angles)
+        if any(isinstance(angle, Expression) for angle in given):
+            self._native.add(name, self._own_qubits(qubits), [self._own_expression(angle) for angle in given])
+        else:
+            self._native.add(name, self._own_qubits(qubits), [real("an angle", angle) for angle in given])
+        return self
+
+    def rotate(self, axis: str, angle: float | Expression) -> Self:
+        """Appends exp(-i angle axis / 2), where `axis` is a string such as "X0 Y3"."""
+        if self._native.extra_qubits:
+            self._own_qubits(_core.PauliSum.from_strings([axis]).to_arrays()[1].tolist())
+        is_formula = isinstance(angle, Expression)
+        self._native.rotate(axis, self._own_expression(angle) if is_formula else real("the angle", angle))
+        return self
+
+    def add_parameter(self, name: str, value: float) -> Expression:
+        """Adds a parameter for use in angles. It has `value` in each run that is not given another."""
+        position = self._native.add_parameter(name, real(f"the value of {name!r}", value))
+        token = object()
+        self._tokens.add(token)
+        return Expression(_core.Expression.parameter(position), frozenset([token]))
+
+    def apply(self, channel: Channel, qubits: Iterable[int]) -> Self:
+        """Appends a channel."""
+        self._native.apply(_native_channel(channel), self._own_qubits(qubits))
+        return self
+
+    def reset(self, qubit: int) -> Self:
+        """Appends a reset to |0>."""
+        self._native.reset(*self._own_qubits([qubit]))
+        return self
+
+    def add_bits(self, count: int) -> Self:
+        """Adds classical bits. They are 0 at the start of each repeat."""
+        self._native.add_bits(whole("count", count))
+        return self
+
+    def measure(self, qubit: int, bit: int) -> Self:
+        """Appends a measurement in the Z basis. Values are averaged over its outcomes."""
+        self._native.measure(self._own_qubits([qubit])[0], whole("bit", bit))
+        return self
+
+    def only_if(self, condition: Mapping[int, bool]) -> Self:
+        """Makes the last gate act only if these bits have these values: `add("x", [2]).only_if({0: True})`."""
+        pairs = condition.items()
+        self._native.only_if([(whole("a bit", bit), whole("a bit's value", value, 0, 1) == 1) for bit, value in pairs])
+        return self
+
+    def add_noise(
+        self,
+        channel: Channel,
+        *,
+        gates: Iterable[str] = (),
+        gate_qubits: int = 0,
+        on: Iterable[int] = (),
+        targets: Iterable[int] = (),
+        before: bool = False,
+    ) -> Self:
+        """Puts a channel after each gate that matches, whether that is added before or after this call.
+
+        Args:
+            gates: Their names, which may include "rotation", "measure" and "reset". By default, every named gate and
+                rotation that the channel fits.
+            gate_qubits: If not 0, only gates on this many qubits.
+            on: Only gates on just these qubits, in this order.
+            targets: Where the channel acts. By default one on one qubit acts on each of the gate's, and any other on
+                all of them.
+            before: Whether the channel comes before the gate.
+        """
+        self._native.add_noise(
+            _native_channel(channel),
+            listed("gates", gates),
+            whole("gate_qubits", gate_qubits),
+            self._own_qubits(on, "on"),
+            self._own_qubits(targets, "targets"),
+            bool(before),
+        )
+        return self
+
+    def without_noise(self) -> Self:
+        """Keeps all rules of `add_noise` and of a noise file off the last gate."""
+        self._native.without_noise()
+        return self
+
+    def copy(self) -> Self:
+        """A circuit that can be changed apart from this one."""
+        other = object.__new__(type(self))
+        other.__dict__.update(self.__dict__, _native=self._native.copy(), _tokens=set(self._tokens))
+        return other
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("a coset.Circuit cannot be pickled; send what it was made from, and make it again there")
+
+    def __repr__(self) -> str:
+        return f"<Circuit of {counted(len(self), 'gate')} on {counted(self.qubits, 'qubit')}>"
+
+    def _own_qubits(self, qubits: Iterable[int], name: str = "qubits") -> list[int]:
+        numbers = qubit_list(name, qubits)
+        if self._native.extra_qubits and max(numbers, default=0) >= self.qubits:
+            raise ValueError(f"qubit {max(numbers)} is outside the circuit, which has {counted(self.qubits, 'qubit')}")
+        return numbers
+
+    def _own_expression(self, angle: float | Expression) -> _core.Expression:
+        expression = as_expression(angle)
+        if not expression._uses <= self._tokens:
+            raise ValueError("the angle uses a parameter of another circuit")
+        return expression._native
+
+    # A circuit from Qiskit has its own form of these three.
+
+    def _own_values(self) -> dict[str, float]:
+        return dict(self._native.parameters())
+
+    def _set_values(self, values: Floats) -> None:
+        self._native.set_parameters(values)
+
+    def _by_parameter(self, values: Floats, native_gradient: Floats) -> Floats:
+        return native_gradient

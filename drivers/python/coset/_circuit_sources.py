@@ -1,0 +1,136 @@
+"""Makes circuits from files, text, Hamiltonians and the circuits of other packages."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
+
+from . import _core
+from ._checks import MOST_QUBITS, is_instance, listed, real, type_name, whole
+from ._circuit import Circuit
+from ._errors import warn_of_each
+from ._parameters import by_name
+from ._pauli_sum import SumLike
+from ._stim import stim_lines
+from ._sum_sources import read_terms
+
+
+class _ForeignCircuit(Protocol):
+    """Qiskit's QuantumCircuit and Stim's Circuit."""
+
+    @property
+    def num_qubits(self) -> int: ...
+
+
+CircuitLike: TypeAlias = Circuit | str | os.PathLike[str] | _ForeignCircuit
+NoiseFile: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+
+
+def is_aer_model(noise: object) -> bool:
+    return is_instance(noise, "qiskit_aer.noise", "NoiseModel")
+
+
+def load_noise(noise: object) -> _core.NoiseModel:
+    if noise is None:
+        return _core.NoiseModel()
+    if isinstance(noise, str | os.PathLike):
+        return _core.read_noise_model(noise)
+    if isinstance(noise, Mapping):
+        return _core.parse_noise_model(json.dumps(noise))
+    raise TypeError(f"noise must be a noise file, a dict with its content or an Aer NoiseModel, not {type_name(noise)}")
+
+
+def _read(
+    file: str | os.PathLike[str] | None,
+    text: str,
+    noise: _core.NoiseModel,
+    parameters: dict[str, float],
+    detectors: Sequence[str],
+) -> Circuit:
+    circuit = Circuit(0)
+    circuit._native, warnings = _core.read_circuit(file, text, noise, parameters, detectors)
+    warn_of_each(warnings)
+    circuit._name = "<text>" if file is None else os.fspath(file)
+    first = circuit.qubits + circuit._native.extra_qubits - len(detectors)
+    circuit._detectors = {name: first + place for place, name in enumerate(detectors)}
+    return circuit
+
+
+def load_circuit(
+    source: object, role: str, noise: Any, parameters: dict[str, float], detectors: Sequence[str] = ()
+) -> Circuit:
+    """A circuit that the caller may change. It has the errors of an Aer model, but only the opaque gates of another."""
+    if is_instance(source, "qiskit.circuit", "QuantumCircuit"):
+        return Circuit.from_qiskit(source, noise=noise if is_aer_model(noise) else None)
+    if is_aer_model(noise):
+        raise TypeError(
+            f"an Aer NoiseModel needs a QuantumCircuit, but {role} is {type_name(source)}; "
+            "to convert both once, use Circuit.from_qiskit(circuit, noise=model)"
+        )
+    if isinstance(source, Circuit):
+        return source.copy()
+    if is_instance(source, "stim", "Circuit"):
+        return _read(None, "\n".join(["TICK", *stim_lines(source)]), noise, parameters, detectors)
+    if isinstance(source, str) and ("\n" in source or ";" in source) and not os.path.exists(source):
+        return _read(None, source, noise, parameters, detectors)
+    if isinstance(source, str | os.PathLike):
+        return _read(source, "", noise, parameters, detectors)
+    raise TypeError(f"{role} must be a circuit of Coset, Qiskit or Stim, or a file, not {type_name(source)}")
+
+
+def _read_whole(
+    file: str | os.PathLike[str] | None,
+    text: str,
+    noise: NoiseFile | None,
+    parameters: Mapping[str, float] | None,
+    detectors: Iterable[str],
+) -> Circuit:
+    if is_aer_model(noise):
+        raise TypeError("an Aer NoiseModel needs a QuantumCircuit; load the file with Qiskit, and use from_qiskit")
+    model, values = load_noise(noise), by_name(parameters or {})
+    circuit = _read(file, text, model, values, listed("detectors", detectors))
+    for name in values:
+        if not circuit._native.has_input(name):
+            raise ValueError(f"{circuit._name} has no input {name!r}")
+    if noise is not None:
+        warn_of_each(model.add_to([circuit._native]))
+    return circuit
+
+
+def read_circuit(
+    file: str | os.PathLike[str],
+    *,
+    noise: NoiseFile | None = None,
+    parameters: Mapping[str, float] | None = None,
+    detectors: Iterable[str] = (),
+) -> Circuit:
+    """Reads OpenQASM 2, OpenQASM 3 or Stim's format once, for many runs. Raises InputError.
+
+    Args:
+        noise: A noise file, or a dict with its content.
+        parameters: A value for each `input` of OpenQASM 3. Real ones become the circuit's parameters.
+        detectors: Those detectors and logical observables of a Stim circuit, such as "D3" and "L0", that will be
+            given as observables.
+    """
+    return _read_whole(file, "", noise, parameters, detectors)
+
+
+def parse_circuit(
+    text: str,
+    *,
+    noise: NoiseFile | None = None,
+    parameters: Mapping[str, float] | None = None,
+    detectors: Iterable[str] = (),
+) -> Circuit:
+    """`read_circuit` for a text."""
+    return _read_whole(None, text, noise, parameters, detectors)
+
+
+def trotter_step(hamiltonian: SumLike, qubits: int, time: float, order: int = 2) -> Circuit:
+    """One step of a product formula of order 1, 2 or 4 for exp(-i time hamiltonian). The terms act in their order."""
+    width = whole("qubits", qubits, most=MOST_QUBITS)
+    terms = read_terms(hamiltonian, "the Hamiltonian", None, width).to_real("the Hamiltonian")
+    circuit = Circuit(0)
+    circuit._native = _core.trotter_step(terms, width, real("time", time), whole("order", order, 1, 4))
+    circuit._name = "<Trotter step>"
+    return circuit

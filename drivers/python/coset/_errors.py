@@ -1,0 +1,56 @@
+"""The package's exceptions and warnings."""
+
+import inspect
+import re
+import warnings
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._results import StepReport
+
+
+def _with_keywords(message: str) -> str:
+    """Spells the command's flags in a reader's message as the keywords here."""
+    message = re.sub(r"--qubit-order (left|right)", r"qubit_order='\1'", message)
+    return re.sub(r"--set ([^\s=]+)=VALUE", r"parameters={'\1': VALUE}", message)
+
+
+class InputError(ValueError):
+    """A file or text that cannot be read. The message starts with its place.
+
+    `line` and `column` count from 1, and are 0 if the fault has no one place.
+    """
+
+    def __init__(self, message: str, line: int = 0, column: int = 0) -> None:
+        super().__init__(_with_keywords(message))
+        self.line = line
+        self.column = column
+
+
+class MemoryBudgetExceeded(MemoryError):
+    """The sum outgrew the memory budget.
+
+    `steps` has the repeats that were finished, and the whole run is expected to fit at `suggested_cutoff`.
+    """
+
+    def __init__(self, message: str, suggested_cutoff: float, steps: tuple["StepReport", ...] = ()) -> None:
+        super().__init__(message)
+        self.suggested_cutoff = suggested_cutoff
+        self.steps = steps
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.suggested_cutoff, self.steps)
+
+
+def warn(message: str) -> None:
+    """Warns at the caller's line, the first outside this package."""
+    level, frame = 1, inspect.currentframe()
+    while frame is not None and frame.f_globals.get("__package__") in ("coset", "coset.qiskit"):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(_with_keywords(message), stacklevel=level)
+
+
+def warn_of_each(messages: Iterable[str]) -> None:
+    for message in messages:
+        warn(message)

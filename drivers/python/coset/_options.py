@@ -1,0 +1,156 @@
+"""The keywords that runs share."""
+
+import difflib
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, TypedDict
+
+import numpy.typing as npt
+
+from . import _core
+from ._checks import QubitOrder, is_instance, real, type_name, whole
+from ._circuit_sources import CircuitLike
+from ._pauli_sum import SumLike
+from ._results import Progress, StepReport
+from ._state import StateLike
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `expectation`, `expectation_values`, `propagate`, `differentiate`, `evolve` and `converge`.
+
+    Attributes:
+        cutoff: After each gate, terms with |coefficient| <= cutoff are dropped. The default is 1e-12.
+        max_weight: After each gate, terms that act on more qubits than this are dropped.
+        max_terms: Only this many terms, the largest, are kept at each interval and at the end of each repeat.
+        max_terms_interval: That interval, in gates that can add terms. The default is 16.
+        repeat: How many times the circuit is applied. `steps` of the result has a report for each.
+        parameters: A value for each of `circuit.parameters` in their order, or a dict by name or by Qiskit's Parameter.
+        state: The state to start from: one of the labels "01+-rl" for each qubit, Bloch vectors of the shape
+            (qubits, 3), or a file of them. The default is all 0.
+        ones: In place of `state`, the qubits that start as 1.
+        qubit_order: The end of each dense label in this call, such as "XIZ" or the state "011", that is qubit 0.
+            Qiskit's is "right". A state has it on the left by default, except beside Qiskit's objects.
+        prepare: A circuit that is applied once to the state, before anything else.
+        noise: An Aer NoiseModel, a noise file, or a dict with the content of one.
+        overlap: After each repeat, `overlaps` of the result gets c times the sum's coefficient of P, for each term
+            c P of this sum.
+        direction: With "schrodinger", the sum is a density operator and goes from the first gate to the last.
+        dense_gates: Whether each defined gate on one or two qubits is applied as one matrix.
+        reorder: Whether gates move into layers. That speeds up transpiled circuits, and changes what is truncated.
+        memory_budget: The most bytes for terms and scratch, as a number or like "8G". The default is
+            COSET_MEMORY_BUDGET, or else 80% of what is free.
+        raise_cutoff: Whether a run that reaches the budget raises its cutoff and goes on.
+        checkpoint: An HDF5 file that the run is saved to as it goes, and on Ctrl-C.
+        checkpoint_every: The seconds between two saves. The default is 600.
+        resume: Whether the run goes on from that file if there is one.
+        backend: One of `built_backends()`, by default the first.
+        threads: The number of host threads. The first call that computes fixes it for the process.
+        communicator: An mpi4py communicator, whose ranks share the sum. All make the same call and get the same result.
+        exchange: How they take it through a window of gates: "automatic", "regroup" or "export_rows".
+        premerge: Whether a rank sums the rows for one string before it exports them. The default is True.
+        progress: Whether a long run shows a bar. By default it does in a terminal or a notebook.
+        on_step: Is called with the report of each repeat, on the calling thread. An exception from it ends the run.
+        on_progress: Is called in the same way, up to ten times a second.
+    """
+
+    cutoff: float
+    max_weight: int | None
+    max_terms: int | None
+    max_terms_interval: int
+    repeat: int
+    parameters: "Mapping[Any, Any] | npt.ArrayLike | None"
+    state: "StateLike | None"
+    ones: Iterable[int] | None
+    qubit_order: QubitOrder | None
+    prepare: CircuitLike | None
+    noise: Any
+    overlap: SumLike | None
+    direction: Literal["heisenberg", "schrodinger"]
+    dense_gates: bool
+    reorder: bool
+    memory_budget: int | str | None
+    raise_cutoff: bool
+    checkpoint: str | os.PathLike[str] | None
+    checkpoint_every: float
+    resume: bool
+    backend: str | None
+    threads: int | None
+    communicator: Any
+    exchange: Literal["automatic", "regroup", "export_rows"]
+    premerge: bool
+    progress: bool | None
+    on_step: Callable[[StepReport], object] | None
+    on_progress: Callable[[Progress], object] | None
+
+
+# Those that the library's options hold as they are.
+_WHOLE_NUMBERS = {"repeat": 1, "max_weight": 0, "max_terms": 1, "max_terms_interval": 1}  # with the least of each
+_SWITCHES = ("dense_gates", "reorder", "raise_cutoff")
+PLAIN_OPTIONS = ("cutoff", "memory_budget", *_WHOLE_NUMBERS, *_SWITCHES)
+
+
+def check_keywords(function: str, options: Mapping[str, Any], without: Iterable[str] = ()) -> None:
+    known = Options.__annotations__.keys()
+    for name in options.keys() - known:
+        near = difflib.get_close_matches(name, known, 1)
+        raise TypeError(f"{function} has no keyword {name!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
+    for name in without:
+        if options.get(name) is not None:
+            raise TypeError(f"{function} cannot be combined with {name}")
+    if options.get("checkpoint") is None and (options.get("resume") or options.get("checkpoint_every") is not None):
+        raise ValueError("resume and checkpoint_every need a checkpoint")
+
+
+def switch(options: Mapping[str, Any], name: str) -> bool:
+    value = options.get(name)
+    if value not in (None, True, False):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def _size(name: str, value: int | str) -> int:
+    if not isinstance(value, str):
+        return whole(name, value, 1)
+    found = re.fullmatch(r"(\d+\.?\d*(?:e\d+)?) *(?:([kmgt])(?:i?b)?|b)?", value.lower())
+    if found is None:
+        raise ValueError(f"{name} must be a size such as '200M' or '8G', not {value!r}")
+    return whole(name, int(float(found[1]) * 1024 ** " kmgt".index(found[2] or " ")), 1)
+
+
+def native_options(options: Mapping[str, Any]) -> _core.Options:
+    """All but the state and the preparation."""
+    native = _core.Options()
+    if options.get("cutoff") is not None:
+        native.cutoff = real("cutoff", options["cutoff"])
+    for name, least in _WHOLE_NUMBERS.items():
+        if options.get(name) is not None:
+            setattr(native, name, whole(name, options[name], least))
+    for name in (*_SWITCHES, "premerge"):
+        if options.get(name) is not None:
+            setattr(native, name, switch(options, name))
+    if options.get("memory_budget") is not None:
+        native.memory_budget = _size("memory_budget", options["memory_budget"])
+    for name, choices in (("direction", _core.Direction.__members__), ("exchange", _core.Exchange.__members__)):
+        if (choice := options.get(name)) is not None:
+            if choice not in choices:
+                raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {choice!r}")
+            setattr(native, name, choices[choice])
+    if options.get("communicator") is not None:
+        native.set_communicator(_fortran_handle(options["communicator"]))
+    return native
+
+
+def _fortran_handle(communicator: Any) -> int:
+    if not is_instance(communicator, "mpi4py.MPI", "Comm"):
+        raise TypeError(f"communicator must be one of mpi4py, such as MPI.COMM_WORLD, not {type_name(communicator)}")
+    mpi = sys.modules["mpi4py.MPI"]
+    if mpi.Is_initialized() and not mpi.Is_finalized() and mpi.Query_thread() < mpi.THREAD_MULTIPLE:
+        raise RuntimeError("Coset calls MPI from a thread of its own, so MPI must run with THREAD_MULTIPLE")
+    return int(communicator.py2f())
+
+
+def add_default_budget(native: _core.Options) -> None:
+    if native.memory_budget is None and (size := os.environ.get("COSET_MEMORY_BUDGET")):
+        native.memory_budget = _size("COSET_MEMORY_BUDGET", size)

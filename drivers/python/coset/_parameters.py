@@ -1,0 +1,78 @@
+"""Matches the values that a run is given with the parameters of its circuits."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ._checks import Floats, counted, is_instance, listed, real
+from ._circuit import Circuit
+
+
+def by_name(given: Mapping[Any, Any]) -> dict[str, float]:
+    """Keys are names, or Qiskit's Parameter or ParameterVector."""
+    named: dict[str, float] = {}
+    for key, value in given.items():
+        pairs = [(key, value)]
+        if is_instance(key, "qiskit.circuit", "ParameterVector"):
+            values = listed(f"the values of {key.name!r}", value)
+            if len(values) != len(key):
+                raise ValueError(f"{key.name!r} has {counted(len(key), 'parameter')}, but got {len(values)} values")
+            pairs = list(zip(key, values, strict=True))
+        for parameter, number in pairs:
+            name = str(getattr(parameter, "name", parameter))
+            if name in named:
+                raise ValueError(f"parameters gives {name!r} twice")
+            named[name] = real(f"the parameter {name!r}", number)
+    return named
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names[:4])) + (f" and {len(names) - 4:,} more" if len(names) > 4 else "")
+
+
+class Binding:
+    """Sets the parameters of the circuits of one run. A name that both have is one parameter."""
+
+    def __init__(self, circuits: Sequence[Circuit], given: Any) -> None:
+        """`given` is a dict by name, or a value for each parameter."""
+        self._circuits = circuits
+        self.names = tuple(dict.fromkeys(name for circuit in circuits for name in circuit.parameters))
+        place = {name: position for position, name in enumerate(self.names)}
+        self._places = [np.array([place[name] for name in circuit.parameters], np.intp) for circuit in circuits]
+        self._values = self._named(given) if isinstance(given, dict) else self._ordered(given)
+        for circuit, places in zip(circuits, self._places, strict=True):
+            circuit._set_values(self._values[places])
+
+    def _ordered(self, given: Any) -> Floats:
+        values = np.asarray(given)
+        if values.dtype.kind not in "iuf" or values.ndim != 1:
+            raise TypeError("parameters must be a dict, or a list with a real number for each parameter")
+        if len(values) != len(self.names):
+            raise ValueError(
+                f"the circuit has {counted(len(self.names), 'parameter')}, but got {counted(len(values), 'value')}"
+            )
+        if not np.isfinite(values).all():
+            raise ValueError(f"the parameter {self.names[np.argmin(np.isfinite(values))]!r} must be a finite number")
+        return values.astype(np.float64)
+
+    def _named(self, given: dict[str, float]) -> Floats:
+        if unknown := sorted(given.keys() - self.names):
+            raise ValueError(f"the circuit has no parameter {_some(unknown)}")
+        values = dict(given)
+        for circuit in self._circuits:
+            for name, value in circuit._own_values().items():
+                if name not in given and values.setdefault(name, value) != value:
+                    raise ValueError(f"the circuit and its preparation have different values of {name!r}; give one")
+        if missing := [name for name in self.names if name not in values]:
+            raise ValueError(f"there is no value for {_some(missing)}; give parameters=[...] or parameters={{...}}")
+        return np.array([values[name] for name in self.names], np.float64)
+
+    def gradient(self, native_gradient: Sequence[float]) -> Floats:
+        """The derivatives by `names`, from those by the parameters of the native circuits."""
+        gradient, start = np.zeros(len(self.names)), 0
+        for circuit, places in zip(self._circuits, self._places, strict=True):
+            end = start + len(circuit._native.parameters())
+            gradient[places] += circuit._by_parameter(self._values[places], np.array(native_gradient[start:end]))
+            start = end
+        return gradient

@@ -1,0 +1,186 @@
+"""PauliSum, a sum in host memory."""
+
+import numbers
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from ._checks import QubitOrder, counted, whole
+from ._engine import engine
+from ._sum_sources import read_terms
+from ._terms import Terms
+
+_SHOWN_TERMS = 6
+
+
+class _HasWidth(Protocol):
+    """Qiskit's SparsePauliOp, Pauli and SparseObservable."""
+
+    @property
+    def num_qubits(self) -> Any: ...
+
+
+class _HasTerms(Protocol):
+    """OpenFermion's QubitOperator."""
+
+    @property
+    def terms(self) -> Any: ...
+
+
+class _HasSign(Protocol):
+    """Stim's PauliString."""
+
+    @property
+    def sign(self) -> complex: ...
+
+
+class _OwnSum(Protocol):
+    """PauliSum and PropagatedSum."""
+
+    @property
+    def _terms(self) -> Terms: ...
+
+
+_Pairs: TypeAlias = Mapping[str, complex] | Sequence[tuple[str, complex]]
+SumLike: TypeAlias = _OwnSum | str | os.PathLike[str] | _Pairs | _HasWidth | _HasTerms | _HasSign
+
+
+class PauliSum:
+    """A linear combination of Pauli strings, with real or complex coefficients. It never changes.
+
+    Terms keep their order, and a string may appear more than once. `+`, `-` and a product with a number work term by
+    term and merge nothing; `a @ b` is `multiply(a, b)`.
+
+    >>> PauliSum("0.5 X0 Y3 - 2 Z1") + PauliSum({"Z1": 1j})
+    PauliSum([('X0 Y3', (0.5+0j)), ('Z1', (-2+0j)), ('Z1', 1j)])
+
+    Args:
+        source: Text, a file, a dict or a list of strings and coefficients, a PropagatedSum, Qiskit's SparsePauliOp,
+            Pauli or SparseObservable, OpenFermion's QubitOperator, or Stim's PauliString. Every function that takes a
+            sum takes these too.
+        qubit_order: The end of a dense label such as "XIZ" that is qubit 0. Qiskit's is "right".
+    """
+
+    __array_ufunc__ = None  # so that a NumPy number times a sum is a sum
+
+    def __init__(self, source: SumLike = (), *, qubit_order: QubitOrder | None = None) -> None:
+        self._terms = read_terms(source, "the sum", qubit_order)
+
+    @staticmethod
+    def _of(terms: Terms) -> "PauliSum":
+        made = PauliSum.__new__(PauliSum)
+        made._terms = terms
+        return made
+
+    @staticmethod
+    def from_arrays(x: npt.ArrayLike, z: npt.ArrayLike, coefficients: npt.ArrayLike) -> "PauliSum":
+        """The reverse of `to_arrays`."""
+        x_bits, z_bits = np.asarray(x), np.asarray(z)
+        if x_bits.ndim != 2 or x_bits.shape != z_bits.shape:
+            raise ValueError(f"x and z must both have the shape (terms, qubits), not {x_bits.shape} and {z_bits.shape}")
+        if any(bits.dtype != bool and not np.isin(bits, (0, 1)).all() for bits in (x_bits, z_bits)):
+            raise ValueError("x and z must hold one bit in each entry")
+        return PauliSum._of(Terms.of_bits(x_bits.astype(bool), z_bits.astype(bool), coefficients))
+
+    @property
+    def qubits(self) -> int:
+        """One more than the highest qubit that a term acts on."""
+        return self._terms.reach()
+
+    @property
+    def strings(self) -> list[str]:
+        """The string of each term, such as "X0 Y3", or "I" for the identity."""
+        return self._terms.strings()
+
+    @property
+    def coefficients(self) -> npt.NDArray[Any]:
+        """A read-only array: of float64 if all are real, and of complex128 otherwise."""
+        view = self._terms.coefficients.view()
+        view.flags.writeable = False
+        return view
+
+    def real(self) -> "PauliSum":
+        """The real sum A for which this is A + iB, without its zeros."""
+        return self._without_zeros(self.coefficients.real)
+
+    def imag(self) -> "PauliSum":
+        """The real sum B for which this is A + iB, without its zeros."""
+        return self._without_zeros(self.coefficients.imag)
+
+    def adjoint(self) -> "PauliSum":
+        """The Hermitian conjugate."""
+        return PauliSum._of(self._terms.with_coefficients(self.coefficients.conj()))
+
+    def _without_zeros(self, coefficients: npt.NDArray[np.float64]) -> "PauliSum":
+        return PauliSum._of(self._terms.with_coefficients(coefficients).where(coefficients != 0))
+
+    def to_arrays(
+        self, qubits: int | None = None
+    ) -> tuple[npt.NDArray[np.bool_], npt.NDArray[np.bool_], npt.NDArray[Any]]:
+        """`x`, `z` and the coefficients.
+
+        `x[t, q]` alone means that term t has X on qubit q, `z[t, q]` alone means Z, and both mean Y, with no phase.
+        """
+        width = self.qubits if qubits is None else whole("qubits", qubits, self.qubits)
+        paulis = np.zeros((len(self), width), np.uint8)
+        paulis[np.repeat(np.arange(len(self)), self._terms.weights()), self._terms.qubits] = self._terms.paulis
+        return paulis & 1 != 0, paulis & 2 != 0, self.coefficients.copy()
+
+    def to_qiskit(self, qubits: int | None = None) -> Any:
+        """A SparsePauliOp on `qubits` qubits, by default those up to the last that the sum acts on."""
+        from qiskit.quantum_info import PauliList, SparsePauliOp
+
+        x, z, coefficients = (self if len(self) else PauliSum({"I": 0})).to_arrays(qubits)
+        return SparsePauliOp(PauliList.from_symplectic(z, x), coefficients)
+
+    def __len__(self) -> int:
+        return len(self._terms.ends)
+
+    def __iter__(self) -> Iterator[tuple[str, complex]]:
+        """Each term's string and coefficient."""
+        return zip(self.strings, self.coefficients.tolist(), strict=True)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether both hold the same terms in the same order."""
+        if not isinstance(other, PauliSum):
+            return NotImplemented
+        return all(map(np.array_equal, self._terms, other._terms))
+
+    def __add__(self, other: "PauliSum") -> "PauliSum":
+        if not isinstance(other, PauliSum):
+            return NotImplemented
+        return PauliSum._of(self._terms.followed_by(other._terms))
+
+    def __sub__(self, other: "PauliSum") -> "PauliSum":
+        return self + -other if isinstance(other, PauliSum) else NotImplemented
+
+    def __neg__(self) -> "PauliSum":
+        return self * -1
+
+    def __mul__(self, factor: complex) -> "PauliSum":
+        if not isinstance(factor, numbers.Complex):
+            return NotImplemented
+        return PauliSum._of(self._terms.with_coefficients(self.coefficients * factor))
+
+    __rmul__ = __mul__
+
+    def __matmul__(self, other: "PauliSum") -> "PauliSum":
+        if not isinstance(other, PauliSum):
+            return NotImplemented
+        left, right = self._terms.to_complex(), other._terms.to_complex()
+        return PauliSum._of(Terms.of_native(engine.compute(lambda backend: backend.multiply(left, right))))
+
+    def __repr__(self) -> str:
+        shown = list(PauliSum._of(self._terms.where(np.arange(len(self)) < _SHOWN_TERMS)))
+        if len(shown) == len(self):
+            return f"PauliSum({shown})"
+        return f"<PauliSum of {counted(len(self), 'term')}: {', '.join(map(str, shown))}, ...>"
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return tuple(self._terms)
+
+    def __setstate__(self, arrays: tuple[Any, ...]) -> None:
+        self._terms = Terms(*arrays)

@@ -1,0 +1,98 @@
+"""PropagatedSum, the sum of a run in the memory where it was computed."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._checks import Floats, QubitOrder, counted
+from ._engine import Stored, engine
+from ._pauli_sum import PauliSum, SumLike
+from ._state import StateLike, start_vectors
+from ._sum_sources import read_terms
+from ._terms import Terms
+
+T = TypeVar("T")
+
+
+class PropagatedSum:
+    """The sum of a run, in the memory where it was computed, such as a GPU's.
+
+    `l2_norm`, `expectation`, `overlaps` and `overlap` run there. The other methods, and pickling, copy all terms to
+    the host, the largest first.
+    """
+
+    def __init__(self, terms: Stored | PauliSum, size: int, qubits: int, is_from_qiskit: bool = False) -> None:
+        self._held = terms  # a sum from a file or a pickle stays on the host until it is asked something
+        self._size = size
+        self._qubits = qubits
+        self._is_from_qiskit = is_from_qiskit
+
+    def __len__(self) -> int:
+        return self._size
+
+    def l2_norm(self) -> float:
+        """The root of the sum of the squared coefficients."""
+        return self._ask(lambda native: native.l2_norm())
+
+    def expectation(
+        self,
+        state: "StateLike | None" = None,
+        *,
+        ones: Iterable[int] | None = None,
+        qubit_order: QubitOrder | None = None,
+    ) -> float:
+        """The value in another product state. The arguments are as in `Options`."""
+        vectors = start_vectors(state, ones, qubit_order, self._is_from_qiskit, self._qubits)
+        native_state = _core.ProductState.from_vectors(vectors)
+        return self._ask(lambda native: native.expectation(native_state))
+
+    def overlaps(self, strings: SumLike) -> Floats:
+        """For each term c P of `strings`, c times this sum's coefficient of P."""
+        terms = read_terms(strings, "the strings", None, self._qubits).to_real("the strings")
+        return np.array(self._ask(lambda native: native.overlaps(terms)))
+
+    def overlap(self, other: SumLike) -> float:
+        """The sum of `overlaps(other)`: Tr(A B) / 2^n."""
+        terms = read_terms(other, "the other sum", None, self._qubits).to_real("the other sum")
+        return self._ask(lambda native: native.overlap(terms))
+
+    def to_pauli_sum(self) -> PauliSum:
+        """A copy of the terms in host memory."""
+        if isinstance(self._held, PauliSum):
+            return self._held
+        return PauliSum._of(Terms.of_native(self._ask(lambda native: native.to_pauli_sum())))
+
+    def to_arrays(self) -> tuple[npt.NDArray[np.bool_], npt.NDArray[np.bool_], Floats]:
+        """As `PauliSum.to_arrays`, on the circuit's qubits."""
+        terms = self.to_pauli_sum()
+        return terms.to_arrays(max(self._qubits, terms.qubits))
+
+    def to_qiskit(self) -> Any:
+        """A SparsePauliOp on the circuit's qubits."""
+        terms = self.to_pauli_sum()
+        return terms.to_qiskit(max(self._qubits, terms.qubits))
+
+    def __repr__(self) -> str:
+        return f"<PropagatedSum of {counted(self._size, 'term')}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PropagatedSum, (self.to_pauli_sum(), self._size, self._qubits, self._is_from_qiskit)
+
+    @property
+    def _terms(self) -> Terms:
+        return self.to_pauli_sum()._terms
+
+    def _ask(self, question: Callable[[_core.PropagatedSum], T]) -> T:
+        def work(backend: _core.Backend) -> T:
+            if isinstance(self._held, PauliSum):
+                options = _core.Options()
+                options.cutoff = 0
+                no_gates = _core.empty_circuit(self._held.qubits)
+                terms = self._held._terms.to_real("the sum")
+                self._held = Stored(backend.propagate(no_gates, terms, options, _core.Watch())[1])
+            return question(self._held.native)
+
+        return engine.compute(work)

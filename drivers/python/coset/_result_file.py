@@ -1,0 +1,86 @@
+"""The HDF5 file that records a run, as `coset run --output` writes it."""
+
+import dataclasses
+import os
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._checks import type_name
+from ._engine import engine
+from ._options import PLAIN_OPTIONS, native_options
+from ._pauli_sum import PauliSum
+from ._propagated_sum import PropagatedSum
+from ._results import PropagateResult, result_fields
+from ._terms import Terms
+
+
+def _native_settings(settings: dict[str, Any]) -> _core.RunSettings:
+    def native_sum(name: str) -> _core.PauliSum:
+        return PauliSum(settings[name] or ())._terms.to_real(name)
+
+    native = _core.RunSettings()
+    for name in ("circuit", "backend", "noise", "prepare"):
+        setattr(native, name, settings[name] or "")
+    native.qubits = settings["qubits"]
+    native.observable, native.overlap_strings = native_sum("observable"), native_sum("overlap")
+    native.options = native_options(settings)
+    native.options.state = _core.ProductState.from_vectors(settings["state"] or [])
+    if settings["time"] is not None:
+        native.evolution = _core.Evolution(native_sum("hamiltonian"), settings["time"], settings["order"])
+    return native
+
+
+def _settings(native: _core.RunSettings) -> dict[str, Any]:
+    def wrapped(terms: _core.PauliSum) -> PauliSum:
+        return PauliSum._of(Terms.of_native(terms))
+
+    options, evolution, state = native.options, native.evolution, native.options.state.vectors()
+    return {name: getattr(options, name) for name in PLAIN_OPTIONS} | {
+        "circuit": native.circuit,
+        "qubits": native.qubits,
+        "observable": wrapped(native.observable),
+        "state": state if any(vector != [0, 0, 1] for vector in state) else None,
+        "direction": options.direction.name,
+        "backend": native.backend,
+        "noise": native.noise or None,
+        "prepare": native.prepare or None,
+        "overlap": wrapped(native.overlap_strings) or None,
+        "hamiltonian": evolution and wrapped(evolution.hamiltonian),
+        "time": evolution and evolution.time,
+        "order": evolution and evolution.order,
+    }
+
+
+def write_result(file: str | os.PathLike[str], result: PropagateResult) -> None:
+    """Writes the settings, the steps and the sum of a result of `propagate` or `evolve`.
+
+    An old file stays whole until the new one is on the disk. Raises OSError if writing fails.
+    """
+    if not isinstance(result, PropagateResult):
+        raise TypeError(f"write_result takes a file and a result of propagate or evolve, not {type_name(result)}")
+    settings = _native_settings(result.settings)
+    steps = [_core.StepReport(*dataclasses.astuple(step)) for step in result.steps]
+    overlaps = [] if result.overlaps is None else result.overlaps.tolist()
+    gradient = None if result.gradient is None else result.gradient.tolist()
+
+    def write(terms: _core.PropagatedSum) -> None:
+        try:
+            _core.write_result(file, settings, steps, terms, overlaps, gradient)
+        except RuntimeError as error:
+            raise OSError(str(error)) from None
+
+    result.sum._ask(write)
+
+
+def read_result(file: str | os.PathLike[str]) -> PropagateResult:
+    """Reads a result file into host memory. Raises InputError if it is of another kind, damaged or incomplete."""
+    settings, steps, terms, overlaps, gradient = engine.call(lambda: _core.read_result(file))
+    held = PauliSum._of(Terms.of_native(terms))
+    return PropagateResult(
+        **result_fields(steps, settings.observable, overlaps),
+        sum=PropagatedSum(held, len(held), settings.qubits),
+        settings=_settings(settings),
+        gradient=None if gradient is None else np.array(gradient),
+    )

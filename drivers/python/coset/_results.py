@@ -1,0 +1,134 @@
+"""What runs return. All of it pickles."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _core
+from ._checks import Floats
+from ._propagated_sum import PropagatedSum
+from ._terms import Terms
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a run stands: the repeats that are done, the share of all gates, and the terms in the sum."""
+
+    steps_done: int
+    fraction: float
+    terms: int
+
+
+@dataclass(frozen=True)
+class StepReport:
+    """Where a run stands after a whole number of repeats. All but `value` and `terms` count from its start.
+
+    Attributes:
+        value: The expectation value.
+        terms: The terms in the sum.
+        dropped_l1: The sum of the magnitudes of all coefficients dropped. It bounds the error of the value, but on
+            deep runs it is too large to say anything.
+        dropped_l2: The root of the sum of their squares.
+        seconds: The time of planning and propagation.
+        peak_bytes: The most memory held for terms and scratch.
+        cutoff: The one in force, which differs from the one asked for only under `raise_cutoff`.
+    """
+
+    value: float
+    terms: int
+    dropped_l1: float
+    dropped_l2: float
+    seconds: float
+    peak_bytes: int
+    cutoff: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result(StepReport):
+    """The report of the last repeat.
+
+    Attributes:
+        steps: The reports of all repeats.
+        norm_kept: The share of the observable's norm that truncation kept. The identity does not count.
+        overlaps: With the option `overlap`, a row for each repeat and a column for each of its terms.
+    """
+
+    steps: tuple[StepReport, ...] = field(repr=False)
+    norm_kept: float = field(repr=False)
+    overlaps: Floats | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PropagateResult(Result):
+    """A result with the final sum.
+
+    Attributes:
+        sum: The observable after the last repeat, without the preparation.
+        settings: What the run was asked to do, as a result file records it.
+        gradient: That of a result file which `coset run --gradient` wrote.
+    """
+
+    sum: PropagatedSum = field(repr=False)
+    settings: dict[str, Any] = field(repr=False)
+    gradient: Floats | None = field(default=None, repr=False)
+
+    @property
+    def times(self) -> Floats | None:
+        """For a result of `evolve`, the time at the end of each step."""
+        time = self.settings["time"]
+        return None if time is None else np.linspace(0, time, len(self.steps) + 1)[1:]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GradientResult(Result):
+    """A result with the derivatives of its value.
+
+    Attributes:
+        parameters: The names of `circuit.parameters`, in their order. Those of a preparation come first.
+        parameter_gradient: The derivative by each of them.
+    """
+
+    parameters: tuple[str, ...] = field(repr=False)
+    parameter_gradient: Floats = field(repr=False)
+    _gradient: Floats | None = field(repr=False)
+
+    @property
+    def gradient(self) -> Floats:
+        """The derivative by each angle of each gate, in the order of the circuit with its definitions expanded.
+
+        A Qiskit circuit with parameters has none, since it would pass for `parameter_gradient` in another order.
+        """
+        if self._gradient is None:
+            raise AttributeError("use parameter_gradient, which follows circuit.parameters; gradient is by gate angle")
+        return self._gradient
+
+
+class ObservableSize(NamedTuple):
+    """Of the coefficients, with equal strings summed and without the identity."""
+
+    l1: float
+    l2: float
+    largest: float
+
+    @staticmethod
+    def of(observable: _core.PauliSum) -> "ObservableSize":
+        terms = Terms.of_native(observable.simplified())
+        sizes = np.abs(terms.coefficients[terms.weights() > 0])
+        return ObservableSize(float(sizes.sum()), float(np.hypot.reduce(sizes)), float(sizes.max(initial=0)))
+
+
+def result_fields(
+    reports: list[_core.StepReport], observable: _core.PauliSum, overlaps: list[list[float]]
+) -> dict[str, Any]:
+    """The fields of a Result."""
+    steps = tuple(StepReport(*report.fields()) for report in reports)
+    norm_kept = 1.0
+    if (dropped := steps[-1].dropped_l2) > 0:
+        norm_kept = math.sqrt(1 - (dropped / max(dropped, ObservableSize.of(observable).l2)) ** 2)
+    return vars(steps[-1]) | {
+        "steps": steps,
+        "norm_kept": norm_kept,
+        "overlaps": np.array(overlaps) if overlaps else None,
+    }

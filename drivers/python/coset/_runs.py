@@ -1,0 +1,144 @@
+"""The functions that push an observable through a circuit."""
+
+import functools
+import operator
+from collections.abc import Iterable, Mapping
+from typing import Unpack
+
+import numpy as np
+
+from . import _core
+from ._algebra import commuting_groups
+from ._checks import real, whole
+from ._circuit_sources import CircuitLike, is_aer_model, load_circuit, load_noise, trotter_step
+from ._engine import Stored, engine
+from ._options import Options, check_keywords
+from ._parameters import by_name
+from ._pauli_sum import PauliSum, SumLike
+from ._problem import Problem
+from ._propagated_sum import PropagatedSum
+from ._results import GradientResult, PropagateResult, Result, result_fields
+from ._state import read_vectors
+from ._sum_sources import is_qiskit_operator, read_terms
+
+
+def values_of(problem: Problem) -> list[Result]:
+    circuit, observables, repeat = problem.circuit._native, problem.observables, problem.options.repeat
+    reports, overlaps = problem.run(
+        lambda backend, watch: backend.expectation_values(circuit, observables, problem.options, watch)
+    )
+    return [
+        Result(**result_fields(reports[i], observable, overlaps[i * repeat : (i + 1) * repeat]))
+        for i, observable in enumerate(observables)
+    ]
+
+
+def expectation(circuit: CircuitLike, observable: SumLike, **options: Unpack[Options]) -> Result:
+    """The expectation value of `observable` after `circuit`, as a result with `value`, `terms` and `dropped_l1`.
+
+    Args:
+        circuit: Qiskit's QuantumCircuit, Stim's Circuit, a Circuit, or a file or a text in OpenQASM or Stim's format.
+        observable: Text such as "0.5 X0 Y3 - 2 Z1", a SparsePauliOp, or anything else that PauliSum takes. With a Stim
+            circuit, also a detector such as "D3" or a logical observable such as "L0".
+        options: Above all `cutoff`: after each gate, terms with a coefficient no larger are dropped. Deep circuits
+            need one far above the default of 1e-12. `coset.Options` lists the others.
+
+    Raises:
+        InputError: A file or text is wrong.
+        MemoryBudgetExceeded: The sum does not fit. The message suggests a cutoff.
+    """
+    check_keywords("expectation", options)
+    return values_of(Problem(circuit, [observable], options))[0]
+
+
+def expectation_values(
+    circuit: CircuitLike, observables: Iterable[SumLike], **options: Unpack[Options]
+) -> list[Result]:
+    """`expectation` for each observable in turn. The circuit is converted and planned once."""
+    check_keywords("expectation_values", options)
+    if isinstance(observables, str | Mapping | PauliSum) or is_qiskit_operator(observables):
+        raise TypeError("observables must be a list of sums; for one sum, use expectation")
+    return values_of(Problem(circuit, list(observables), options))
+
+
+def propagate(circuit: CircuitLike, observable: SumLike, **options: Unpack[Options]) -> PropagateResult:
+    """`expectation`, with the final sum kept as `sum` of the result."""
+    check_keywords("propagate", options)
+    problem = Problem(circuit, [observable], options)
+
+    def work(backend: _core.Backend, watch: _core.Watch) -> tuple[list[_core.StepReport], Stored]:
+        reports, terms = backend.propagate(problem.circuit._native, problem.observables[0], problem.options, watch)
+        return reports, Stored(terms)
+
+    (reports, stored), overlaps = problem.run(work)
+    fields = result_fields(reports, problem.observables[0], overlaps)
+    terms = PropagatedSum(stored, fields["terms"], problem.circuit.qubits, problem.is_beside_qiskit)
+    return PropagateResult(**fields, sum=terms, settings=problem.settings())
+
+
+def differentiate(circuit: CircuitLike, observable: SumLike, **options: Unpack[Options]) -> GradientResult:
+    """`expectation`, with the derivatives by `circuit.parameters` as `parameter_gradient` of the result.
+
+    With a cutoff they converge more slowly than the value. They cannot be combined with `dense_gates`, `max_terms`,
+    `raise_cutoff`, `overlap`, `checkpoint` or the Schrodinger direction.
+    """
+    check_keywords("differentiate", options, without=["overlap"])
+    problem = Problem(circuit, [observable], options)
+    native, terms = problem.circuit._native, problem.observables[0]
+    (reports, by_angle, by_parameter), _ = problem.run(
+        lambda backend, watch: backend.differentiate(native, terms, problem.options, watch)
+    )
+    return GradientResult(
+        **result_fields(reports, terms, []),
+        parameters=problem.binding.names,
+        parameter_gradient=problem.binding.gradient(by_parameter),
+        _gradient=None if problem.has_qiskit_circuit and problem.binding.names else np.array(by_angle),
+    )
+
+
+def _evolution_qubits(hamiltonian: SumLike, terms: PauliSum, options: Options) -> int:
+    """Those of the Hamiltonian, and any more that the state or the preparation has."""
+    if is_qiskit_operator(hamiltonian):
+        return int(getattr(hamiltonian, "num_qubits", 0))
+    widths = [terms.qubits]
+    if (state := options.get("state")) is not None:
+        widths.append(len(read_vectors(state, "left", False)))
+    if (prepare := options.get("prepare")) is not None:
+        given = options.get("parameters")
+        named = by_name(given) if isinstance(given, Mapping) else {}
+        widths.append(load_circuit(prepare, "the preparation", load_noise(options.get("noise")), named).qubits)
+    return max(widths)
+
+
+def evolve(
+    hamiltonian: SumLike,
+    observable: SumLike,
+    *,
+    time: float,
+    steps: int,
+    order: int = 2,
+    group_terms: bool = False,
+    **options: Unpack[Options],
+) -> PropagateResult:
+    """Follows `observable` under exp(-i time hamiltonian), in `steps` Trotter steps with a report for each.
+
+    Args:
+        order: That of the product formula: 1, 2 or 4.
+        group_terms: Whether the terms act in the order of their commuting groups, and not as they are given. That is
+            faster, and changes the Trotter error.
+        options: Those of `propagate`, but for `repeat`.
+    """
+    check_keywords("evolve", options, without=["repeat"])
+    if is_aer_model(options.get("noise")):
+        raise TypeError("an Aer NoiseModel needs a QuantumCircuit; give a noise file whose rules name 'rotation'")
+    whole_time, repeat = real("time", time), whole("steps", steps, 1)
+    terms = PauliSum._of(read_terms(hamiltonian, "the Hamiltonian", options.get("qubit_order")))
+    if group_terms:
+        engine.call(engine.on_backend(lambda _: None, options.get("backend"), options.get("threads")))
+        terms = functools.reduce(operator.add, commuting_groups(terms, backend=options.get("backend")), PauliSum())
+    step = trotter_step(terms, _evolution_qubits(hamiltonian, terms, options), whole_time / repeat, order)
+    step._is_from_qiskit = is_qiskit_operator(hamiltonian)
+    options["repeat"] = repeat
+    result = propagate(step, observable, **options)
+    result.settings.update(hamiltonian=terms.real(), time=whole_time, order=order)
+    return result

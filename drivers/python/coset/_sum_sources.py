@@ -1,0 +1,129 @@
+"""Reads the terms of a sum from text, files, lists and the operators of other packages."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._checks import QubitOrder, counted, is_instance, is_right, type_name
+from ._engine import engine
+from ._errors import InputError, warn_of_each
+from ._terms import Terms
+
+_DENSE_LABEL = re.compile(r"(?!I$)[IXYZ]+")
+_LAYOUT_ADVICE = "If the circuit was transpiled, use observable.apply_layout(circuit.layout)."
+
+
+def is_qiskit_operator(source: object) -> bool:
+    return is_instance(source, "qiskit.quantum_info", "SparsePauliOp", "Pauli", "SparseObservable")
+
+
+def read_terms(source: Any, role: str, order: QubitOrder | None, qubits: int | None = None) -> Terms:
+    """`role` is what errors call the sum. If it is for a circuit, that has `qubits` qubits."""
+    from_right = is_right(order)
+    if isinstance(source, str):
+        return _of_text_or_file(source, role, from_right, qubits)
+    if isinstance(source, os.PathLike):
+        return _of_file(source, from_right, qubits)
+    if is_qiskit_operator(source):
+        _check_width(role, source.num_qubits, qubits)
+        return _of_qiskit(source)
+
+    if isinstance(getattr(source, "_terms", None), Terms):
+        terms: Terms = source._terms
+    elif is_instance(source, "openfermion", "QubitOperator"):
+        strings = [" ".join(f"{pauli}{qubit}" for qubit, pauli in term) for term in source.terms]
+        terms = Terms.of_strings(strings, list(source.terms.values()))
+    elif is_instance(source, "stim", "PauliString"):
+        x, z = source.to_numpy()
+        terms = Terms.of_bits(x[np.newaxis], z[np.newaxis], [source.sign])
+    elif isinstance(source, Mapping | list | tuple):
+        terms = _of_pairs(source.items() if isinstance(source, Mapping) else source, role, from_right, qubits)
+    else:
+        is_openfermion = type(source).__module__.startswith("openfermion")
+        advice = "; map it to a QubitOperator first, as with jordan_wigner" if is_openfermion else ""
+        raise TypeError(f"{role} must be a Pauli sum, not {type_name(source)}{advice}")
+    if qubits is not None and terms.reach() > qubits:
+        raise ValueError(f"{role} acts on qubit {terms.reach() - 1}, but the circuit has {counted(qubits, 'qubit')}")
+    return terms
+
+
+def _check_width(role: str, width: int, qubits: int | None) -> None:
+    if qubits not in (None, width):
+        raise ValueError(f"{role} is for {counted(width, 'qubit')}, but the circuit has {qubits:,}. {_LAYOUT_ADVICE}")
+
+
+def _of_qiskit(operator: Any) -> Terms:
+    from qiskit.quantum_info import SparseObservable, SparsePauliOp
+
+    if isinstance(operator, SparseObservable):
+        operator = SparsePauliOp.from_sparse_observable(operator)
+    elif not isinstance(operator, SparsePauliOp):
+        operator = SparsePauliOp(operator)
+    if operator.parameters:
+        raise ValueError(f"the SparsePauliOp has the unbound parameter '{next(iter(operator.parameters))}'")
+    phases = np.array([1, -1j, -1, 1j])[operator.paulis.phase]
+    return Terms.of_bits(operator.paulis.x, operator.paulis.z, operator.coeffs * phases)
+
+
+def _of_pairs(pairs: Iterable[Any], role: str, from_right: bool | None, qubits: int | None) -> Terms:
+    strings, coefficients, width = [], [], None
+    for pair in pairs:
+        if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str)):
+            raise TypeError(
+                f"{role} must list pairs such as ('X0 Y3', 0.5), not {pair!r}; "
+                "expectation_values takes several observables"
+            )
+        string, coefficient = pair
+        if _DENSE_LABEL.fullmatch(string):
+            if from_right is None:
+                raise ValueError(
+                    f"either end of the label {string!r} in {role} could be qubit 0; "
+                    "give qubit_order='right' for Qiskit's order, or qubit_order='left'"
+                )
+            _check_width(f"the label {string!r} in {role}", len(string), qubits)
+            if width not in (None, len(string)):
+                raise ValueError(f"the label {string!r} in {role} is not as long as those before it")
+            width = len(string)
+            letters = reversed(string) if from_right else string
+            string = " ".join(f"{letter}{qubit}" for qubit, letter in enumerate(letters) if letter != "I")
+        strings.append(string)
+        coefficients.append(coefficient)
+    return Terms.of_strings(strings, coefficients)
+
+
+def _of_reading(reading: tuple[_core.PauliSum, list[str]]) -> Terms:
+    warn_of_each(reading[1])
+    return Terms.of_native(reading[0])
+
+
+def _with_advice(error: InputError) -> InputError:
+    if "but the circuit has" in str(error):
+        error.args = (f"{error}. {_LAYOUT_ADVICE}",)
+    return error
+
+
+def _of_file(file: str | os.PathLike[str], from_right: bool | None, qubits: int | None) -> Terms:
+    try:
+        return _of_reading(engine.call(lambda: _core.read_pauli_sum(file, qubits, from_right)))
+    except InputError as error:
+        raise _with_advice(error) from None
+
+
+def _of_text_or_file(text: str, role: str, from_right: bool | None, qubits: int | None) -> Terms:
+    try:
+        reading = _core.parse_pauli_sum(text, qubits, from_right)
+    except InputError as error:
+        if os.path.exists(text) or re.fullmatch(r".*[\w-]\.[A-Za-z]\w{1,3}", text):
+            return _of_file(text, from_right, qubits)
+        error.args = (str(error).replace("<text>", role, 1),)
+        raise _with_advice(error) from None
+    if os.path.isfile(text):
+        raise ValueError(
+            f"{role} {text!r} is both a file and a Pauli sum; write Path({text!r}) for the file, "
+            f"or {text + ' '!r} for the sum"
+        )
+    return _of_reading(reading)

@@ -1,0 +1,78 @@
+"""Plots of results, with matplotlib. Each function draws on the axes that it is given or on new ones, and returns them.
+
+Other keywords go to matplotlib, so several results can share axes: `steps(second, axes=steps(first), label="second")`.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from . import _algebra
+from ._converge import Convergence
+from ._pauli_sum import SumLike
+from ._results import PropagateResult, Result, StepReport
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["convergence", "spectrum", "steps"]
+
+
+def _new_axes(rows: int) -> "list[Axes]":
+    try:
+        from matplotlib import pyplot
+    except ImportError as error:
+        raise ImportError("coset.plot needs matplotlib: pip install matplotlib") from error
+    return list(pyplot.subplots(rows, sharex=True, squeeze=False, layout="constrained")[1][:, 0])
+
+
+def _value_and_terms(
+    x: Sequence[float], reports: Sequence[StepReport], axes: "Sequence[Axes] | None", style: dict[str, Any]
+) -> "tuple[Axes, Axes]":
+    upper, lower = _new_axes(2) if axes is None else axes
+    style = {"marker": "o", "markersize": 4} | style
+    upper.plot(x, [report.value for report in reports], **style)
+    upper.set_ylabel("value")
+    lower.plot(x, [report.terms for report in reports], **style)
+    lower.set(ylabel="terms", yscale="log")
+    return upper, lower
+
+
+def _use_whole_numbers(axes: "Axes") -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def steps(result: Result, *, axes: "Sequence[Axes] | None" = None, **style: Any) -> "tuple[Axes, Axes]":
+    """The value and the terms against the step, or for a result of `evolve` against the time, on two axes."""
+    times = result.times if isinstance(result, PropagateResult) else None
+    x = range(1, len(result.steps) + 1) if times is None else times.tolist()
+    upper, lower = _value_and_terms(x, result.steps, axes, style)
+    lower.set_xlabel("step" if times is None else "time")
+    if times is None:
+        _use_whole_numbers(lower)
+    return upper, lower
+
+
+def convergence(result: Convergence, *, axes: "Sequence[Axes] | None" = None, **style: Any) -> "tuple[Axes, Axes]":
+    """The value and the terms against the cutoff, which falls to the right, on two axes."""
+    cutoffs = [run.cutoff for run in result.runs]
+    upper, lower = _value_and_terms(cutoffs, result.runs, axes, style)
+    for one in (upper, lower):
+        if cutoffs[-1] > 0:
+            one.set_xscale("log")
+        else:
+            one.set_xscale("symlog", linthresh=min(cutoffs[:-1], default=1))
+        one.xaxis.set_inverted(True)
+    lower.set_xlabel("cutoff")
+    return upper, lower
+
+
+def spectrum(sum: SumLike, *, axes: "Axes | None" = None, **style: Any) -> "Axes":
+    """The squared norm of the terms of each weight, for a sum such as `result.sum`."""
+    classes = _algebra.spectrum(sum)
+    axes = _new_axes(1)[0] if axes is None else axes
+    axes.bar([one.weight for one in classes], [one.norm**2 for one in classes], **style)
+    axes.set(xlabel="weight", ylabel="squared norm")
+    _use_whole_numbers(axes)
+    return axes

@@ -1,0 +1,93 @@
+"""Qiskit's parameter expressions. Each is one parameter of the native circuit, and this file has the chain rule."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from qiskit.circuit import Parameter
+
+from .._checks import Floats
+
+
+def number(value: Any) -> float:
+    """A number, or an expression with no free parameter, as a float."""
+    if type(value) is float:
+        return value
+    result = complex(value.numeric() if hasattr(value, "numeric") else value)
+    if result.imag != 0:
+        raise ValueError(f"the angle {result} is not a real number")
+    return result.real
+
+
+def is_symbolic(value: Any) -> bool:
+    return bool(getattr(value, "parameters", ()))
+
+
+def _linear_form(expression: Any) -> tuple[float, dict[Any, float]] | None:
+    """The constant and the slopes of an expression that is linear, as nearly all are."""
+    if isinstance(expression, Parameter):
+        return 0, {expression: 1}
+    if "sign(" in str(expression) or "abs(" in str(expression):  # whose slopes can look constant
+        return None
+    slopes = {parameter: expression.gradient(parameter) for parameter in expression.parameters}
+    if any(map(is_symbolic, slopes.values())):
+        return None
+    constant = number(expression.bind(dict.fromkeys(slopes, 0)))
+    return constant, {parameter: number(slope) for parameter, slope in slopes.items()}
+
+
+class Angles:
+    """Maps the values of `parameters` to those of `expressions`. Only one that is not linear is left to Qiskit."""
+
+    def __init__(self, parameters: Sequence[Any], expressions: Sequence[Any]) -> None:
+        self._place = {parameter: place for place, parameter in enumerate(parameters)}
+        self._constants = np.zeros(len(expressions))
+        self._others: dict[int, Any] = {}
+        rows, columns, slopes = [], [], []
+        for row, expression in enumerate(expressions):
+            for parameter in expression.parameters - self._place.keys():
+                raise ValueError(
+                    f"a gate uses the parameter {parameter.name!r}, which circuit.parameters does not list"
+                )
+            form = _linear_form(expression)
+            if form is None:
+                self._others[row] = expression
+                continue
+            self._constants[row] = form[0]
+            for column, slope in sorted((self._place[parameter], slope) for parameter, slope in form[1].items()):
+                rows.append(row)
+                columns.append(column)
+                slopes.append(slope)
+        self._rows, self._columns, self._slopes = np.array(rows, np.intp), np.array(columns, np.intp), np.array(slopes)
+
+    def evaluate(self, values: Floats) -> Floats:
+        angles: Floats = self._constants.copy()
+        angles += np.bincount(self._rows, self._slopes * values[self._columns], len(angles))
+        for row, expression in self._others.items():
+            angles[row] = self._at(expression, values)
+        return angles
+
+    def by_parameter(self, values: Floats, by_angle: Floats) -> Floats:
+        gradient = np.zeros(len(values))
+        gradient += np.bincount(self._columns, self._slopes * by_angle[self._rows], len(values))
+        for row, expression in self._others.items():
+            for parameter in expression.parameters:
+                try:
+                    slope = expression.gradient(parameter)
+                except RuntimeError as error:
+                    raise ValueError(f"Qiskit has no derivative of the angle {expression}: {error}") from None
+                gradient[self._place[parameter]] += by_angle[row] * self._at(slope, values)
+        return gradient
+
+    def _at(self, expression: Any, values: Floats) -> float:
+        if not is_symbolic(expression):
+            return number(expression)
+        given = {parameter: float(values[self._place[parameter]]) for parameter in expression.parameters}
+        try:
+            result = number(expression.bind(given))
+            if np.isfinite(result):
+                return result
+        except (ArithmeticError, RuntimeError, TypeError, ValueError):
+            pass
+        place = ", ".join(sorted(f"{parameter.name} = {value}" for parameter, value in given.items()))
+        raise ValueError(f"{expression} is not a finite real number at {place}")

@@ -1,0 +1,149 @@
+"""Reads the instructions of a QuantumCircuit into steps: expands definitions and control flow, and places noise."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from qiskit import QuantumCircuit, transpile
+from qiskit.circuit import ControlFlowOp, Gate, Instruction
+from qiskit.circuit.library import PauliEvolutionGate, UnitaryGate
+from qiskit.exceptions import QiskitError
+from qiskit.quantum_info import Kraus
+
+from .._channel import Channel
+from .._checks import is_instance
+from ._conditions import branches
+from ._evolution import evolution_rotations, warn_of_trotter_error
+from ._noise import AerNoise, error_channel, matrix_channel
+from ._steps import Condition, Step
+
+_NOT_GATES = ("channel", "reset", "measure")
+_BUILT_IN = {  # Coset's name for each standard gate that it has
+    name: name
+    for name in """id x y z h s sdg sx sxdg cx cy cz swap iswap dcx ecr rx ry rz p u1 t tdg rxx ryy rzz rzx u3 u u2 r
+    crx cry crz cu cu3 ch cswap rccx cp cu1 cs csdg csx ccx ccz""".split()
+} | {"c3sx": "c3sqrtx", "rcccx": "rc3x"}
+
+
+class _Place(NamedTuple):
+    """What the instructions of one block refer to."""
+
+    qubit_of: Mapping[Any, int]
+    bit_of: Mapping[Any, int]
+    noise: AerNoise | None
+
+
+def flatten(circuit: Any, qubits: Sequence[int], bits: Sequence[int], noise: AerNoise | None) -> list[Step]:
+    """Raises ValueError, naming the instruction, for one that cannot be simulated."""
+    place = _Place(dict(zip(circuit.qubits, qubits, strict=True)), dict(zip(circuit.clbits, bits, strict=True)), noise)
+    steps: list[Step] = []
+    for position, instruction in enumerate(circuit.data):
+        try:
+            steps += _noisy_steps(instruction, place)
+        except (ValueError, TypeError, QiskitError) as error:
+            cause = error.message if isinstance(error, QiskitError) else error
+            raise ValueError(f"instruction {position}, {instruction.name!r}: {cause}") from error
+    return steps
+
+
+def _noisy_steps(instruction: Any, place: _Place) -> list[Step]:
+    name, noise = instruction.name, place.noise
+    qubits = [place.qubit_of[qubit] for qubit in instruction.qubits]
+    if noise is None or name == "barrier" or instruction.is_control_flow():
+        return _steps(instruction, qubits, place)
+    error = noise.channel(name, instruction.label, qubits)
+    if name == "measure":
+        bit = place.bit_of[instruction.clbits[0]]
+        return [Step("measure", qubits, channel=error, bit=bit, readout=noise.readout(qubits[0]))]
+    if error is None and not (instruction.is_standard_gate() or noise.is_whole(name)):
+        return _steps(instruction, qubits, place)
+    steps = _steps(instruction, qubits, place._replace(noise=None))
+    if error is not None:
+        steps.append(Step("channel", qubits, channel=error, is_noise=True))
+    elif not all(step.is_noise for step in steps):
+        noise.note_noiseless(name, qubits)
+    return steps
+
+
+def _steps(instruction: Any, qubits: list[int], place: _Place) -> list[Step]:
+    name = instruction.name
+    if name in _BUILT_IN and instruction.is_standard_gate():
+        return [Step(_BUILT_IN[name], qubits, instruction.params)]
+    operation = instruction.operation
+    bits = [place.bit_of[bit] for bit in instruction.clbits]
+    if not isinstance(operation, Gate):
+        if name in ("barrier", "delay") or is_instance(
+            operation, "qiskit_aer.library.save_instructions.save_data", "SaveData"
+        ):
+            return []
+        if name in ("measure", "reset"):
+            return [Step(name, qubits, bit=bits[0] if bits else 0)]
+        if name in ("quantum_channel", "kraus"):
+            is_error = name == "quantum_channel"
+            channel = error_channel(operation._quantum_error) if is_error else matrix_channel(Kraus(operation.params))
+            return [Step("channel", qubits, channel=channel, is_noise=True)]
+    if isinstance(operation, ControlFlowOp):
+        return _control_flow(operation, qubits, bits, place)
+    if isinstance(operation, UnitaryGate) and len(qubits) <= 2:
+        return [Step("channel", qubits[::-1], channel=Channel.unitary(operation.to_matrix()))]
+    if isinstance(operation, PauliEvolutionGate):
+        warn_of_trotter_error(operation)
+        if place.noise is None and (rotations := evolution_rotations(operation, qubits)) is not None:
+            return rotations
+    if not qubits and isinstance(operation, Gate):  # a global phase
+        return []
+    body = flatten(_definition(operation), qubits, bits, place.noise)
+    if len(body) > 1 and not any(step.name in _NOT_GATES or step.condition for step in body):
+        return [Step("defined", qubits, body=body)]
+    return body
+
+
+def _definition(operation: Any) -> Any:
+    if (definition := getattr(operation, "definition", None)) is not None:
+        return definition
+    if isinstance(operation, Instruction) and not isinstance(operation, Gate):
+        raise ValueError("it has no definition, and is not an instruction that Coset knows")
+    circuit = QuantumCircuit(operation.num_qubits)
+    if (
+        isinstance(operation, Gate)
+        and type(operation).__module__.split(".")[0] != "qiskit"
+        and hasattr(operation, "__array__")
+    ):
+        circuit.unitary(operation.to_matrix(), circuit.qubits)
+        return circuit
+    circuit.append(operation, circuit.qubits)
+    try:
+        return transpile(circuit, basis_gates=["u", "cx"], optimization_level=0, qubits_initially_zero=False)
+    except QiskitError as error:
+        raise ValueError("it has neither a definition nor a matrix, and Qiskit cannot synthesize it") from error
+
+
+def _control_flow(operation: Any, qubits: list[int], bits: list[int], place: _Place) -> list[Step]:
+    def block(circuit: Any) -> list[Step]:
+        return flatten(circuit, qubits, bits, place.noise)
+
+    if operation.name == "box":
+        return block(operation.body)
+    if operation.name == "for_loop":
+        indices, parameter, body = operation.params
+        is_used = parameter is not None and parameter in body.parameters
+        return [step for i in indices for step in block(body.assign_parameters({parameter: i}) if is_used else body)]
+    if operation.name not in ("if_else", "switch_case"):
+        raise ValueError("loops cannot depend on a measurement")
+
+    cases = branches(operation, place.bit_of)
+    deciding = {bit for _, case in cases for bit, _ in case}
+    steps = []
+    for position, case in cases:
+        for step in block(operation.blocks[position]):
+            if step.name == "measure" and step.bit in deciding:
+                raise ValueError("it measures into a bit of its own condition; measure into another bit")
+            if (condition := _both(case, step.condition)) is not None:
+                step.condition = condition
+                steps.append(step)
+    return steps
+
+
+def _both(first: Condition, second: Condition) -> Condition | None:
+    """None if they exclude each other."""
+    merged = dict(first + second)
+    return tuple(merged.items()) if all(merged[bit] == value for bit, value in first) else None
