@@ -190,6 +190,14 @@ TEST_CASE("Qiskit's labels end in qubit 0, and those of symmer and QuEST start w
             "1:31: Qiskit's format has qubit 0 on the right, but is read with it on the left, as was asked for"});
 }
 
+TEST_CASE("a label that is shorter than the circuit can be refused") {
+  ReadPauliSumOptions options{.qubits = 3, .qubit_order = QubitOrder::right};
+  CHECK(parse_pauli_sum("XZ", options) == PauliSum{{"Z0 X1", 1}});
+  options.whole_labels = true;
+  CHECK(parse_pauli_sum("IXZ", options) == PauliSum{{"Z0 X1", 1}});
+  CHECK(sum_error("XZ", options) == "1:1: the label 'XZ' is for 2 qubits, but the circuit has 3");
+}
+
 TEST_CASE("what is skipped on a guess gets a warning") {
   CHECK(warnings_of("Hydrogen at 0.74\n0.5 X0 Y2 - 2 Z1 + 1.25")
             .at(0)
