@@ -147,7 +147,7 @@ class PauliSum:
         """Whether both hold the same terms in the same order."""
         if not isinstance(other, PauliSum):
             return NotImplemented
-        return all(map(np.array_equal, self._terms, other._terms))
+        return all(np.array_equal(self._terms[i], other._terms[i]) for i in range(len(self._terms)))
 
     def __add__(self, other: "PauliSum") -> "PauliSum":
         if not isinstance(other, PauliSum):

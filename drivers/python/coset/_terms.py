@@ -31,7 +31,7 @@ class Terms(NamedTuple):
     @staticmethod
     def of_bits(x: npt.NDArray[np.bool_], z: npt.NDArray[np.bool_], coefficients: npt.ArrayLike) -> "Terms":
         acts = x | z
-        paulis = x[acts].astype(np.uint8) | z[acts].astype(np.uint8) << 1
+        paulis = np.packbits([x[acts], z[acts]], axis=0, bitorder="little")[0]
         ends = np.cumsum(acts.sum(axis=1), dtype=np.int64)
         return Terms(ends, np.nonzero(acts)[1].astype(np.uint32), paulis, ends).with_coefficients(coefficients)
 
@@ -53,7 +53,7 @@ class Terms(NamedTuple):
 
     def followed_by(self, other: "Terms") -> "Terms":
         shifted = other._replace(ends=other.ends + len(self.qubits))
-        return Terms(*(np.concatenate(pair) for pair in zip(self, shifted, strict=True)))
+        return Terms(*(np.concatenate((self[i], shifted[i])) for i in range(len(self))))
 
     def where(self, is_kept: npt.NDArray[np.bool_]) -> "Terms":
         weights = self.weights()

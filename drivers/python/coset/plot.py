@@ -29,7 +29,7 @@ def _value_and_terms(
     x: Sequence[float], reports: Sequence[StepReport], axes: "Sequence[Axes] | None", style: dict[str, Any]
 ) -> "tuple[Axes, Axes]":
     upper, lower = _new_axes(2) if axes is None else axes
-    style = {"marker": "o", "markersize": 4} | style
+    style.setdefault("marker", "o")
     upper.plot(x, [report.value for report in reports], **style)
     upper.set_ylabel("value")
     lower.plot(x, [report.terms for report in reports], **style)

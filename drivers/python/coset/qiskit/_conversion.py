@@ -85,7 +85,8 @@ class _Builder:
     def _define(self, step: Step) -> tuple[str, list[Any]]:
         """The name of a gate that takes all the angles of its body, and those angles."""
         place_of = {qubit: place for place, qubit in enumerate(step.qubits)}
-        calls, angles = [], []
+        calls = []
+        angles: list[Any] = []
         for inner in step.body:
             name, own = self._define(inner) if inner.body else (inner.name, inner.angles)
             places = tuple(place_of[qubit] for qubit in inner.qubits)

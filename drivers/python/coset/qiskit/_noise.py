@@ -1,4 +1,4 @@
-"""Aer's errors and noise models, as channels. Aer has no public way to list a model's errors, so this reads its fields."""
+"""Aer's errors and noise models, as channels. Aer has no cheap public list of errors, so this reads its fields."""
 
 import functools
 from collections.abc import Sequence
@@ -99,7 +99,7 @@ class AerNoise:
         model = self._model
         if self._foreign_gates and any(error.num_qubits > 1 for error in self._errors()):
             warn(
-                f"the noise model has no errors for {', '.join(sorted(self._foreign_gates))}, so these gates are exact. "
+                f"the noise model has no errors for {', '.join(sorted(self._foreign_gates))}, which are exact. "
                 f"Transpile the circuit to its basis gates to give them noise: {', '.join(model.basis_gates)}"
             )
         elif not self._channels and self._errors():

@@ -1,0 +1,23 @@
+#!/bin/sh
+# build_wheel.sh FOLDER [PIP_OPTION...] builds a Linux wheel that carries HDF5, OpenMP and the CUDA runtime, into FOLDER.
+#
+# MPI and the GPU's driver must be those of the machine that runs it. So the wheel has no MPI unless
+# --config-settings=cmake.define.COSET_ENABLE_MPI=ON is given, and then needs the same kind of MPI there.
+set -eu
+
+if [ $# -eq 0 ]; then
+  echo "usage: build_wheel.sh FOLDER [PIP_OPTION...]" >&2
+  exit 2
+fi
+folder=$1
+shift
+case "$*" in *COSET_ENABLE_MPI*) ;; *) set -- "$@" --config-settings=cmake.define.COSET_ENABLE_MPI=OFF ;; esac
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+"${PYTHON:-python3}" -m venv "$work/tools"
+PATH=$work/tools/bin:$PATH
+export PIP_DISABLE_PIP_VERSION_CHECK=1
+pip install --quiet --no-compile auditwheel patchelf
+pip wheel --no-deps --wheel-dir "$work/plain" "$@" "$(cd "$(dirname "$0")/.." && pwd)"
+auditwheel repair --exclude 'libmpi*' --exclude 'libcuda.so*' --wheel-dir "$folder" "$work"/plain/coset-*.whl
