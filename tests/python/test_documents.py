@@ -1,0 +1,60 @@
+"""The examples, the snippets of the manual and those of the docstrings run, and the package is typed."""
+
+import doctest
+import re
+import runpy
+import subprocess
+import sys
+
+import coset
+import pytest
+from matplotlib import pyplot
+from support import ROOT
+
+EXAMPLES = sorted((ROOT / "examples/python").glob("*.py"))
+MANUAL = (ROOT / "docs/python.md").read_text()
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    yield
+    pyplot.close("all")
+
+
+@pytest.mark.parametrize("file", EXAMPLES, ids=lambda file: file.stem)
+def test_example(file, capsys):
+    runpy.run_path(file, run_name="__main__")
+    assert capsys.readouterr().out
+
+
+def test_the_snippets_of_the_manual_run_in_turn(capsys):
+    snippets = re.findall(r"^```python\n(.*?)^```", MANUAL, re.MULTILINE | re.DOTALL)
+    exec("\n".join(snippets), {})
+    assert len(capsys.readouterr().out.splitlines()) == MANUAL.count("print(") > 0
+
+
+def test_the_manual_and_the_docstring_have_every_keyword():
+    for name in coset.Options.__annotations__:
+        assert f"`{name}`" in MANUAL and f" {name}: " in coset.Options.__doc__
+
+
+@pytest.mark.parametrize("documented", [coset, coset.Circuit, coset.PauliSum])
+def test_docstring(documented):
+    example = doctest.DocTestParser().get_doctest(documented.__doc__, dict(vars(coset)), documented.__name__, None, 0)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert failed == 0 < attempted
+
+
+def test_every_public_name_has_a_docstring():
+    named = [getattr(coset, name) for name in coset.__all__]
+    members = [member for one in named if isinstance(one, type) for name, member in vars(one).items() if name[0] != "_"]
+    functions = [member for member in members if callable(member) or isinstance(member, property)]
+    assert [one for one in named + functions if not one.__doc__] == []
+
+
+@pytest.mark.slow
+def test_types_hold_with_the_optional_packages_installed():
+    files = [ROOT / "drivers/python/coset", *EXAMPLES]
+    checked = subprocess.run([sys.executable, "-m", "mypy", "--strict", "--ignore-missing-imports", *files], env={})
+    assert checked.returncode == 0
