@@ -16,6 +16,8 @@ class Budget {
 
   std::uint64_t limit() const { return limit_; }
 
+  std::uint64_t spent() const { return limit_ - left_; }
+
   /// Throws InputError at `place` if less than `amount` is left.
   void spend(std::uint64_t amount, const Token& place) {
     if (amount > left_)

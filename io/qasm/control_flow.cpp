@@ -13,6 +13,27 @@ namespace {
 /// A `while` does not say how long it will take, so it gets a smaller limit than a `for`.
 constexpr std::uint64_t for_turns_for_each_while_turn = 100;
 
+/// Refuses a loop that is heading far past the limit on gates, before it has taken the time and memory to get there.
+class GateForecast {
+ public:
+  GateForecast(std::uint64_t gates, std::uint64_t limit) : first_(gates), last_(gates), limit_(limit) {}
+
+  /// `gates` is the count of the whole circuit.
+  void end_turn(std::uint64_t gates, std::uint64_t turns_left, const Token& loop) {
+    const bool is_first_turn = last_ == first_;
+    least_ = std::min(least_, gates - std::exchange(last_, gates));
+    // The margin is for turns that grow shorter, as those of a Fourier transform do.
+    if (is_first_turn || gates - first_ < limit_ / 100 || least_ * turns_left <= 4 * limit_) return;
+    loop.fail("at the rate of its first turns, this loop is far above the limit of " + counted(limit_, "gate"));
+  }
+
+ private:
+  std::uint64_t first_;
+  std::uint64_t last_;
+  std::uint64_t limit_;
+  std::uint64_t least_ = UINT64_MAX;  // in one turn
+};
+
 }  // namespace
 
 Interpreter::Flow Interpreter::run_block() {
@@ -145,6 +166,7 @@ Interpreter::Flow Interpreter::run_for(const Token& word) {
   const std::uint64_t outer_turns = std::exchange(loop_turns_, loop_turns_ * turns);
   const bool was_in_loop = std::exchange(is_in_loop_, true);
   Flow flow = Flow::onwards;
+  GateForecast forecast(operations_.gates(), source_.max_gates);
   for (std::uint64_t turn = 0; turn < turns && flow < Flow::out_of_loop; ++turn) {
     work_.spend(1, word);
     const Symbols::Scope scope(symbols_);
@@ -152,6 +174,7 @@ Interpreter::Flow Interpreter::run_for(const Token& word) {
     declare(name, type, values.empty() ? Value{static_cast<Integer>(counter)} : values[turn]);
     lexer_ = body;
     flow = run_body();
+    if (flow < Flow::out_of_loop) forecast.end_turn(operations_.gates(), turns - turn - 1, word);
   }
   lexer_ = end;
   loop_turns_ = outer_turns;

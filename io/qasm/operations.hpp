@@ -38,6 +38,9 @@ class Operations {
   /// Starts a branch of the innermost choice, and returns whether it can be taken.
   bool begin_branch(const Cases& when, const Token& place);
 
+  /// The gates so far, with definitions expanded.
+  std::uint64_t gates() const { return gates_.spent(); }
+
   /// How many gates one gate now becomes.
   std::size_t cases() const { return cases_.size(); }
 

@@ -179,6 +179,7 @@ TEST_CASE("a short program that would run for ever is refused before it does") {
   CHECK(fault_in_3("for int i in [0:1000000000000000000] { }") == "2:1: " + too_long);
   CHECK(fault_in_3("for int i in [0:1e18] x q;") == "2:1: " + too_long);
   CHECK(fault_in_3("def f() { for i in [0:99999] x q; } for i in [0:99999] f();") == "2:11: " + too_long);
+  CHECK(fault_in_3("qubit[999] r; for i in [0:999999] x r;").starts_with("2:15: at the rate of its first turns"));
   CHECK(fault_in_3("while (true) { }") == "2:1: 'while' takes the circuit past the limit of 1,000,000 turns");
   CHECK(fault_in_3("qubit[1000000000000] r;") ==
         "2:7: register 'r' takes the circuit past the limit of 1,000,000 qubits");
