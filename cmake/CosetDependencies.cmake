@@ -1,9 +1,11 @@
 # Finds everything that Coset builds on. docs/building.md lists the packages.
 
-enable_language(C) # FindHDF5 compiles a C program
-find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
+if(COSET_ENABLE_SIMULATION)
+  enable_language(C) # FindHDF5 and FindMPI compile C programs
+  find_package(HDF5 REQUIRED COMPONENTS C)
+  find_package(CLI11 REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+endif()
 if(COSET_BUILD_TESTS)
   find_package(doctest REQUIRED)
 endif()
@@ -16,7 +18,7 @@ set(COSET_HAS_MPI OFF)
 string(TOUPPER "${COSET_ENABLE_MPI}" coset_wants_mpi)
 if(NOT coset_wants_mpi MATCHES "^(AUTO|ON|OFF|TRUE|FALSE|YES|NO|1|0)$")
   message(FATAL_ERROR "COSET_ENABLE_MPI is '${COSET_ENABLE_MPI}', but must be AUTO, ON or OFF.")
-elseif(coset_wants_mpi)
+elseif(coset_wants_mpi AND COSET_ENABLE_SIMULATION)
   find_package(MPI QUIET COMPONENTS C)
   if(MPI_C_FOUND)
     set(COSET_HAS_MPI ON)

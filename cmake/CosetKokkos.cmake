@@ -17,6 +17,7 @@ function(coset_probe_installed_kokkos out)
             -G "${CMAKE_GENERATOR}" "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
             "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}" "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}"
             "-DWANT_OPENMP=${OpenMP_CXX_FOUND}" "-DWANT_CUDA=${COSET_ENABLE_CUDA}"
+            "-DWANT_KERNELS=${COSET_ENABLE_SIMULATION}"
     RESULT_VARIABLE status OUTPUT_FILE "${folder}.log" ERROR_FILE "${folder}.log")
   string(COMPARE EQUAL "${status}" 0 suitable)
   set(${out} ${suitable} PARENT_SCOPE)
@@ -61,7 +62,7 @@ endif()
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
 endif()
-if(NOT TARGET Kokkos::kokkoskernels)
+if(COSET_ENABLE_SIMULATION AND NOT TARGET Kokkos::kokkoskernels)
   find_package(KokkosKernels REQUIRED HINTS "${Kokkos_DIR}/..")
 endif()
 message(STATUS "Using Kokkos ${Kokkos_VERSION} from ${Kokkos_DIR}")
@@ -74,4 +75,10 @@ elseif(Kokkos_ENABLE_CUDA AND NOT COSET_ENABLE_CUDA)
   message(FATAL_ERROR "This Kokkos was built for CUDA. Set -DCOSET_ENABLE_CUDA=ON, or choose another Kokkos.")
 elseif(NOT Kokkos_ENABLE_OPENMP)
   message(STATUS "This Kokkos has no OpenMP back end, so Coset will use one host thread")
+endif()
+
+# With Kokkos's nvcc_wrapper as the compiler, as under Spack, nvcc still gets only the targets that link Kokkos.
+if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
+  set(coset_links_kokkos "$<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>")
+  add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:${coset_links_kokkos}>>:--host-only>")
 endif()

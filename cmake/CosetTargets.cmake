@@ -1,6 +1,6 @@
 # Compiler settings shared by every target, and the functions that declare targets.
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -29,7 +29,7 @@ foreach(part core algorithms simulation io)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${part}" "${COSET_INCLUDE_DIR}/coset/${part}" SYMBOLIC)
 endforeach()
 
-# coset_add_library(NAME SOURCES...) declares the library coset_NAME, also known as Coset::NAME.
+# coset_add_library(NAME SOURCES...) declares the library coset_NAME, also known as Coset::NAME. It is installed.
 #
 # In a CUDA build nvcc compiles the .cu files and every file of a target that links Kokkos. It is slow, so code that
 # needs no Kokkos goes into a library that does not link it.
@@ -38,4 +38,5 @@ function(coset_add_library name)
   add_library(Coset::${name} ALIAS coset_${name})
   target_include_directories(coset_${name} PUBLIC "$<BUILD_INTERFACE:${COSET_INCLUDE_DIR}>")
   target_compile_features(coset_${name} PUBLIC cxx_std_20)
+  set_property(GLOBAL APPEND PROPERTY COSET_LIBRARIES ${name})
 endfunction()

@@ -4,9 +4,11 @@ project(KokkosProbe LANGUAGES CXX)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 find_package(Kokkos REQUIRED)
-find_package(KokkosKernels REQUIRED HINTS "${Kokkos_DIR}/..")
+if(WANT_KERNELS)
+  find_package(KokkosKernels REQUIRED HINTS "${Kokkos_DIR}/..")
+endif()
 
-if(Kokkos_VERSION VERSION_LESS 3.4 OR NOT TARGET Kokkos::kokkos OR NOT TARGET Kokkos::kokkoskernels)
+if(Kokkos_VERSION VERSION_LESS 3.4 OR NOT TARGET Kokkos::kokkos OR (WANT_KERNELS AND NOT TARGET Kokkos::kokkoskernels))
   message(FATAL_ERROR "Kokkos is too old.")
 elseif(WANT_OPENMP AND NOT WANT_CUDA AND NOT Kokkos_ENABLE_OPENMP)
   message(FATAL_ERROR "The compiler has OpenMP, but Kokkos does not.")

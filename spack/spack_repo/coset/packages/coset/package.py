@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: Apache-2.0
+
+import os
+from pathlib import Path
+
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
+
+from spack.package import *
+
+
+class Coset(CMakePackage, CudaPackage):
+    """A Pauli propagation simulator of quantum circuits, with the Kokkos sorts, team collectives and tables that it
+    is built on."""
+
+    git = Path(__file__).resolve().parents[5].as_uri()  # the checkout that holds this recipe
+
+    test_requires_compiler = True
+
+    license("Apache-2.0")
+
+    version("main", branch="main")
+
+    variant(
+        "simulation", default=True, description="Build the simulator and the command; without, only Kokkos is needed"
+    )
+    variant("openmp", default=True, description="Build the OpenMP back end")
+    variant("mpi", default=False, when="+simulation", description="Run across MPI ranks")
+    variant("python", default=False, when="+simulation", description="Build the Python package")
+
+    depends_on("cxx", type="build")
+    depends_on("cmake@3.22:", type="build")
+
+    depends_on("kokkos@3.7:5 +serial +pic cxxstd=20")
+    depends_on("kokkos +openmp", when="+openmp")
+    depends_on("kokkos ~openmp", when="~openmp")
+    depends_on("kokkos ~cuda", when="~cuda")
+
+    with when("+simulation"):
+        depends_on("c", type="build")
+        depends_on("kokkos-kernels")
+        depends_on("kokkos-kernels +openmp", when="+openmp")
+        depends_on("hdf5@1.10:")
+        depends_on("hdf5 ~mpi", when="~mpi")
+        depends_on("cli11@2.1:", type="build")
+        depends_on("nlohmann-json@3.11:", type="build")
+        depends_on("doctest@2.4:", type="test")
+
+    depends_on("mpi", when="+mpi")
+
+    with when("+python"):
+        extends("python")
+        depends_on("py-nanobind@2:", type="build")
+        depends_on("py-numpy", type=("build", "run"))
+
+    with when("+cuda"):
+        depends_on("cuda@12:")
+        depends_on("kokkos@4: +cuda_constexpr")
+        depends_on("kokkos +wrapper", when="%cxx=gcc")
+        requires("^kokkos +cuda_lambda", when="^kokkos@:4")
+        requires("^kokkos@4.7.01:", when="^cuda@13:")
+        conflicts("cuda_arch=none", msg="Name the GPU to build for, as in cuda_arch=90")
+
+    for arch in CudaPackage.cuda_arch_values:
+        with when(f"+cuda cuda_arch={arch}"):
+            depends_on(f"kokkos +cuda cuda_arch={arch}")
+            depends_on(f"kokkos-kernels +cuda cuda_arch={arch}", when="+simulation")
+
+    def compiler_args(self) -> list[str]:
+        """For Coset, and for a project that uses it."""
+        if self.spec.satisfies("+cuda"):
+            return [self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx)]
+        return []
+
+    def cmake_args(self) -> list[str]:
+        spec = self.spec
+        args = [
+            self.define("COSET_KOKKOS", "installed"),
+            self.define("Kokkos_ROOT", spec["kokkos"].prefix),
+            self.define("COSET_BUILD_TESTS", bool(self.run_tests)),
+            self.define_from_variant("COSET_ENABLE_SIMULATION", "simulation"),
+            self.define_from_variant("COSET_ENABLE_CUDA", "cuda"),
+            self.define("COSET_ENABLE_MPI", spec.satisfies("+mpi")),
+            self.define("COSET_ENABLE_PYTHON", spec.satisfies("+python")),
+        ]
+        if spec.satisfies("+simulation"):
+            args.append(self.define("KokkosKernels_ROOT", spec["kokkos-kernels"].prefix))
+        if spec.satisfies("+mpi"):
+            args.append(self.define("MPI_C_COMPILER", spec["mpi"].mpicc))
+        if spec.satisfies("+cuda"):
+            args.append(self.define("CUDAToolkit_ROOT", spec["cuda"].prefix))
+            args.append(self.define_from_variant("CMAKE_CUDA_ARCHITECTURES", "cuda_arch"))
+        return args + self.compiler_args()
+
+    @run_after("install")
+    def keep_test_sources(self) -> None:
+        cache_extra_test_sources(self, ["examples", "tests/package/project"])
+
+    def test_examples(self) -> None:
+        """build examples against the installed package, and run them"""
+        tools = self.spec["cmake"].prefix.bin
+        cmake = Executable(os.path.join(tools, "cmake"))
+        ctest = Executable(os.path.join(tools, "ctest"))
+        cmake(
+            *("-S", os.path.join(self.test_suite.current_test_cache_dir, "tests/package/project"), "-B", "examples"),
+            self.define("Coset_ROOT", self.prefix),
+            self.define("SORT_ONLY", self.spec.satisfies("~simulation")),
+            *self.compiler_args(),
+        )
+        cmake("--build", "examples")
+        ctest("--test-dir", "examples", "--output-on-failure", "--no-tests=error")

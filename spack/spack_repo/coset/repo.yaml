@@ -1,0 +1,3 @@
+repo:
+  namespace: coset
+  api: v2.2

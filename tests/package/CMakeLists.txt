@@ -1,0 +1,9 @@
+# A sanitized library cannot be linked by a plain project.
+if(NOT COSET_INSTALL OR COSET_SANITIZE)
+  return()
+endif()
+
+add_test(NAME package
+         COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/test.sh" "${PROJECT_BINARY_DIR}" "${CMAKE_CURRENT_BINARY_DIR}/scratch"
+                 "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}" "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}")
+set_tests_properties(package PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;COSET_CACHE_DIR=${COSET_CACHE_DIR}")
