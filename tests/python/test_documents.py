@@ -3,6 +3,7 @@
 import doctest
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 
@@ -28,10 +29,27 @@ def test_example(file, capsys):
     assert capsys.readouterr().out
 
 
+def run_snippets(page):
+    exec("\n".join(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)), {})
+
+
 def test_the_snippets_of_the_manual_run_in_turn(capsys):
-    snippets = re.findall(r"^```python\n(.*?)^```", MANUAL, re.MULTILINE | re.DOTALL)
-    exec("\n".join(snippets), {})
+    run_snippets(MANUAL)
     assert len(capsys.readouterr().out.splitlines()) == MANUAL.count("print(") > 0
+
+
+def test_the_snippet_of_the_readme_is_exact(capsys, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    run_snippets((ROOT / "README.md").read_text())
+    assert float(capsys.readouterr().out.split()[-1]) < 1e-12
+
+
+def test_h5py_reads_the_files_as_the_formats_say(capsys):
+    coset.write_result("result.h5", coset.propagate(coset.Circuit(12), "0.5 X0 Y11 - 2 Z3"))
+    shutil.copy(ROOT / "tests/io/data/table_v1.h5", "table.h5")
+    run_snippets((ROOT / "docs/formats.md").read_text())
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[1:3] == ["-2.0 Z3", "0.5 X0 Y11"] and len(lines) > 3
 
 
 def test_the_manual_and_the_docstring_have_every_keyword():

@@ -32,13 +32,14 @@ class Recipe(unittest.TestCase):
         self.built = cache_of(BUILD)
 
     def package(self, **variants: bool) -> Any:
-        recipe, defaults = load_recipe()
+        recipe, defaults = load_recipe(self.folder / "prefix")
         kokkos = installed_at(KOKKOS)
         dependencies = {
             "cmake": SimpleNamespace(prefix=Prefix(Path(self.built["CMAKE_COMMAND"]).parents[1])),
             "kokkos": SimpleNamespace(prefix=kokkos, kokkos_cxx=f"{kokkos.bin}/nvcc_wrapper"),
             "kokkos-kernels": SimpleNamespace(prefix=installed_at(KERNELS)),
             "mpi": SimpleNamespace(mpicc=self.built.get("MPI_C_COMPILER")),
+            "python": SimpleNamespace(command=SimpleNamespace(path=self.built.get("COSET_PYTHON"))),
         }
         if nvcc := self.built.get("CUDAToolkit_NVCC_EXECUTABLE"):
             dependencies["cuda"] = SimpleNamespace(prefix=Prefix(Path(nvcc).parents[1]))
@@ -53,8 +54,8 @@ class Recipe(unittest.TestCase):
     def configure(self, package: Any) -> dict[str, str]:
         compiler = f"-DCMAKE_CXX_COMPILER={self.built['CMAKE_CXX_COMPILER']}"
         prefixes = [f"-DCMAKE_INSTALL_PREFIX={package.prefix}", f"-DCOSET_CACHE_DIR={self.folder / 'cache'}"]
-        if others := self.built.get("CMAKE_PREFIX_PATH"):
-            prefixes.append(f"-DCMAKE_PREFIX_PATH={others}")
+        others = [self.built.get(name, "") for name in ("CMAKE_PREFIX_PATH", "nanobind_DIR")]
+        prefixes.append(f"-DCMAKE_PREFIX_PATH={';'.join(others)}")
         output = self.cmake("-S", ROOT, "-B", self.folder, compiler, *prefixes, *package.cmake_args())
         self.assertNotIn("variables were not used", output)
         self.assertFalse((self.folder / "cache").exists(), "it built a Kokkos of its own")
@@ -70,6 +71,12 @@ class Recipe(unittest.TestCase):
         if not self.built.get("MPI_C_LIB_NAMES"):
             self.skipTest("this build has no MPI")
         self.assertEqual(self.configure(self.package(mpi=True))["MPI_C_LIB_NAMES"], self.built["MPI_C_LIB_NAMES"])
+
+    def test_python(self) -> None:
+        if "nanobind_DIR" not in self.built:
+            self.skipTest("this build has no Python package")
+        self.assertEqual(self.configure(self.package(python=True))["nanobind_DIR"], self.built["nanobind_DIR"])
+        self.assertIn("/lib/python/packages/coset", (self.folder / "drivers/python/cmake_install.cmake").read_text())
 
     def test_without_simulation_only_kokkos_is_sought(self) -> None:
         sought = [name for name in self.configure(self.package(simulation=False)) if name.endswith("_DIR")]

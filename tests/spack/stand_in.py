@@ -70,7 +70,7 @@ def provide(name: str, **members: Any) -> None:
     vars(module).update(members)
 
 
-def load_recipe() -> tuple[Any, dict[str, Any]]:
+def load_recipe(prefix: Path) -> tuple[Any, dict[str, Any]]:
     """The recipe's class, and the default of each variant."""
     defaults: dict[str, Any] = {"cuda": False}
     ignored = ("conflicts", "depends_on", "extends", "license", "requires", "version")
@@ -81,6 +81,7 @@ def load_recipe() -> tuple[Any, dict[str, Any]]:
         when=contextlib.nullcontext,
         run_after=lambda phase: lambda method: method,
         Executable=executable,
+        python_platlib=f"{prefix}/lib/python/packages",
         cache_extra_test_sources=cache_extra_test_sources,
     )
     provide("spack_repo.builtin.build_systems.cmake", CMakePackage=CMakePackage)

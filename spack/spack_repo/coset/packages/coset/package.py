@@ -49,9 +49,10 @@ class Coset(CMakePackage, CudaPackage):
     depends_on("mpi", when="+mpi")
 
     with when("+python"):
-        extends("python")
-        depends_on("py-nanobind@2:", type="build")
-        depends_on("py-numpy", type=("build", "run"))
+        extends("python@3.11:")
+        depends_on("py-nanobind@2.13:", type="build")
+        depends_on("py-numpy@1.26:", type="run")
+        depends_on("py-tqdm@4.60:", type="run")
 
     with when("+cuda"):
         depends_on("cuda@12:")
@@ -87,6 +88,9 @@ class Coset(CMakePackage, CudaPackage):
             args.append(self.define("KokkosKernels_ROOT", spec["kokkos-kernels"].prefix))
         if spec.satisfies("+mpi"):
             args.append(self.define("MPI_C_COMPILER", spec["mpi"].mpicc))
+        if spec.satisfies("+python"):
+            args.append(self.define("Python_EXECUTABLE", spec["python"].command.path))
+            args.append(self.define("COSET_PYTHON_INSTALL_DIR", os.path.relpath(python_platlib, self.prefix)))
         if spec.satisfies("+cuda"):
             args.append(self.define("CUDAToolkit_ROOT", spec["cuda"].prefix))
             args.append(self.define_from_variant("CMAKE_CUDA_ARCHITECTURES", "cuda_arch"))
@@ -109,3 +113,10 @@ class Coset(CMakePackage, CudaPackage):
         )
         cmake("--build", "examples")
         ctest("--test-dir", "examples", "--output-on-failure", "--no-tests=error")
+
+    def test_python(self) -> None:
+        """run a circuit with the Python package"""
+        if self.spec.satisfies("~python"):
+            raise SkipTest("Coset was installed without +python")
+        python = self.spec["python"].command
+        python("-c", "import coset; assert coset.expectation(coset.Circuit(1).add('x', [0]), 'Z0').value == -1")
