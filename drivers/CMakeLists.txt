@@ -11,6 +11,7 @@ add_executable(coset
   command/inputs.cpp
   command/inspect.cpp
   command/json_report.cpp
+  command/launch.cpp
   command/main.cpp
   command/notes.cpp
   command/progress_bar.cpp

@@ -3,6 +3,7 @@ coset_add_library(io
   circuit_file.cpp
   circuits/program.cpp
   hdf5/checkpoint_groups.cpp
+  hdf5/checkpoint_rows.cpp
   hdf5/dataset.cpp
   hdf5/file_header.cpp
   hdf5/group.cpp
@@ -34,6 +35,7 @@ coset_add_library(io
   qasm/value.cpp
   replace_file.cpp
   result_file.cpp
+  shared_file.cpp
   stim/instructions.cpp
   stim/listing.cpp
   stim/result_uses.cpp

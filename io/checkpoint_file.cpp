@@ -1,10 +1,11 @@
 #include <coset/io/checkpoint_file.hpp>
 
 #include <coset/io/hdf5/checkpoint_groups.hpp>
-#include <coset/io/hdf5/dataset.hpp>
+#include <coset/io/hdf5/checkpoint_rows.hpp>
 #include <coset/io/hdf5/file_header.hpp>
 #include <coset/io/hdf5/history_group.hpp>
 #include <coset/io/replace_file.hpp>
+#include <coset/io/shared_file.hpp>
 #include <coset/io/text/wording.hpp>
 #include <coset/simulation/engine/run_traits.hpp>
 
@@ -14,8 +15,6 @@ namespace coset {
 namespace {
 
 namespace h5 = detail::hdf5;
-
-constexpr std::size_t bytes_to_sync = std::size_t{4} << 20;
 
 std::string describe_place(const detail::Snapshot& snapshot) {
   return "in step " + std::to_string(snapshot.steps.size() + 1) + ", with " + detail::counted(snapshot.terms, "term");
@@ -41,7 +40,9 @@ CheckpointFile::CheckpointFile(std::filesystem::path file, CheckpointOptions opt
   if (!(options_.every_seconds >= 0)) throw std::invalid_argument("every_seconds must be 0 or more");
 }
 
-std::optional<detail::Snapshot> CheckpointFile::begin(const std::vector<detail::RunTrait>& traits) {
+std::optional<detail::Snapshot> CheckpointFile::begin(const detail::Ranks& ranks,
+                                                      const std::vector<detail::RunTrait>& traits) {
+  ranks_ = &ranks;
   traits_ = traits;
   const bool has_overlaps = options_.overlaps != nullptr && !options_.overlap_strings.empty();
   traits_.push_back(
@@ -50,6 +51,9 @@ std::optional<detail::Snapshot> CheckpointFile::begin(const std::vector<detail::
 
   std::error_code is_absent;
   const bool is_there = std::filesystem::is_regular_file(file_, is_absent);
+  if (ranks.sum(is_there ? 1 : 0) % ranks.size() != 0) {
+    throw std::runtime_error(file_.string() + ": only some ranks see it; all must share its folder");
+  }
   if (is_there && !options_.resume) {
     throw std::runtime_error(file_.string() + ": is there already; resume from it, or delete it to start afresh");
   }
@@ -66,14 +70,14 @@ std::optional<detail::Snapshot> CheckpointFile::begin(const std::vector<detail::
     });
     resumed_place_ = describe_place(*snapshot);
   }
-  detail::remove_drafts(file_);
-  detail::check_replaceable(file_);
+  if (ranks.rank() == 0) detail::remove_drafts(file_);
+  detail::check_shared_file(ranks, file_);
   last_saved_ = std::chrono::steady_clock::now();
   return snapshot;
 }
 
 void CheckpointFile::read_rows(std::uint64_t most_rows, const RowVisitor& visit) {
-  read_checkpoint(file_, [&](const h5::Group& root) { read_stored_rows(root, most_rows, visit); });
+  read_checkpoint(file_, [&](const h5::Group& root) { read_stored_rows(*ranks_, root, most_rows, visit); });
   last_saved_ = std::chrono::steady_clock::now();
   if (options_.log) options_.log("resumed from " + file_.string() + ' ' + resumed_place_);
 }
@@ -83,10 +87,30 @@ void CheckpointFile::refuse(const std::string& cause) const {
 }
 
 CheckpointFile::Request CheckpointFile::request() {
-  if (options_.stop != nullptr && *options_.stop) return Request::save_and_stop;
-  if (options_.save_now != nullptr && options_.save_now->exchange(false)) return Request::save;
-  const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - last_saved_;
-  return waited.count() >= options_.every_seconds ? Request::save : Request::none;
+  const auto own = [&] {
+    if (options_.stop != nullptr && *options_.stop) return Request::save_and_stop;
+    if (options_.save_now != nullptr && options_.save_now->exchange(false)) return Request::save;
+    const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - last_saved_;
+    return waited.count() >= options_.every_seconds ? Request::save : Request::none;
+  };
+  return static_cast<Request>(ranks_->most(static_cast<std::uint64_t>(own())));
+}
+
+void CheckpointFile::write(const detail::Snapshot& snapshot,
+                           const std::function<void(const RowVisitor&)>& visit_rows) const {
+  const h5::LibraryUse library;
+  detail::replace_shared_file(*ranks_, file_, [&](const std::filesystem::path& draft) {
+    if (ranks_->rank() != 0) return h5::write_stored_rows(*ranks_, draft, nullptr, snapshot, visit_rows);
+    h5::Group root = h5::Group::create_file(draft);
+    write_header(root, "checkpoint");
+    write_traits(root, traits_);
+    write_snapshot(root, snapshot);
+    if (options_.overlaps != nullptr) {
+      write_rows(root.open_group("history"), "overlaps", *options_.overlaps, options_.overlap_strings.size());
+    }
+    write_stored_rows(*ranks_, draft, &root, snapshot, visit_rows);
+    root.close();
+  });
 }
 
 void CheckpointFile::save(Request request, const detail::Snapshot& snapshot,
@@ -96,27 +120,7 @@ void CheckpointFile::save(Request request, const detail::Snapshot& snapshot,
   }
   std::string news = "saved to " + file_.string() + ' ' + describe_place(snapshot);
   try {
-    const h5::LibraryUse library;
-    detail::replace_file(file_, [&](const std::filesystem::path& draft) {
-      h5::Group root = h5::Group::create_file(draft);
-      write_header(root, "checkpoint");
-      write_traits(root, traits_);
-      write_snapshot(root, snapshot);
-      if (options_.overlaps != nullptr) {
-        write_rows(root.open_group("history"), "overlaps", *options_.overlaps, options_.overlap_strings.size());
-      }
-      std::size_t unsynced_bytes = 0;
-      write_stored_rows(root, snapshot, [&](const RowVisitor& write) {
-        visit_rows([&](std::span<const detail::Word> rows) {
-          write(rows);
-          unsynced_bytes += rows.size_bytes();
-          if (unsynced_bytes < bytes_to_sync) return;
-          detail::start_syncing(draft);
-          unsynced_bytes = 0;
-        });
-      });
-      root.close();
-    });
+    write(snapshot, visit_rows);
   } catch (const std::runtime_error& error) {
     if (!options_.log || request == Request::save_and_stop) throw;
     news = std::string("warning: ") + error.what() + ". Any older checkpoint is whole, and the run goes on";

@@ -43,19 +43,25 @@ class RunInterrupted : public std::runtime_error {
 /// `propagate` throws InputError if the file that it is to resume is damaged, is of a newer format version, or belongs
 /// to another circuit, observable or settings. It throws std::runtime_error, before any work, if the file cannot be
 /// written. Use it from one thread at a time, unless HDF5 was built thread-safe.
+///
+/// On many ranks, each has its own object for the same file. A flag or a timer that asks on one rank asks for all.
 class CheckpointFile final : public detail::Checkpointer {
  public:
   /// Throws std::invalid_argument if `every_seconds` is negative or not a number.
   explicit CheckpointFile(std::filesystem::path file, CheckpointOptions options = {});
 
  private:
-  std::optional<detail::Snapshot> begin(const std::vector<detail::RunTrait>& traits) override;
+  std::optional<detail::Snapshot> begin(const detail::Ranks& ranks,
+                                        const std::vector<detail::RunTrait>& traits) override;
   void read_rows(std::uint64_t most_rows, const RowVisitor& visit) override;
   [[noreturn]] void refuse(const std::string& cause) const override;
   Request request() override;
   void save(Request request, const detail::Snapshot& snapshot,
             const std::function<void(const RowVisitor&)>& visit_rows) override;
 
+  void write(const detail::Snapshot& snapshot, const std::function<void(const RowVisitor&)>& visit_rows) const;
+
+  const detail::Ranks* ranks_ = nullptr;
   std::filesystem::path file_;
   CheckpointOptions options_;
   std::vector<detail::RunTrait> traits_;

@@ -95,11 +95,11 @@ class Draft {
   bool is_committed_ = false;
 };
 
+}  // namespace
+
 std::runtime_error unwritable(const fs::path& target, const std::runtime_error& cause) {
   return std::runtime_error(target.string() + ": cannot be written: " + cause.what());
 }
-
-}  // namespace
 
 void replace_file(const fs::path& target, const std::function<void(const fs::path&)>& write) {
   try {
@@ -109,15 +109,6 @@ void replace_file(const fs::path& target, const std::function<void(const fs::pat
   } catch (const std::runtime_error& error) {
     throw unwritable(target, error);
   }
-}
-
-void start_syncing([[maybe_unused]] const fs::path& draft) {
-#ifdef SYNC_FILE_RANGE_WRITE
-  if (const int descriptor = ::open(draft.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
-    ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
-    ::close(descriptor);
-  }
-#endif
 }
 
 void remove_drafts(const fs::path& target) {
@@ -131,9 +122,11 @@ void remove_drafts(const fs::path& target) {
   }
 }
 
-void check_replaceable(const fs::path& target) {
+void check_replaceable(const fs::path& target, const std::function<void(const fs::path&)>& look) {
   try {
-    Draft(target).try_writing();
+    const Draft draft(target);
+    draft.try_writing();
+    if (look) look(draft.path());
   } catch (const std::runtime_error& error) {
     throw unwritable(target, error);
   }

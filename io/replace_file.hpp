@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <stdexcept>
 
 namespace coset::detail {
 
@@ -12,11 +13,12 @@ namespace coset::detail {
 /// Throws std::runtime_error, naming `target`, if that or `write` fails. The old file is then as it was.
 void replace_file(const std::filesystem::path& target, const std::function<void(const std::filesystem::path&)>& write);
 
-/// Has the disk start on what a draft holds so far, where the system allows, so that less is left for the sync.
-void start_syncing(const std::filesystem::path& draft);
+/// Throws as `replace_file` would if it could not even start, or if `look` throws. Leaves nothing behind.
+void check_replaceable(const std::filesystem::path& target,
+                       const std::function<void(const std::filesystem::path& draft)>& look = {});
 
-/// Throws as `replace_file` would if it could not even start. Leaves nothing behind.
-void check_replaceable(const std::filesystem::path& target);
+/// What those two throw.
+std::runtime_error unwritable(const std::filesystem::path& target, const std::runtime_error& cause);
 
 /// Deletes what calls of `replace_file` for this target left beside it when they were killed. None may be under way.
 void remove_drafts(const std::filesystem::path& target);

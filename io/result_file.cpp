@@ -6,7 +6,8 @@
 #include <coset/io/hdf5/history_group.hpp>
 #include <coset/io/hdf5/settings_group.hpp>
 #include <coset/io/hdf5/sum_group.hpp>
-#include <coset/io/replace_file.hpp>
+#include <coset/io/shared_file.hpp>
+#include <coset/simulation/engine/stored_sum.hpp>
 
 namespace coset {
 namespace {
@@ -33,11 +34,28 @@ RunExtras read_extras(const Group& root, std::size_t steps, std::size_t strings)
   return extras;
 }
 
-void write_final_sum(const Group& group, std::size_t qubits, const PropagatedSum& sum) {
+/// Leaves room for the terms of a sum on many ranks.
+void write_final_sum(const Group& group, std::size_t qubits, const PropagatedSum& sum, bool is_shared) {
   group.write_string("order", "magnitude");
   SumWriter writer(group, qubits, sum.size());
+  if (is_shared) return writer.pause();
   sum.for_each_chunk([&](const PauliSum& chunk) { writer.append(chunk); });
   writer.close();
+}
+
+/// Chunks with checksums can have only one writer at a time, so the ranks sort together and write in turn.
+void write_terms_in_turns(const std::filesystem::path& draft, const detail::StoredSum& sum) {
+  sum.ranks().wait_for_all();
+  sum.take_turns([&](std::uint64_t first, const detail::StoredSum::ChunkSource& for_each_chunk) {
+    Group root = Group::reopen_file(draft);
+    {
+      SumWriter writer = SumWriter::resume(root.open_group("sum"), first);
+      for_each_chunk([&](const PauliSum& chunk) { writer.append(chunk); });
+      writer.pause();
+    }
+    root.close();
+  });
+  detail::RangeWriter(draft, 0, 0, "cannot finish the file").sync();
 }
 
 }  // namespace
@@ -45,14 +63,20 @@ void write_final_sum(const Group& group, std::size_t qubits, const PropagatedSum
 void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result,
                   const RunExtras& extras) {
   const LibraryUse library;
-  detail::replace_file(file, [&](const std::filesystem::path& draft) {
-    Group root = Group::create_file(draft);
-    write_header(root, "result");
-    write_settings(root.create_group("settings"), settings);
-    write_history(root.create_group("history"), result.steps);
-    write_extras(root, extras, result.steps.size(), settings.overlap_strings.size());
-    write_final_sum(root.create_group("sum"), settings.qubits, result.sum);
-    root.close();
+  const detail::StoredSum* const terms = stored_sum_of(result.sum);
+  const detail::Ranks& ranks = terms != nullptr ? terms->ranks() : detail::Ranks::of(settings.options.communicator);
+  const bool is_shared = terms != nullptr && ranks.size() > 1;
+  detail::replace_shared_file(ranks, file, [&](const std::filesystem::path& draft) {
+    if (ranks.rank() == 0) {
+      Group root = Group::create_file(draft);
+      write_header(root, "result");
+      write_settings(root.create_group("settings"), settings);
+      write_history(root.create_group("history"), result.steps);
+      write_extras(root, extras, result.steps.size(), settings.overlap_strings.size());
+      write_final_sum(root.create_group("sum"), settings.qubits, result.sum, is_shared);
+      root.close();
+    }
+    if (is_shared) write_terms_in_turns(draft, *terms);
   });
 }
 

@@ -55,7 +55,8 @@ struct SavedResult {
   RunExtras extras = {};
 };
 
-/// Writes the settings, the report of each repeat, and the final sum, of which it makes no whole copy.
+/// Writes the settings, the report of each repeat, and the final sum, of which it makes no whole copy. After a run
+/// on many ranks, all call it, and each writes some of the terms.
 ///
 /// `file` is replaced in one step, once the new content is on the disk. If this throws, `file` is as it was:
 /// std::invalid_argument if a sum or the state does not fit `settings.qubits`, or the overlaps their strings and the

@@ -35,6 +35,9 @@ target_compile_definitions(coset_perf_brickwork
 coset_add_perf_suite(physics SOURCES physics/suite.cpp
                      LIBRARIES coset_perf_brickwork coset_perf_workloads Coset::simulation)
 
+if(COSET_HAS_MPI)
+  add_subdirectory(ranks)
+endif()
 add_subdirectory(tables)
 
 coset_add_perf_suite(load SOURCES load/suite.cpp LIBRARIES Coset::io)

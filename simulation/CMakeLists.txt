@@ -8,13 +8,13 @@ coset_add_library(model
   plan/packed_pauli.cpp plan/placing.cpp plan/reordering.cpp plan/run_plan.cpp plan/single_matrix.cpp plan/single_rotation.cpp
   plan/transfer_matrix.cpp plan/way_back.cpp plan/window.cpp plan/window_planner.cpp
   engine/cutoff_advice.cpp engine/exact_sum.cpp engine/gradient_run.cpp engine/run.cpp engine/run_checks.cpp
-  engine/run_checkpoints.cpp engine/run_traits.cpp engine/start.cpp engine/stored_sum.cpp engine/windowed_sum.cpp
+  engine/run_checkpoints.cpp engine/run_traits.cpp engine/start.cpp engine/stored_sum.cpp engine/term_order.cpp
+  engine/windowed_sum.cpp
   engine/host/bin.cpp engine/host/bin_arrays.cpp engine/host/bin_program.cpp engine/host/class_binner.cpp
   engine/host/host_store.cpp engine/host/page_mapper.cpp engine/host/page_pool.cpp
   engine/host/loops/avx2.cpp engine/host/loops/avx512.cpp engine/host/loops/baseline.cpp
   engine/tiled/tile_shape.cpp engine/tiled/tile_tables.cpp engine/tiled/window_sizer.cpp)
 target_link_libraries(coset_model PUBLIC Coset::core)
-add_subdirectory(distributed)
 
 coset_add_library(simulation propagate.cpp)
 target_link_libraries(coset_simulation PUBLIC Coset::model Coset::algorithms Kokkos::kokkos)
@@ -30,3 +30,4 @@ foreach(library coset_model coset_simulation)
 endforeach()
 
 add_subdirectory(algebra)
+add_subdirectory(distributed)

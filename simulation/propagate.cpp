@@ -38,7 +38,13 @@ std::uint64_t free_bytes(const Space& /*space*/) {
   return free_host_bytes();
 }
 
+template <class Space>
+std::uint64_t memory_name(const Space& /*space*/) {
+  return 0;
+}
+
 #ifdef KOKKOS_ENABLE_CUDA
+std::uint64_t memory_name(const Kokkos::Cuda& space) { return gpu::device_name(space.cuda_device()); }
 std::uint64_t free_bytes(const Kokkos::Cuda& space) { return gpu::free_device_bytes(space.cuda_device()); }
 #endif
 
@@ -56,8 +62,16 @@ Backend backend_of(const Space& space, const EngineOverrides& overrides) {
   const auto usable_bytes = [space](const PropagateWorkspace* workspace) {
     return free_bytes(space) + (workspace == nullptr || is_host_space<Space> ? 0 : workspace->bytes());
   };
-  return {usable_bytes, [=](const StoreSettings& settings) { return make_store(space, settings, overrides); },
-          overrides};
+  const bool is_tiled = !is_host_space<Space> || overrides.portable;
+  return {usable_bytes,
+          [=](const StoreSettings& settings) { return make_store(space, settings, overrides); },
+          overrides,
+          is_tiled,
+          [space] { return memory_name(space); },
+          [=](bool mpi_reaches_device) {
+            return make_exchange_space(space,
+                                       {.is_staged = is_tiled && !mpi_reaches_device, .portable = overrides.portable});
+          }};
 }
 
 }  // namespace

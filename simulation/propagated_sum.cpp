@@ -32,6 +32,10 @@ void PropagatedSum::for_each_chunk(const std::function<void(const PauliSum&)>& v
   if (terms_) terms_->for_each_chunk(visit);
 }
 
+void PropagatedSum::for_each_own_chunk(const std::function<void(const PauliSum&)>& visit) const {
+  if (terms_) terms_->for_each_own_chunk(visit);
+}
+
 PauliSum PropagatedSum::to_pauli_sum() const {
   PauliSum all;
   for_each_chunk([&](const PauliSum& chunk) {

@@ -20,6 +20,9 @@ class StoredSum;
 ///
 /// Terms are read largest magnitude first, with ties in the order of their strings, so every back end gives the same
 /// sequence.
+///
+/// After a run on many ranks, each holds a part. All must then make the same calls, other than of `size` and
+/// `for_each_own_chunk`, and each gets the answer for the whole sum.
 class PropagatedSum {
  public:
   /// An empty sum.
@@ -44,10 +47,15 @@ class PropagatedSum {
   /// Hands all terms to `visit`, a bounded number at a time. Needs host memory for about an eighth of a large sum.
   void for_each_chunk(const std::function<void(const PauliSum&)>& visit) const;
 
+  /// The same for the terms that this rank holds. It waits for no other rank.
+  void for_each_own_chunk(const std::function<void(const PauliSum&)>& visit) const;
+
   /// A copy of all terms in host memory.
   PauliSum to_pauli_sum() const;
 
  private:
+  friend const detail::StoredSum* stored_sum_of(const PropagatedSum& sum) { return sum.terms_.get(); }
+
   std::shared_ptr<const detail::StoredSum> terms_;
 };
 

@@ -20,6 +20,11 @@ function(coset_add_test name)
                                           ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
+# Lets Open MPI start more ranks than there are cores, in a container too, and has idle ranks yield theirs.
+set(COSET_MPI_TEST_ENVIRONMENT
+  OMP_WAIT_POLICY=passive OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
 add_subdirectory(headers)
 add_subdirectory(core)
 add_subdirectory(io)
@@ -27,6 +32,7 @@ add_subdirectory(fuzz)
 add_subdirectory(algorithms)
 add_subdirectory(simulation)
 add_subdirectory(simulation/algebra)
+add_subdirectory(simulation/distributed)
 add_subdirectory(drivers)
 if(COSET_ENABLE_PYTHON)
   add_subdirectory(python)

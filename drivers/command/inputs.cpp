@@ -4,7 +4,7 @@
 #include <coset/io/noise/placement.hpp>
 #include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/product_state_text.hpp>
-#include <coset/io/replace_file.hpp>
+#include <coset/io/shared_file.hpp>
 #include <coset/io/text/wording.hpp>
 #include <coset/simulation/trotter.hpp>
 
@@ -69,7 +69,7 @@ void check_output(const std::string& output, const RunArguments& arguments) {
       throw UsageError("--output would overwrite the input " + in_quotes(input));
     }
   }
-  detail::check_replaceable(output);
+  detail::check_shared_file(detail::Ranks::of(arguments.options.communicator), output);
 }
 
 PauliSum concatenated(const std::vector<PauliSum>& groups) {

@@ -14,6 +14,22 @@ Json fields_of(const StepReport& step) {
           {"dropped_l2", step.dropped_l2}, {"seconds", step.seconds}, {"peak_bytes", step.peak_bytes}};
 }
 
+Json fields_of(const ExchangeReport& sent, int ranks) {
+  return {{"ranks", ranks},
+          {"bytes_sent", sent.bytes_sent},
+          {"rows_sent", sent.rows_sent},
+          {"rows_exported", sent.rows_exported},
+          {"rows_premerged", sent.rows_premerged},
+          {"fallbacks", sent.fallbacks},
+          {"rounds", sent.rounds},
+          {"fullest_rank", sent.fullest_rank},
+          {"seconds",
+           {{"packing", sent.packing_seconds},
+            {"premerge", sent.premerge_seconds},
+            {"waiting", sent.waiting_seconds},
+            {"receiving", sent.receiving_seconds}}}};
+}
+
 Json fields_of(const MemoryBudgetExceeded& stop) {
   return {{"error", stop.what()}, {"suggested_cutoff", stop.suggested_cutoff()}};
 }
@@ -29,6 +45,9 @@ Json fields_of(const RunSettings& settings, const Record& record) {
   }
   Json report = record.is_finished ? steps.back() : Json::object();
   report["steps"] = std::move(steps);
+  if (record.is_finished) {
+    report["exchange"] = fields_of(record.steps.back().exchange, settings.options.communicator.size());
+  }
   if (record.norm_kept) report["norm_kept"] = *record.norm_kept;
   if (record.extras.gradient) report["gradient"] = *record.extras.gradient;
   return report;
@@ -107,6 +126,7 @@ std::string json_report(const PropagateOptions& options, const std::vector<Rung>
     fields["cutoff"] = rung.cutoff;
     fields["change"] = rung.change ? Json(*rung.change) : Json();
     fields["norm_kept"] = rung.norm_kept;
+    fields["exchange"] = fields_of(rung.report.exchange, options.communicator.size());
     list.push_back(std::move(fields));
   }
   Json report = list.back();
@@ -124,6 +144,7 @@ std::string json_report(const MemoryBudgetExceeded& stop) {
 
 std::string json_report(const SavedResult& result, const Summary& summary) {
   Json report = fields_of(result.settings, Record{"", !result.steps.empty(), result.steps});
+  report.erase("exchange");  // a file does not keep it
   report["terms"] = result.sum.size();
   report["settings"] = fields_of(result.settings);
   Json largest = Json::array();

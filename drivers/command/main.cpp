@@ -1,6 +1,7 @@
 // The `coset` command. docs/command.md is its manual.
 #include <coset/io/checkpoint_file.hpp>
 #include <coset/io/input_error.hpp>
+#include <coset/simulation/distributed/ranks.hpp>
 
 #include <algorithm>
 #include <csignal>
@@ -15,6 +16,7 @@
 #include "converge.hpp"
 #include "groups.hpp"
 #include "inspect.hpp"
+#include "launch.hpp"
 #include "notes.hpp"
 #include "run.hpp"
 #include "sum.hpp"
@@ -33,10 +35,12 @@ ExitStatus execute(int argc, const char* const* argv) {
       run_command(), evolve_command(), converge_command(), inspect_command(), sum_command(), groups_command(),
   };
   try {
-    if (const Subcommand* chosen = parse_arguments(subcommands, argc, argv)) {
+    detail::Ranks::of(launched_ranks()).together([&] {
+      const Subcommand* const chosen = parse_arguments(subcommands, argc, argv);
+      if (chosen == nullptr) return;
       static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a write past a size limit then fails, and is cleaned up
       chosen->execute();
-    }
+    });
     if (std::cout.flush()) return ExitStatus::success;
     std::cerr << "coset: cannot write to the standard output\n";
   } catch (const UsageError& error) {
@@ -61,4 +65,6 @@ ExitStatus execute(int argc, const char* const* argv) {
 }  // namespace
 }  // namespace coset::command
 
-int main(int argc, char** argv) { return static_cast<int>(coset::command::execute(argc, argv)); }
+int main(int argc, char** argv) {
+  return coset::command::run_as_launched([&] { return static_cast<int>(coset::command::execute(argc, argv)); });
+}

@@ -107,6 +107,8 @@ Subcommand describe(std::string name, std::string summary, std::vector<std::stri
                              "--gradient",
                              "--backend",
                              "--threads",
+                             "--exchange",
+                             "--no-premerge",
                              "--output",
                              "--checkpoint",
                              "--checkpoint-every",

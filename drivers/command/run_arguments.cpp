@@ -12,6 +12,7 @@
 
 #include "backend.hpp"
 #include "flag_values.hpp"
+#include "launch.hpp"
 
 namespace coset::command {
 namespace {
@@ -27,6 +28,13 @@ Direction parse_direction(Text text) {
   if (text == "heisenberg") return Direction::heisenberg;
   if (text == "schrodinger" || text == "schroedinger") return Direction::schrodinger;
   refuse("--direction", "heisenberg or schrodinger", text);
+}
+
+Exchange parse_exchange(Text text) {
+  if (text == "auto") return Exchange::automatic;
+  if (text == "regroup") return Exchange::regroup;
+  if (text == "export") return Exchange::export_rows;
+  refuse("--exchange", "auto, regroup or export", text);
 }
 
 int parse_order(Text text) {
@@ -137,6 +145,15 @@ std::vector<Flag> checkpoint_flags(RunArguments& to) {
   };
 }
 
+std::vector<Flag> exchange_flags(RunArguments& to) {
+  return {
+      {"--exchange", "WAY", "On many ranks: regroup, export, or auto for whichever sends fewer bytes (default)",
+       [&](Text text) { to.options.exchange = parse_exchange(text); }},
+      {"--no-premerge", "", "Export each row that a channel makes, without first summing those with one key",
+       [&](Text) { to.options.premerge = false; }},
+  };
+}
+
 void forbid(bool is_given, const std::string& message) {
   if (is_given) throw UsageError(message);
 }
@@ -182,7 +199,7 @@ void check_evolution(const RunArguments& arguments) {
 
 std::vector<Flag> run_flags(RunArguments& arguments, const std::vector<std::string_view>& names) {
   std::vector<Flag> all;
-  for (const auto part : {input_flags, truncation_flags, output_flags, checkpoint_flags}) {
+  for (const auto part : {input_flags, truncation_flags, output_flags, checkpoint_flags, exchange_flags}) {
     for (Flag& flag : part(arguments)) all.push_back(std::move(flag));
   }
   std::vector<Flag> chosen;
@@ -202,6 +219,8 @@ void complete(RunArguments& arguments) {
   check_checkpoint(arguments);
   check_evolution(arguments);
 
+  options.communicator = launched_ranks();
+  if (const int share = share_of_cores(); arguments.threads == 0) arguments.threads = share;
   if (arguments.steps) options.repeat = *arguments.steps;
   if (arguments.backend.empty()) arguments.backend = built_backends().at(0);
   if (const char* budget = std::getenv(budget_variable);

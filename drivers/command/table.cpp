@@ -177,8 +177,10 @@ std::string observable_heading(const RunSettings& settings, const std::string& n
   if (options.dense_gates) parts.emplace_back("dense gates");
   if (options.reorder) parts.emplace_back("gates reordered");
   if (options.direction == Direction::schrodinger) parts.emplace_back("Schrodinger direction");
+  const int ranks = options.communicator.size();
   return "observable " + (name.empty() ? "" : detail::in_quotes(name) + ' ') + "of " + counted(terms, "term") + "; " +
-         (parts.empty() ? "" : detail::joined(parts) + "; ") + backend + "\n\n";
+         (parts.empty() ? "" : detail::joined(parts) + "; ") + backend +
+         (ranks > 1 ? ", on each of " + counted(ranks, "rank") : "") + "\n\n";
 }
 
 std::string step_heads(const RunSettings& settings) { return line(step_cells(settings, 0, {}), &Cell::head); }

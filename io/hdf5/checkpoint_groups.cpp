@@ -1,29 +1,13 @@
 #include <coset/io/hdf5/checkpoint_groups.hpp>
 
-#include <coset/io/hdf5/dataset.hpp>
+#include <coset/io/hdf5/checkpoint_rows.hpp>
 #include <coset/io/hdf5/history_group.hpp>
-#include <coset/simulation/engine/run_traits.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 
 namespace coset::detail::hdf5 {
 namespace {
-
-/// Rows go through memory in blocks that stay in a core's cache.
-constexpr std::size_t block_words = std::size_t{1} << 16;
-
-/// A sum over the rows, so it is the same in any order and the writers of the parts can add up theirs.
-Word checksum_of(std::span<const Word> rows, std::size_t row_words) {
-  Word checksum = 0;
-  for (std::size_t at = 0; at < rows.size(); at += row_words) {
-    Digest digest;
-    for (const Word word : rows.subspan(at, row_words)) digest.add(word);
-    checksum += digest.value();
-  }
-  return checksum;
-}
 
 std::array<Word*, 8> words_of(Dropped& tally) {
   auto& [small, heavy] = tally;
@@ -35,22 +19,6 @@ double read_magnitude(const Group& group, const std::string& name, double most =
   const auto number = group.read_number<double>(name);
   if (number >= 0 && number <= most) return number;
   throw Error("attribute '" + name + "' of " + group.path_of("") + " is out of range");
-}
-
-Dataset open_rows(const Group& sum) {
-  Dataset rows = Dataset::open(sum, "rows", number_type<Word>());
-  const std::uint64_t columns = std::clamp<std::uint64_t>(rows.shape().columns.value_or(0), 2, 1 << 28);
-  rows.require({sum.read_count("terms"), columns});
-  return rows;
-}
-
-/// For each word of a key, the bits that belong to no slot.
-std::vector<Word> spare_bits(std::size_t key_words, std::uint64_t slots) {
-  std::vector<Word> spare(key_words, ~Word{0});
-  for (std::size_t w = 0; w < key_words && 32 * w < slots; ++w) {
-    spare[w] = slots >= 32 * (w + 1) ? 0 : ~Word{0} << 2 * (slots % 32);
-  }
-  return spare;
 }
 
 }  // namespace
@@ -116,69 +84,10 @@ Snapshot read_snapshot(const Group& root) {
 
   const Group sum = root.open_group("sum");
   snapshot.qubit_of_slot = read_list<std::int64_t>(sum, "qubit_of_slot", length_of<std::int64_t>(sum, "qubit_of_slot"));
-  const Shape shape = open_rows(sum).shape();
+  const Shape shape = open_stored_rows(sum).shape();
   snapshot.terms = shape.rows;
   snapshot.key_words = static_cast<int>(shape.columns.value_or(0) - 1);
   return snapshot;
-}
-
-void write_stored_rows(const Group& root, const Snapshot& snapshot,
-                       const std::function<void(const Checkpointer::RowVisitor&)>& visit_rows) {
-  const Group sum = root.open_group("sum");
-  const auto row_words = static_cast<std::size_t>(snapshot.key_words) + 1;
-  Dataset dataset = Dataset::create_contiguous(sum, "rows", number_type<Word>(), {snapshot.terms, row_words});
-  std::uint64_t written = 0;
-  Word checksum = 0;
-  std::vector<Word> block;
-  const auto write_block = [&] {
-    checksum += checksum_of(block, row_words);
-    dataset.write(written, block.size() / row_words, block.data());
-    written += block.size() / row_words;
-    block.clear();
-  };
-  const std::size_t full = divide_up(block_words, row_words) * row_words;
-  visit_rows([&](std::span<const Word> rows) {
-    while (!rows.empty()) {
-      const std::span<const Word> part = rows.first(std::min(rows.size(), full - block.size()));
-      block.insert(block.end(), part.begin(), part.end());
-      rows = rows.subspan(part.size());
-      if (block.size() == full) write_block();
-    }
-  });
-  write_block();
-  if (written != snapshot.terms) throw std::logic_error("a sum has fewer terms than it announced");
-  dataset.close();
-  sum.write_number("checksum", checksum);
-}
-
-void read_stored_rows(const Group& root, std::uint64_t most_rows, const Checkpointer::RowVisitor& visit) {
-  const Group sum = root.open_group("sum");
-  const Dataset dataset = open_rows(sum);
-  const std::uint64_t terms = dataset.shape().rows;
-  const std::size_t row_words = dataset.shape().columns.value_or(0);
-  const std::vector<Word> spare = spare_bits(row_words - 1, length_of<std::int64_t>(sum, "qubit_of_slot"));
-  const auto is_valid = [&](const Word* row) {
-    Word stray = 0;
-    for (std::size_t w = 0; w < spare.size(); ++w) stray |= row[w] & spare[w];
-    const auto coefficient = bit_cast<double>(row[spare.size()]);
-    return stray == 0 && std::isfinite(coefficient) && coefficient != 0;
-  };
-
-  const std::string failure = sum.path_of("rows") + " is damaged: ";
-  Word checksum = 0;
-  std::vector<Word> block;
-  for (std::uint64_t first = 0; first < terms; first += block.size() / row_words) {
-    const std::uint64_t rows = std::min(most_rows, terms - first);
-    block.resize(rows * row_words);
-    dataset.read(first, rows, block.data());
-    for (std::uint64_t row = 0; row < rows; ++row) {
-      if (!is_valid(&block[row * row_words]))
-        throw Error(failure + "row " + std::to_string(first + row) + " is no term");
-    }
-    checksum += checksum_of(block, row_words);
-    visit(block);
-  }
-  if (checksum != sum.read_number<Word>("checksum")) throw Error(failure + "it does not match its checksum");
 }
 
 }  // namespace coset::detail::hdf5

@@ -40,9 +40,16 @@ Dataset Dataset::create(const Group& group, const std::string& name, NumberType 
   return create_with(layout, group, name, type, shape);
 }
 
-Dataset Dataset::create_contiguous(const Group& group, const std::string& name, NumberType type, Shape shape) {
-  return create_with(Handle(H5Pcreate(H5P_DATASET_CREATE), "cannot add " + group.path_of(name)), group, name, type,
-                     shape);
+std::uint64_t Dataset::lay_out(const Group& group, const std::string& name, NumberType type, Shape shape) {
+  const std::string failure = "cannot add " + group.path_of(name);
+  const Handle layout(H5Pcreate(H5P_DATASET_CREATE), failure);
+  check(H5Pset_alloc_time(layout.id(), H5D_ALLOC_TIME_EARLY), failure);
+  check(H5Pset_fill_time(layout.id(), H5D_FILL_TIME_NEVER), failure);
+  Dataset dataset = create_with(layout, group, name, type, shape);
+  const haddr_t first_byte = is_empty(extent_of(shape)) ? 0 : H5Dget_offset(dataset.handle_.id());
+  if (first_byte == HADDR_UNDEF) fail(failure);
+  dataset.close();
+  return first_byte;
 }
 
 Dataset Dataset::create_with(const Handle& layout, const Group& group, const std::string& name, NumberType type,
@@ -53,7 +60,7 @@ Dataset Dataset::create_with(const Handle& layout, const Group& group, const std
   return {Handle(id, failure), group.path_of(name), type, shape};
 }
 
-Dataset Dataset::open(const Group& group, const std::string& name, NumberType type) {
+Dataset Dataset::reopen(const Group& group, const std::string& name, NumberType type) {
   group.require(name);
   const std::string path = group.path_of(name);
   const std::string failure = path + " is damaged";
@@ -66,7 +73,11 @@ Dataset Dataset::open(const Group& group, const std::string& name, NumberType ty
   Extent extent = {};
   check(H5Sget_simple_extent_dims(space.id(), extent.data(), nullptr), failure);
 
-  Dataset dataset(std::move(handle), path, type, rank == 1 ? Shape{extent[0]} : Shape{extent[0], extent[1]});
+  return {std::move(handle), path, type, rank == 1 ? Shape{extent[0]} : Shape{extent[0], extent[1]}};
+}
+
+Dataset Dataset::open(const Group& group, const std::string& name, NumberType type) {
+  Dataset dataset = reopen(group, name, type);
   dataset.check_stored();
   return dataset;
 }

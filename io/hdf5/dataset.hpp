@@ -26,8 +26,12 @@ class Dataset {
   static Dataset create(const Group& group, const std::string& name, NumberType type, Shape shape,
                         bool compress = false);
 
-  /// Adds a dataset with no chunks, which is faster and can have several writers. It needs a checksum of its own.
-  static Dataset create_contiguous(const Group& group, const std::string& name, NumberType type, Shape shape);
+  /// Adds a dataset with no chunks, and returns the byte of the file where it begins. Any number of processes can then
+  /// fill it with plain writes. It needs a checksum of its own.
+  static std::uint64_t lay_out(const Group& group, const std::string& name, NumberType type, Shape shape);
+
+  /// Opens a dataset that is still being filled.
+  static Dataset reopen(const Group& group, const std::string& name, NumberType type);
 
   /// Opens a dataset of this type, and checks that the file holds every part of it: HDF5 would read a gap as zeros.
   static Dataset open(const Group& group, const std::string& name, NumberType type);

@@ -30,6 +30,13 @@ Group Group::open_file(const std::filesystem::path& file) {
   return {Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, file_access(failure).id()), failure), "/"};
 }
 
+Group Group::reopen_file(const std::filesystem::path& file) {
+  const std::string failure = "cannot go on with the file";
+  const Handle access = file_access(failure);
+  check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V110, H5F_LIBVER_V110), failure);
+  return {Handle(H5Fopen(file.c_str(), H5F_ACC_RDWR, access.id()), failure), "/"};
+}
+
 Group Group::create_group(const std::string& name) const {
   return {Handle(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), "cannot add " + path_of(name)),
           path_of(name) + '/'};

@@ -16,6 +16,8 @@ class Group {
   /// Makes a file in the format of HDF5 1.10, the first in which the index of chunks has checksums too.
   static Group create_file(const std::filesystem::path& file);
   static Group open_file(const std::filesystem::path& file);
+  /// For writing more to a file that is not finished.
+  static Group reopen_file(const std::filesystem::path& file);
 
   Group create_group(const std::string& name) const;
   Group open_group(const std::string& name) const;

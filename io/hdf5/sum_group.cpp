@@ -50,6 +50,18 @@ SumWriter::SumWriter(const Group& group, std::size_t qubits, std::uint64_t terms
   group.write_number("qubits", static_cast<std::int64_t>(qubits));
 }
 
+SumWriter::SumWriter(const Group& group)
+    : qubits_(group.read_count("qubits")),
+      coefficient_(Dataset::reopen(group, "coefficient", number_type<double>())),
+      x_(Dataset::reopen(group, "x", number_type<std::uint8_t>())),
+      z_(Dataset::reopen(group, "z", number_type<std::uint8_t>())) {}
+
+SumWriter SumWriter::resume(const Group& group, std::uint64_t first) {
+  SumWriter writer(group);
+  writer.written_ = first;
+  return writer;
+}
+
 void SumWriter::append(const PauliSum& part) {
   if (part.qubits() > qubits_) {
     throw std::invalid_argument("a term acts on qubit " + std::to_string(part.qubits() - 1) +
@@ -82,6 +94,10 @@ void SumWriter::append_block(const PauliSum& part, std::size_t first, std::size_
 
 void SumWriter::close() {
   if (written_ != coefficient_.shape().rows) throw std::logic_error("a sum has fewer terms than it announced");
+  pause();
+}
+
+void SumWriter::pause() {
   coefficient_.close();
   x_.close();
   z_.close();

@@ -15,13 +15,20 @@ class SumWriter {
  public:
   SumWriter(const Group& group, std::size_t qubits, std::uint64_t terms);
 
+  /// Goes on with a group that another writer has begun, from term `first` on.
+  static SumWriter resume(const Group& group, std::uint64_t first);
+
   /// Throws std::invalid_argument if `part` acts on more qubits than the sum has.
   void append(const PauliSum& part);
 
   /// Call it once, after the last term.
   void close();
 
+  /// Call it instead if another writer is to go on.
+  void pause();
+
  private:
+  explicit SumWriter(const Group& group);
   void append_block(const PauliSum& part, std::size_t first, std::size_t rows);
 
   std::size_t qubits_;

@@ -1,6 +1,7 @@
 // What the engine needs from the place where checkpoints are kept. io/checkpoint_file.hpp is such a place.
 #pragma once
 
+#include <coset/simulation/distributed/ranks.hpp>
 #include <coset/simulation/engine/dropped_norms.hpp>
 #include <coset/simulation/propagate.hpp>
 
@@ -37,8 +38,10 @@ struct Snapshot {
   std::vector<std::int64_t> qubit_of_slot;
   int key_words = 1;
   std::uint64_t terms = 0;
+  std::uint64_t own_terms = 0;  ///< of this rank, in a snapshot that is to be saved
 };
 
+/// Each rank of a run has one, and all make the same calls to it.
 class Checkpointer {
  public:
   enum class Request : std::uint8_t { none, save, save_and_stop };
@@ -49,10 +52,11 @@ class Checkpointer {
   Checkpointer& operator=(const Checkpointer&) = delete;
   virtual ~Checkpointer() = default;
 
-  /// Starts a run, and returns where it is to go on from, unless that is its start.
-  virtual std::optional<Snapshot> begin(const std::vector<RunTrait>& traits) = 0;
+  /// Starts a run, and returns where it is to go on from, unless that is its start. `ranks` last as long as the run.
+  virtual std::optional<Snapshot> begin(const Ranks& ranks, const std::vector<RunTrait>& traits) = 0;
 
-  /// Shows the rows of what `begin` returned, at most `most_rows` at a time. Damage may come to light only at the end.
+  /// Shows this rank a share of the rows of what `begin` returned, at most `most_rows` at a time. Damage may come to
+  /// light only at the end.
   virtual void read_rows(std::uint64_t most_rows, const RowVisitor& visit) = 0;
 
   /// Throws, because what `begin` returned cannot belong to the run.

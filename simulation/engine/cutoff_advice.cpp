@@ -34,7 +34,9 @@ double advise_cutoff(const TermStore& store, double cutoff, double norm, double 
 
   // Often far less will do: keep only as many of the present terms as leaves them room to multiply.
   const auto affordable = static_cast<std::uint64_t>(room * std::pow(fraction, growth_exponent));
-  const std::size_t least_kept = MagnitudeHistogram(store).band_below(MagnitudeHistogram::classes, affordable).begin;
+  MagnitudeHistogram histogram(store);
+  histogram.add_other_ranks(store.ranks());
+  const std::size_t least_kept = histogram.band_below(MagnitudeHistogram::classes, affordable).begin;
   const double likely = least_kept == 0 ? safe : MagnitudeHistogram::least_magnitude(least_kept);
 
   return round_up(std::max({std::min(safe, likely), 2 * cutoff, 1e-300}));

@@ -3,6 +3,7 @@
 // pairs of partners, which the back ends add up as they turn them.
 
 #include <coset/core/free_memory.hpp>
+#include <coset/simulation/distributed/agreement.hpp>
 #include <coset/simulation/engine/run.hpp>
 #include <coset/simulation/engine/run_checks.hpp>
 
@@ -20,10 +21,11 @@ constexpr double least_cutoff_on_the_way_back = 0x1p-48;
 
 using Format = RowFormat<Differential, 0>;
 
-/// A copy of a sum in host memory.
+/// A copy of a sum in host memory. Each rank has the terms whose home it is, so it can find them again.
 struct Checkpoint {
-  explicit Checkpoint(const TermStore& store) : format(store.key_words()) {
-    const std::uint64_t words = store.size() * format.row_words();
+  explicit Checkpoint(TermStore& store) : format(store.key_words()) {
+    store.send_home();
+    const std::uint64_t words = store.own_size() * format.row_words();
     constexpr std::uint64_t unchecked_words = 1 << 12;
     if (words > unchecked_words && words * sizeof(Word) > free_host_bytes() / 8) throw BudgetReached();
     rows.reserve(words);
@@ -33,6 +35,7 @@ struct Checkpoint {
   /// Replaces the values and tangents in `store` by these. Terms that are not among these keep their adjoints if
   /// `keeps_others`, and otherwise go.
   void restore(TermStore& store, bool keeps_others) const {
+    store.send_home();
     const Format wide(store.key_words());
     std::vector<Word> joined;
     for (std::size_t at = 0; at < rows.size(); at += format.row_words()) {
@@ -130,14 +133,13 @@ class WayBack {
   double fraction_ = run_.forward_share();
 };
 
-}  // namespace
-
-GradientResult run_gradient(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
-                            const PropagateOptions& options) {
+GradientResult find_gradient(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
+                             const PropagateOptions& options) {
   check_run(circuit, {&observable, 1}, options);
   check_gradient_options(options);
   const Run::Clock::time_point began = Run::Clock::now();
   const RunPlan plan(circuit, options, true);
+  check_same_run(backend, plan, {&observable, 1}, options);
   Run run(backend, plan, observable, options, began);
   WayBack back(run, options);
   GradientResult result;
@@ -151,6 +153,15 @@ GradientResult run_gradient(const Backend& backend, const Circuit& circuit, cons
   run.report_progress(1, run.last_sum().store().size());
   static_cast<StepReport&>(result) = run.steps().back();
   result.steps = run.steps();
+  return result;
+}
+
+}  // namespace
+
+GradientResult run_gradient(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
+                            const PropagateOptions& options) {
+  GradientResult result;
+  Ranks::of(options.communicator).together([&] { result = find_gradient(backend, circuit, observable, options); });
   return result;
 }
 

@@ -20,6 +20,9 @@ class MagnitudeHistogram {
     });
   }
 
+  /// It counts those of this rank until this is called.
+  void add_other_ranks(const Ranks& ranks) { ranks.add(counts_); }
+
   static std::size_t class_of(double coefficient) { return bit_cast<std::uint64_t>(magnitude(coefficient)) >> shift; }
   static double least_magnitude(std::size_t of_class) { return bit_cast<double>(std::uint64_t{of_class} << shift); }
 

@@ -18,6 +18,10 @@ struct EngineOverrides {
   std::size_t window_gates = 0;
   /// The loops of the tuned host path. The processor must have them.
   InstructionSet instructions = best_instruction_set();
+  /// If not 0, how much a rank sends at a time.
+  std::size_t chunk_bytes = 0;
+  /// If not 0, PremergeSettings::position_bits. A fallback changes the rounding of a dense channel.
+  int position_bits = 0;
 };
 
 /// coset::propagate with overrides.

@@ -1,3 +1,4 @@
+#include <coset/simulation/distributed/agreement.hpp>
 #include <coset/simulation/engine/block_cache.hpp>
 #include <coset/simulation/engine/cutoff_advice.hpp>
 #include <coset/simulation/engine/run.hpp>
@@ -44,12 +45,13 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
       plan_(plan),
       observable_(observable),
       options_(options),
+      ranks_(Ranks::of(options.communicator)),
       start_(observable, options, plan),
       numbering_(with_qubits_of(start_.terms, plan.numbering)),
-      budget_(options.memory_budget ? *options.memory_budget : backend.free_bytes(options.workspace) / 5 * 4),
+      budget_(total_budget(ranks_, backend, options)),
       // A preparation acts on a copy of the sum, so each has half of the budget.
       settings_{start_.truncation,
-                plan.prepare ? budget_ / 2 : budget_,
+                (plan.prepare ? budget_ / 2 : budget_) / ranks_.size(),
                 KeyLayout::words_for(numbering_.size()),
                 backend.overrides.room,
                 plan.differentiates,
@@ -104,10 +106,19 @@ void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat
 }
 
 void Run::measure_last_step() {
-  if (prepared_) prepared_peak_ = std::max(prepared_peak_, prepared_->store().budget().peak());
-  const std::uint64_t earlier = steps_.size() > 1 ? steps_[steps_.size() - 2].peak_bytes : 0;  // more only if resumed
-  steps_.back().peak_bytes = std::max(earlier, sum_.store().budget().peak() + prepared_peak_);
-  steps_.back().seconds = std::chrono::duration<double>(Clock::now() - began_).count();
+  if (prepared_) {
+    prepared_peak_ = std::max(prepared_peak_, prepared_->store().peak_bytes());
+    add_traffic(traffic_, prepared_->store().take_traffic());
+  }
+  add_traffic(traffic_, sum_.store().take_traffic());
+  StepReport& last = steps_.back();
+  last.peak_bytes = sum_.store().peak_bytes() + prepared_peak_;
+  last.seconds = std::chrono::duration<double>(Clock::now() - began_).count();
+  last.exchange = traffic_;
+  if (ranks_.size() > 1) last.exchange.fullest_rank = sum_.store().own_size();
+  combine_measurements(ranks_, last);
+  // An earlier one is more only in a run that was resumed.
+  if (steps_.size() > 1) last.peak_bytes = std::max(last.peak_bytes, steps_[steps_.size() - 2].peak_bytes);
 }
 
 void Run::report_progress(double fraction, std::uint64_t terms) {
@@ -134,6 +145,8 @@ MemoryBudgetExceeded Run::out_of_memory() {
   const double cutoff = advise_cutoff(last_sum().store(), options_.cutoff, start_.norm, fraction());
   std::ostringstream text;
   text << "the sum outgrew the memory budget of " << describe_bytes(budget_);
+  if (ranks_.size() > 1)
+    text << " (" << describe_bytes(budget_ / ranks_.size()) << " on each of " << ranks_.size() << " ranks)";
   if (steps_.size() == options_.repeat) {
     text << " on the gradient's way back";
   } else {
@@ -150,28 +163,37 @@ MemoryBudgetExceeded Run::out_of_memory() {
 
 PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
                                 const PropagateOptions& options) {
-  check_run(circuit, {&observable, 1}, options);
-  const Run::Clock::time_point began = Run::Clock::now();
-  const RunPlan plan(circuit, options, false);
-  Run run(backend, plan, observable, options, began);
-  run.within_budget([&] { run.go_forward(); });
-  run.last_sum().store().release_scratch();
-  return {run.steps().back(), run.steps(), PropagatedSum(std::make_shared<const StoredSum>(run.last_sum().stored()))};
+  PropagateResult result;
+  Ranks::of(options.communicator).together([&] {
+    check_run(circuit, {&observable, 1}, options);
+    const Run::Clock::time_point began = Run::Clock::now();
+    const RunPlan plan(circuit, options, false);
+    check_same_run(backend, plan, {&observable, 1}, options);
+    Run run(backend, plan, observable, options, began);
+    run.within_budget([&] { run.go_forward(); });
+    run.last_sum().store().release_scratch();
+    result = {run.steps().back(), run.steps(),
+              PropagatedSum(std::make_shared<const StoredSum>(run.last_sum().stored()))};
+  });
+  return result;
 }
 
 std::vector<std::vector<StepReport>> run_observables(const Backend& backend, const Circuit& circuit,
                                                      std::span<const PauliSum> observables,
                                                      const PropagateOptions& options) {
-  check_run(circuit, observables, options);
-  Run::Clock::time_point began = Run::Clock::now();
-  const RunPlan plan(circuit, options, false);
   std::vector<std::vector<StepReport>> reports;
-  for (const PauliSum& observable : observables) {
-    Run run(backend, plan, observable, options, began);
-    run.within_budget([&] { run.go_forward(); });
-    reports.push_back(run.steps());
-    began = Run::Clock::now();
-  }
+  Ranks::of(options.communicator).together([&] {
+    check_run(circuit, observables, options);
+    Run::Clock::time_point began = Run::Clock::now();
+    const RunPlan plan(circuit, options, false);
+    check_same_run(backend, plan, observables, options);
+    for (const PauliSum& observable : observables) {
+      Run run(backend, plan, observable, options, began);
+      run.within_budget([&] { run.go_forward(); });
+      reports.push_back(run.steps());
+      began = Run::Clock::now();
+    }
+  });
   return reports;
 }
 

@@ -19,7 +19,7 @@ class Run {
   /// Called where the plan has a checkpoint. Of the preparation, only the last application counts.
   using BeforeStage = std::function<void(WindowedSum&)>;
 
-  /// The arguments must outlive it. `seconds` count from `began`.
+  /// The arguments must outlive it. `seconds` count from `began`. Use it within Ranks::together.
   Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options,
       Clock::time_point began);
   Run(const Run&) = delete;
@@ -29,7 +29,7 @@ class Run {
   template <class Work>
   void within_budget(Work&& work) {
     try {
-      work();
+      ranks_.together(work);
     } catch (const std::bad_alloc&) {
       throw out_of_memory();
     }
@@ -43,7 +43,7 @@ class Run {
   const Start& start() const { return start_; }
   const std::vector<StepReport>& steps() const { return steps_; }
 
-  /// Brings `seconds` and `peak_bytes` of the last report up to now.
+  /// Brings `seconds`, `peak_bytes` and `exchange` of the last report up to now.
   void measure_last_step();
 
   /// The share of the progress that the way forward stands for.
@@ -72,6 +72,7 @@ class Run {
   const RunPlan& plan_;
   const PauliSum& observable_;
   const PropagateOptions& options_;
+  const Ranks& ranks_;
   Start start_;
   QubitNumbering numbering_;
   std::uint64_t budget_;
@@ -83,6 +84,7 @@ class Run {
   std::size_t gates_done_ = 0;  // in this repeat, as they were written
   std::uint64_t terms_ = start_.terms.size();
   std::uint64_t prepared_peak_ = 0;
+  ExchangeReport traffic_;  // of this rank
 };
 
 }  // namespace coset::detail

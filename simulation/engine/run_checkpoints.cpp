@@ -30,7 +30,7 @@ KeyLayout layout_of(const Snapshot& snapshot, const QubitNumbering& numbering, c
 std::optional<GatePosition> Run::resume() {
   if (options_.checkpoint == nullptr) return std::nullopt;
   Checkpointer& checkpoint = *options_.checkpoint;
-  const std::optional<Snapshot> saved = checkpoint.begin(traits_of(plan_, observable_, options_));
+  const std::optional<Snapshot> saved = checkpoint.begin(ranks_, traits_of(plan_, observable_, options_));
   if (!saved) return std::nullopt;
   const std::optional<GatePosition> position = GatePosition::after(plan_.step, saved->gates_done);
   if (!position || saved->steps.size() >= options_.repeat) checkpoint.refuse("it stands at no place of the circuit");
@@ -67,14 +67,16 @@ void Run::save_if_asked(const std::function<GatePosition()>& locate) {
     for (const Qubit number : sum_.layout().qubit_of_slot()) snapshot.qubit_of_slot.push_back(names[number]);
     snapshot.key_words = store.key_words();
     snapshot.terms = store.size();
-    // The disk can catch up while the Cliffords are undone. A save that fails may not come so far.
+    snapshot.own_terms = store.own_size();
+    // The disk can catch up while the Cliffords are undone. A save that fails may not come so far, and ranks must
+    // undo them together.
     bool must_undo = request != Checkpointer::Request::save_and_stop;
     const auto undo = [&] {
       if (std::exchange(must_undo, false)) sum_.apply_clifford(position.pending_cliffords(plan_.step, /*undo=*/true));
     };
     options_.checkpoint->save(request, snapshot, [&](const TermStore::RowVisitor& visit) {
       store.visit_rows(visit);
-      undo();
+      if (ranks_.size() == 1) undo();
     });
     undo();
   });

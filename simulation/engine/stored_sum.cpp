@@ -1,4 +1,4 @@
-#include <coset/algorithms/host/sorted_order.hpp>
+#include <coset/simulation/distributed/bands.hpp>
 #include <coset/simulation/engine/magnitude_histogram.hpp>
 #include <coset/simulation/engine/stored_sum.hpp>
 
@@ -15,38 +15,6 @@ namespace {
 
 constexpr std::size_t chunk_terms = 1 << 16;
 
-/// Spells keys as words that compare as their strings do. A qubit takes an octal digit: its Pauli, 4 for an identity
-/// that a factor follows, and 0 after the last factor.
-class StringSpelling {
- public:
-  StringSpelling(const std::vector<Qubit>& qubit_of_slot, int key_words)
-      : key_words_(key_words), place_of_slot_(qubit_of_slot.size()) {
-    const auto slots = host::order_by_key(qubit_of_slot.size(), [&](std::size_t slot) { return qubit_of_slot[slot]; });
-    for (std::size_t place = 0; place < slots.size(); ++place) place_of_slot_[slots[place]] = place;
-  }
-
-  Word word(const Word* key, std::size_t index) const {
-    Word word = 0444'444'444'444'444'444'444;
-    std::size_t used_digits = 0;
-    for (int w = 0; w < key_words_; ++w) {
-      for_each_bit((key[w] | key[w] >> 1) & x_bits, [&](int bit) {
-        const std::size_t place = place_of_slot_[32 * w + bit / 2];
-        if (place < index * digits) return;
-        const std::size_t digit = place - index * digits;
-        used_digits = std::max(used_digits, digit + 1);
-        if (digit < digits) word ^= (4 | (key[w] >> bit & 3)) << 3 * (digits - 1 - digit);
-      });
-    }
-    return word & ~Word{0} << 3 * (digits - std::min(used_digits, digits));
-  }
-
- private:
-  static constexpr std::size_t digits = 21;
-
-  int key_words_;
-  std::vector<std::size_t> place_of_slot_;
-};
-
 }  // namespace
 
 StoredSum::StoredSum(std::shared_ptr<TermStore> store, std::vector<Qubit> qubit_of_slot, std::uint64_t least_band_rows)
@@ -57,16 +25,22 @@ TermStore& StoredSum::store() const {
   return *store_;
 }
 
+double StoredSum::total(std::span<const Word> state, double scale) const {
+  double sum = 0;
+  ranks().together([&] { sum = store().total(state, scale).rounded(); });
+  return sum;
+}
+
 double StoredSum::l2_norm() const {
   // Noise can shrink a sum so far that the squares vanish at the first scale.
   const double bound_scale = store().truncation().heavy_scale;
-  const double rough = std::sqrt(store().total({}, bound_scale));
+  const double rough = std::sqrt(total({}, bound_scale));
   if (rough > 0x1p-400 || size() == 0) return rough / bound_scale;
   const double scale = std::min(bound_scale, 0x1p300) * 0x1p700;
-  return std::sqrt(store().total({}, scale)) / scale;
+  return std::sqrt(total({}, scale)) / scale;
 }
 
-double StoredSum::expectation(const ProductState& state) const { return store().total(on_slots(state), 1); }
+double StoredSum::expectation(const ProductState& state) const { return total(on_slots(state), 1); }
 
 std::vector<Word> StoredSum::on_slots(const ProductState& state) const {
   std::vector<Word> words(static_cast<std::size_t>(store().key_words()) * SlotState::masks_per_word);
@@ -108,7 +82,8 @@ std::vector<double> StoredSum::overlaps(const PauliSum& strings) const {
   }
 
   const HostKeyIndex index(keys, words, words);
-  const std::vector<double> stored = store().look_up(index);
+  std::vector<double> stored;
+  ranks().together([&] { stored = store().look_up(index); });
   std::vector<double> result(strings.size());
   for (std::size_t i = 0; i < reached.size(); ++i) {
     const Word* const key = &keys[i * words];
@@ -119,13 +94,29 @@ std::vector<double> StoredSum::overlaps(const PauliSum& strings) const {
   return result;
 }
 
-void StoredSum::for_each_chunk(const std::function<void(const PauliSum&)>& visit) const {
+void StoredSum::for_each_chunk(const ChunkVisitor& visit) const {
+  if (ranks().size() == 1) return for_each_own_chunk(visit);
+  ranks().together([&] {
+    for_each_band(store(), order(), band_rows(size()), [&](const Band& band) {
+      const std::vector<Word> rows = ranks().broadcast(band.holder, band.rows);
+      visit_as_chunks(rows, visit);
+    });
+  });
+}
+
+void StoredSum::take_turns(const std::function<void(std::uint64_t first, const ChunkSource&)>& turn) const {
+  for_each_band(store(), order(), band_rows(size()), [&](const Band& band) {
+    if (!band.rows.empty()) turn(band.first, [&](const ChunkVisitor& visit) { visit_as_chunks(band.rows, visit); });
+    ranks().wait_for_all();
+  });
+}
+
+void StoredSum::for_each_own_chunk(const ChunkVisitor& visit) const {
   const RowShape format = store().format();
   const MagnitudeHistogram histogram(store());
-  const std::uint64_t band_rows = std::max(least_band_rows_, size() / 8);
   std::vector<Word> gathered;
   for (std::size_t end = MagnitudeHistogram::classes; end > 0;) {
-    const auto band = histogram.band_below(end, std::max(band_rows, histogram.count(end - 1)));
+    const auto band = histogram.band_below(end, std::max(band_rows(store().own_size()), histogram.count(end - 1)));
     gathered.clear();
     gathered.reserve(band.terms * format.row_words());
     store().visit_rows([&](std::span<const Word> rows) {
@@ -135,26 +126,20 @@ void StoredSum::for_each_chunk(const std::function<void(const PauliSum&)>& visit
         if (band.begin <= of_class && of_class < end) gathered.insert(gathered.end(), row, row + format.row_words());
       }
     });
-    visit_in_order(gathered, visit);
+    visit_as_chunks(gathered, visit, order().of(gathered));
     end = band.begin;
   }
 }
 
-void StoredSum::visit_in_order(std::span<const Word> rows, const std::function<void(const PauliSum&)>& visit) const {
+void StoredSum::visit_as_chunks(std::span<const Word> rows, const ChunkVisitor& visit,
+                                std::span<const std::size_t> order) const {
   const RowShape format = store().format();
-  const auto row_of = [&](std::size_t term) { return &rows[term * format.row_words()]; };
-  const StringSpelling spelling(qubit_of_slot_, format.key_words());
-  const std::vector<std::size_t> order =
-      host::order_by_words(rows.size() / format.row_words(), [&](std::size_t term, std::size_t depth) {
-        const Word* const row = row_of(term);
-        return depth == 0 ? ~bit_cast<Word>(magnitude(format.value(row))) : spelling.word(row, depth - 1);
-      });
-
+  const std::size_t terms = rows.size() / format.row_words();
   std::vector<PauliFactor> factors;
-  for (std::size_t first = 0; first < order.size(); first += chunk_terms) {
+  for (std::size_t first = 0; first < terms; first += chunk_terms) {
     PauliSum chunk;
-    for (const std::size_t term : std::span(order).subspan(first, std::min(chunk_terms, order.size() - first))) {
-      const Word* const row = row_of(term);
+    for (std::size_t term = first; term < std::min(first + chunk_terms, terms); ++term) {
+      const Word* const row = &rows[(order.empty() ? term : order[term]) * format.row_words()];
       read_string(row, factors);
       chunk.add(factors, is_stored_negated(row, format.key_words()) ? -format.value(row) : format.value(row));
     }

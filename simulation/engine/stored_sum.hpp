@@ -1,9 +1,11 @@
 #pragma once
 
+#include <coset/simulation/engine/term_order.hpp>
 #include <coset/simulation/engine/term_store.hpp>
 #include <coset/simulation/pauli_sum.hpp>
 #include <coset/simulation/product_state.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -13,10 +15,15 @@ namespace coset::detail {
 /// A store with no Clifford pending, and what turns its rows back into Pauli strings.
 class StoredSum {
  public:
+  using ChunkVisitor = std::function<void(const PauliSum&)>;
+  using ChunkSource = std::function<void(const ChunkVisitor&)>;
+
   /// Rows are put in order a band of magnitudes at a time. A band holds an eighth of them, or `least_band_rows` if that
   /// is more.
   StoredSum(std::shared_ptr<TermStore> store, std::vector<Qubit> qubit_of_slot,
             std::uint64_t least_band_rows = 1 << 22);
+
+  StoredSum with_least_band_rows(std::uint64_t rows) const { return {store_, qubit_of_slot_, rows}; }
 
   /// Lets go of a store that is about to change.
   void expire() { store_.reset(); }
@@ -26,14 +33,26 @@ class StoredSum {
   double l2_norm() const;
   double expectation(const ProductState& state) const;
   std::vector<double> overlaps(const PauliSum& strings) const;
-  void for_each_chunk(const std::function<void(const PauliSum&)>& visit) const;
+  void for_each_chunk(const ChunkVisitor& visit) const;
+  void for_each_own_chunk(const ChunkVisitor& visit) const;
+
+  const Ranks& ranks() const { return store().ranks(); }
+
+  /// Shares out the sequence of terms in runs, and calls `turn` for each on the rank that has it, with the position of
+  /// its first term. Only one call is under way at a time. Requires many ranks, and Ranks::together.
+  void take_turns(const std::function<void(std::uint64_t first, const ChunkSource&)>& turn) const;
 
   /// The words of a SlotState.
   std::vector<Word> on_slots(const ProductState& state) const;
 
  private:
   TermStore& store() const;
-  void visit_in_order(std::span<const Word> rows, const std::function<void(const PauliSum&)>& visit) const;
+  TermOrder order() const { return {qubit_of_slot_, store().format()}; }
+  std::uint64_t band_rows(std::uint64_t rows) const { return std::max(least_band_rows_, rows / 8); }
+  double total(std::span<const Word> state, double scale) const;
+  /// An empty `order` takes the rows as they lie.
+  void visit_as_chunks(std::span<const Word> rows, const ChunkVisitor& visit,
+                       std::span<const std::size_t> order = {}) const;
   void read_string(const Word* key, std::vector<PauliFactor>& factors) const;
 
   std::shared_ptr<TermStore> store_;

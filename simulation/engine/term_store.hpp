@@ -1,19 +1,24 @@
 #pragma once
 
+#include <coset/simulation/distributed/ranks.hpp>
+#include <coset/simulation/distributed/row_port.hpp>
 #include <coset/simulation/engine/arithmetic.hpp>
+#include <coset/simulation/engine/exact_sum.hpp>
 #include <coset/simulation/engine/memory_budget.hpp>
 #include <coset/simulation/engine/row_queries.hpp>
+#include <coset/simulation/plan/window.hpp>
+#include <coset/simulation/propagate.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
 namespace coset::detail {
 
 struct KeyMap;
-struct Window;
 
 /// What every back end is told at the start of a run.
 struct StoreSettings {
@@ -41,12 +46,17 @@ struct PassOutcome {
   bool is_full = false;
   /// For each gate of a run that differentiates, the sum of the slope_share of its pairs.
   std::vector<std::uint64_t> slopes = {};
+  /// If there are any, the window is not done, and these must be passed in its place.
+  std::vector<Window> parts = {};
 };
 
 /// A sum of distinct terms in a back end's memory, and the kernels that act on it.
 ///
 /// A pass acts on the current group of terms, which at first is all of them. If it hands terms back, those become the
 /// current group until `rejoin`. After a function has thrown, only `visit_rows` may be called, and it shows most terms.
+///
+/// A store may span ranks (distributed/distributed_store.cpp). All then make the same calls and get the same answers,
+/// but each gives its own rows to `append`, and is shown its own by `visit_rows`.
 class TermStore {
  public:
   using RowVisitor = std::function<void(std::span<const Word> rows)>;
@@ -87,8 +97,8 @@ class TermStore {
   /// Takes all terms through a run of Cliffords.
   virtual void apply(const KeyMap& map) = 0;
 
-  /// The exact sum of the RowShare of all rows, rounded once. `state` holds a SlotState, or nothing.
-  virtual double total(std::span<const Word> state, double scale) = 0;
+  /// The exact sum of the RowShare of all rows. `state` holds a SlotState, or nothing.
+  virtual ExactSum total(std::span<const Word> state, double scale) = 0;
 
   /// Calls seed_adjoint for all rows.
   virtual void seed_adjoints(std::span<const Word> state) = 0;
@@ -112,17 +122,32 @@ class TermStore {
   /// The size of component at which a pass costs about twice what it does for commuting gates.
   virtual double component_scale() const = 0;
 
+  /// Lets an exchange move rows out and in. What it needs for that counts against `budget`. Both must outlive the port.
+  virtual std::unique_ptr<RowPort> make_port(MemoryBudget& budget) = 0;
+
+  virtual const Ranks& ranks() const { return Ranks::of({}); }
+
+  /// Moves each term to the rank that Homes gives its key.
+  virtual void send_home() {}
+
+  // These three are about this rank alone.
+  virtual std::uint64_t own_size() const { return size(); }
+  virtual std::uint64_t peak_bytes() const { return budget_.peak(); }
+  /// What was sent since the last call.
+  virtual ExchangeReport take_traffic() { return {}; }
+
   int key_words() const { return static_cast<int>(support_.size()); }
   RowShape format() const { return RowShape(key_words(), differentiates_); }
 
   /// A key with every bit set that any term has, and perhaps more.
   std::span<const Word> support() const { return support_; }
+  void set_support(std::span<const Word> support) { support_.assign(support.begin(), support.end()); }
 
   const Truncation& truncation() const { return truncation_; }
   const Dropped& dropped() const { return dropped_; }
 
   /// Changes the rule for later passes. Their tallies have other scales, so `dropped` starts again from zero.
-  void set_truncation(const Truncation& truncation) {
+  virtual void set_truncation(const Truncation& truncation) {
     truncation_ = truncation;
     dropped_ = {};
   }

@@ -1,3 +1,4 @@
+#include <coset/simulation/distributed/distributed_store.hpp>
 #include <coset/simulation/engine/windowed_sum.hpp>
 #include <coset/simulation/plan/map_planner.hpp>
 
@@ -26,7 +27,7 @@ std::size_t middle_gate(std::size_t gates, std::span<const std::uint64_t> meetin
 
 WindowedSum::WindowedSum(const Backend& backend, const StoreSettings& settings, const QubitNumbering& numbering,
                          const PropagateOptions& options)
-    : store_(backend.make_store(settings)),
+    : store_(make_store_on_ranks(backend, settings, options)),
       numbering_(numbering),
       options_(options),
       planner_(backend.overrides.window_gates == 0 ? most_window_gates
@@ -42,6 +43,7 @@ void WindowedSum::load(const Start& start) {
   widen_to_layout();
 
   const RowShape format = store_->format();
+  const Homes homes(store_->ranks().size());
   append([&](std::uint64_t most_rows, const TermStore::RowVisitor& visit) {
     std::vector<Word> rows;
     for (std::size_t term = 0; term < terms.size(); ++term) {
@@ -53,7 +55,10 @@ void WindowedSum::load(const Start& start) {
       }
       row[format.key_words()] = bit_cast<Word>(terms.coefficient(term));
       if (is_stored_negated(row, format.key_words())) negate_coefficient(format, row);
-      if (rows.size() < most_rows * format.row_words() && term + 1 < terms.size()) continue;
+      if (std::cmp_not_equal(homes.owner(row, format.key_words()), store_->ranks().rank())) {
+        rows.resize(rows.size() - format.row_words());
+      }
+      if ((term + 1) % (most_rows * homes.ranks()) != 0 && term + 1 < terms.size()) continue;
       visit(rows);
       rows.clear();
     }
@@ -74,8 +79,11 @@ void WindowedSum::append(const RowSource& source) {
   const RowShape format = store_->format();
   const double cutoff = store_->truncation().cutoff;
   const std::uint64_t room = store_->most_terms(format.key_words());
-  source(std::clamp<std::uint64_t>(room / 8, 1, (1 << 20) / format.row_words() + 1), [&](std::span<const Word> rows) {
-    if (options_.raise_cutoff && store_->size() + rows.size() / format.row_words() > room) raise_cutoff(room);
+  const Ranks& ranks = store_->ranks();
+  const auto most_rows = std::clamp<std::uint64_t>(room / 8 / ranks.size(), 1, (1 << 20) / format.row_words() + 1);
+  source(most_rows, [&](std::span<const Word> rows) {
+    if (options_.raise_cutoff && store_->size() + ranks.sum(rows.size() / format.row_words()) > room)
+      raise_cutoff(room);
     store_->append(rows);
   });
   if (store_->truncation().cutoff > cutoff) drop_up_to({~Word{0}, bit_cast<Word>(store_->truncation().cutoff)});
@@ -128,6 +136,8 @@ void WindowedSum::apply_window(const Window& window, std::span<std::uint64_t> sl
     const std::uint64_t slope = rotation.is_mirrored ? 0 - outcome.slopes[gate] : outcome.slopes[gate];
     if (rotation.varying_angle != 0) slopes[rotation.varying_angle - 1] += slope;
   }
+  if (outcome.is_full && !outcome.parts.empty()) raise_cutoff(store_->most_terms(store_->key_words()));
+  for (const Window& part : outcome.parts) apply_window(part, slopes);
   if (outcome.handed_back == 0) return;
   const std::uint64_t room = store_->most_terms(store_->key_words());
   // Where the sum has room, it is the refused classes that grow too fast, and halving the window tames them.

@@ -20,7 +20,8 @@ class WindowedSum {
   /// Called before each window is planned, with the position of its first operation. The sum is then whole, and the
   /// call may take it through a Clifford and back.
   using OnWindow = std::function<void(const Segment&, std::size_t operation)>;
-  /// Shows rows to its second argument, at most as many at a time as its first says.
+  /// Shows rows to its second argument, at most as many at a time as its first says. Each rank shows its
+  /// own, in the same number of calls.
   using RowSource = std::function<void(std::uint64_t, const TermStore::RowVisitor&)>;
 
   /// An empty sum. All arguments but `settings` must outlive it.

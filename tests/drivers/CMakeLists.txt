@@ -15,3 +15,8 @@ add_test(NAME command-reference-all-detectors COMMAND test-command-reference --n
 set_tests_properties(command-reference-all-detectors PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 coset_add_test(command-sum SOURCES sum_command_test.cpp LIBRARIES coset_test_command)
 coset_add_test(exact-kicked-ising SOURCES kicked_ising_test.cpp LIBRARIES coset_test_command LABELS slow)
+if(COSET_HAS_MPI)
+  coset_add_test(command-ranks SOURCES ranks_command_test.cpp LIBRARIES coset_test_command)
+  target_compile_definitions(test-command-ranks PRIVATE "COSET_MPIEXEC=\"${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}\"")
+  set_tests_properties(command-ranks PROPERTIES ENVIRONMENT "${COSET_MPI_TEST_ENVIRONMENT}")
+endif()

@@ -20,8 +20,8 @@ Outcome run_coset(const ScratchFolder& folder, const std::vector<std::string>& a
                   const std::function<void(int process)>& meanwhile) {
   const ScratchFolder streams;
   std::string line = "exec >" + shell_word(streams / "out") + " 2>" + shell_word(streams / "err") +
-                     "; export COSET_MEMORY_BUDGET=1G; cd " + shell_word(folder.path()) + "; " + setup + "; exec " +
-                     shell_word(COSET_COMMAND);
+                     "; export COSET_MEMORY_BUDGET=1G; cd " + shell_word(folder.path()) +
+                     "; launcher() { exec \"$@\"; }; " + setup + "; launcher " + shell_word(COSET_COMMAND);
   for (const std::string& argument : arguments) line += ' ' + shell_word(argument);
   const pid_t process = ::fork();
   if (process < 0) throw std::runtime_error("cannot start a shell");

@@ -16,7 +16,8 @@ struct Outcome {
 };
 
 /// Runs the `coset` command in `folder`, with a memory budget of 1 GiB.
-/// `setup` is a line for the shell that then becomes the command. `meanwhile` is called once the shell has started.
+/// `setup` is a line for the shell that then becomes the command, through a function `launcher` that it may define
+/// anew. `meanwhile` is called once the shell has started.
 Outcome run_coset(const ScratchFolder& folder, const std::vector<std::string>& arguments,
                   const std::string& setup = ":", const std::function<void(int process)>& meanwhile = {});
 

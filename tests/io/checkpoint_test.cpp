@@ -245,7 +245,7 @@ TEST_CASE("a newer version, another kind of file, a missing part and a gap are n
     return H5Dget_offset(h5::Handle(H5Dopen2(root.id(), "sum/rows", H5P_DEFAULT), "").id());
   };
   run.folder.write("c.h5", bytes.replace(rows_offset() + 32, 32, 32, '\0'));
-  CHECK(run.refusal() == "/sum/rows is damaged: row 2 is no term");
+  CHECK(run.refusal() == "/sum/rows is damaged: row 2 is missing");
 }
 
 void check_damage(int flips) {

@@ -47,6 +47,14 @@ ClassHashProgram::ClassHashProgram(const Window& window, RowShape shape, std::ui
 }
 
 COSET_INLINE void ClassBinner::hash_block(const ClassHashProgram& program) {
+  key_planes_.resize(64 * static_cast<std::size_t>(program.shape.key_words()));
+  active_.resize(program.components);
+  free_.resize(program.covered.size());
+  BinLoops::of(program.instructions)
+      .slice({block_.data(), program.shape.key_words(), program.shape.row_words(), program.all_bits.data(),
+              reinterpret_cast<Word*>(key_planes_.data()), block_rows / 64},
+             0, block_rows / 64);
+
   const Plane* const key = key_planes_.data();
   Plane* const active = active_.data();
   Plane* const free = free_.data();
@@ -86,40 +94,49 @@ COSET_INLINE void ClassBinner::hash_block(const ClassHashProgram& program) {
   transpose(hashes_);
 }
 
+Word* ClassBinner::block(RowShape shape, const PagePool& pool) {
+  block_.resize((block_rows + pool.rows_per_page(shape.row_words())) * shape.row_words() + BinLoops::padding);
+  return block_.data();
+}
+
+std::size_t ClassBinner::fill_block(std::size_t held, std::size_t row_words, std::span<Page*>& input,
+                                    PagePool::Cache& pages) {
+  for (; !input.empty() && held < block_rows; input = input.subspan(1)) {
+    if (input.size() > 1) prefetch_page(input[1], pages.pool());
+    std::copy_n(input[0]->words(), input[0]->rows * row_words, block_.data() + held * row_words);
+    held += input[0]->rows;
+    pages.give(std::exchange(input[0], nullptr));
+  }
+  return held;
+}
+
+void ClassBinner::find_buckets(const ClassHashProgram& program, std::uint32_t count, std::span<std::uint32_t> buckets) {
+  run_host_kernel(program.instructions, [&]() __attribute__((always_inline)) {
+    hash_block(program);
+    for (std::size_t row = 0; row < buckets.size(); ++row) {
+      const auto bucket = static_cast<std::uint32_t>(program.bucket_of(hashes_[row % 64].lanes[row / 64], count));
+      buckets[row] = (any_active_.lanes[row / 64] >> row % 64 & 1) != 0 ? bucket : count;
+    }
+  });
+}
+
 void ClassBinner::scatter(const ClassHashProgram& program, std::span<Page*> input, std::span<PageChain> bins,
                           PageWriter& idle, PagePool::Cache& pages) {
-  const int row_words = program.shape.row_words();
-  block_.resize((block_rows + pages.pool().rows_per_page(row_words)) * row_words + BinLoops::padding);
-  key_planes_.resize(64 * static_cast<std::size_t>(program.shape.key_words()));
-  active_.resize(program.components);
-  free_.resize(program.covered.size());
-
+  Word* const block = this->block(program.shape, pages.pool());
   run_host_kernel(program.instructions, program.shape, [&](auto format) __attribute__((always_inline)) {
     const std::size_t words = format.row_words();
-    Word* const block = block_.data();
     std::size_t held = 0;
-    for (auto page = input.begin(); page != input.end() || held > 0;) {
-      for (; page != input.end() && held < block_rows; ++page) {
-        if (page + 1 != input.end()) prefetch_page(page[1], pages.pool());
-        std::copy_n((*page)->words(), (*page)->rows * words, block + held * words);
-        held += (*page)->rows;
-        pages.give(std::exchange(*page, nullptr));
-      }
-      BinLoops::of(program.instructions)
-          .slice({block, format.key_words(), format.row_words(), program.all_bits.data(),
-                  reinterpret_cast<Word*>(key_planes_.data()), block_rows / 64},
-                 0, block_rows / 64);
+    while (!input.empty() || held > 0) {
+      held = fill_block(held, words, input, pages);
       hash_block(program);
 
       const std::size_t rows = std::min(held, block_rows);
-      const Word multiplier = program.seed | 1;
       for (std::size_t lane = 0; 64 * lane < rows; ++lane) {
         const Word* const first = block + 64 * lane * words;
         const Word valid = ~Word{0} >> (64 - std::min<std::size_t>(64, rows - 64 * lane));
         for_each_bit(any_active_.lanes[lane] & valid, [&](std::size_t row) __attribute__((always_inline)) {
           const Word hash = hashes_[row].lanes[lane];
-          Word* const to =
-              bins[((hash ^ hash >> 29) * multiplier >> 32) * bins.size() >> 32].append(format.row_words(), pages);
+          Word* const to = bins[program.bucket_of(hash, bins.size())].append(format.row_words(), pages);
           copy_words(first + row * words, format.row_words(), to);
           __builtin_prefetch(to + words + 8, 1);
         });

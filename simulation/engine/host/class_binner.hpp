@@ -43,6 +43,10 @@ struct ClassHashProgram {
 
   ClassHashProgram(const Window& window, RowShape shape, std::uint64_t seed, InstructionSet instructions);
 
+  COSET_INLINE std::size_t bucket_of(Word hash, std::size_t buckets) const {
+    return ((hash ^ hash >> 29) * (seed | 1) >> 32) * buckets >> 32;
+  }
+
   RowShape shape;
   std::uint64_t seed;
   InstructionSet instructions;
@@ -64,6 +68,17 @@ class ClassBinner {
   /// is read, and leaves a null in its place.
   void scatter(const ClassHashProgram& program, std::span<Page*> input, std::span<PageChain> bins, PageWriter& idle,
                PagePool::Cache& pages);
+
+  // The steps of `scatter`, for routes between ranks.
+
+  /// Room for `block_rows` rows and a page more.
+  Word* block(RowShape shape, const PagePool& pool);
+
+  /// Moves pages to the block, after the rows that it holds, until it has `block_rows`. Returns how many it has.
+  std::size_t fill_block(std::size_t held, std::size_t row_words, std::span<Page*>& input, PagePool::Cache& pages);
+
+  /// Puts the block's first rows into `count` buckets. Those that nothing acts on get `count` itself.
+  void find_buckets(const ClassHashProgram& program, std::uint32_t count, std::span<std::uint32_t> buckets);
 
  private:
   void hash_block(const ClassHashProgram& program);

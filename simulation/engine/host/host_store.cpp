@@ -1,5 +1,6 @@
 #include <coset/simulation/engine/exact_sum.hpp>
 #include <coset/simulation/engine/host/bin_queue.hpp>
+#include <coset/simulation/engine/host/host_port.hpp>
 #include <coset/simulation/engine/host/host_store.hpp>
 #include <coset/simulation/engine/host/scale_gauge.hpp>
 #include <coset/simulation/engine/host/tuning.hpp>
@@ -146,7 +147,7 @@ class HostStore final : public TermStore {
     groups_.back().rows = take_yields();
   }
 
-  double total(std::span<const Word> state, double scale) override {
+  ExactSum total(std::span<const Word> state, double scale) override {
     const RowShare share_of{{state.data(), static_cast<int>(state.size())}, scale};
     const RowShape shape = format();
     std::vector<ExactSum> sums(workers_.size());
@@ -155,7 +156,7 @@ class HostStore final : public TermStore {
       if (share != 0) sums[worker].add(share);
     });
     for (std::size_t worker = 1; worker < sums.size(); ++worker) sums[0].add_limbs(sums[worker].limbs());
-    return sums[0].rounded();
+    return sums[0];
   }
 
   void seed_adjoints(std::span<const Word> state) override {
@@ -221,6 +222,10 @@ class HostStore final : public TermStore {
     for (const PageGroup& group : groups_) {
       for (const Page* page : group.pages) visit({page->words(), page->rows * format().row_words()});
     }
+  }
+
+  std::unique_ptr<RowPort> make_port(MemoryBudget& /*budget*/) override {
+    return make_host_port(*this, groups_, workers_, pool_, instructions_);
   }
 
   void release_scratch() override {

@@ -40,4 +40,13 @@ void run_host_kernel(InstructionSet instructions, RowShape shape, Kernel&& kerne
   });
 }
 
+/// The same for a kernel that is alike for all shapes.
+template <class Kernel>
+void run_host_kernel([[maybe_unused]] InstructionSet instructions, Kernel&& kernel) {
+#ifdef __x86_64__
+  if (instructions != InstructionSet::baseline) return run_with_avx2(kernel);
+#endif
+  kernel();
+}
+
 }  // namespace coset::detail

@@ -8,6 +8,7 @@
 #include <coset/simulation/engine/tiled/pass_scratch.hpp>
 #include <coset/simulation/engine/tiled/row_kernels.hpp>
 #include <coset/simulation/engine/tiled/set_aside.hpp>
+#include <coset/simulation/engine/tiled/tiled_port.hpp>
 #include <coset/simulation/engine/tiled/window_sizer.hpp>
 
 #include <algorithm>
@@ -58,6 +59,11 @@ class TiledStore final : public TermStore {
 
   void clear() override { size_ = 0; }
 
+  friend TiledPort<Space, TiledStore>;
+  std::unique_ptr<RowPort> make_port(MemoryBudget& budget) override {
+    return std::make_unique<TiledPort<Space, TiledStore>>(space_, *this, budget);
+  }
+
   void widen(int key_words) override {
     const RowShape from = format();
     const RowShape to = from.with_key_words(key_words);
@@ -103,15 +109,15 @@ class TiledStore final : public TermStore {
     size_ -= set_aside(RowState::gone, receive_report().counters->gone, size_);
   }
 
-  double total(std::span<const Word> state, double scale) override {
-    if (size_ == 0) return 0;
+  ExactSum total(std::span<const Word> state, double scale) override {
+    if (size_ == 0) return {};
     std::vector<std::uint64_t> limbs(std::size_t{row_kernels().stripes()} * ExactSum::limb_count);
     Word* const sent = send_words(state, limbs.size());
     row_kernels().add_shares({{sent, static_cast<int>(state.size())}, scale}, sent + state.size());
     copy_to_host(space_, "coset::read_total", sent + state.size(), limbs.size(), limbs.data());
     ExactSum sum;
     for (std::size_t at = 0; at < limbs.size(); at += ExactSum::limb_count) sum.add_limbs(&limbs[at]);
-    return sum.rounded();
+    return sum;
   }
 
   void seed_adjoints(std::span<const Word> state) override {

@@ -1,0 +1,20 @@
+// The command under mpirun or srun.
+#pragma once
+
+#include <coset/simulation/communicator.hpp>
+
+#include <functional>
+
+namespace coset::command {
+
+/// Calls `body` and returns what it does. If a launcher has started this process among others, MPI runs meanwhile, and
+/// what the ranks after the first write to std::cout and std::cerr is discarded.
+int run_as_launched(const std::function<int()>& body);
+
+/// The ranks of that launch, or else this process alone.
+const Communicator& launched_ranks();
+
+/// The threads that this rank should start, if other ranks may run on its cores. Otherwise 0. All ranks must call it.
+int share_of_cores();
+
+}  // namespace coset::command

@@ -1,0 +1,109 @@
+#include <coset/simulation/distributed/agreement.hpp>
+#include <coset/simulation/engine/run_traits.hpp>
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string>
+
+namespace coset::detail {
+namespace {
+
+constexpr std::array summed_traffic{&ExchangeReport::bytes_sent, &ExchangeReport::rows_sent,
+                                    &ExchangeReport::rows_exported, &ExchangeReport::rows_premerged,
+                                    &ExchangeReport::fallbacks};
+constexpr std::array traffic_times{&ExchangeReport::packing_seconds, &ExchangeReport::premerge_seconds,
+                                   &ExchangeReport::waiting_seconds, &ExchangeReport::receiving_seconds};
+
+void add_segment(Digest& digest, const Segment& segment) {
+  const auto add_string = [&](const PackedPauli& string) {
+    digest.add(static_cast<Word>(string.phase));
+    string.for_each_set_bit([&](Bit bit) { digest.add(bit); });
+  };
+  for (const Operation& operation : segment.operations) {
+    std::ranges::for_each(operation.strings(), add_string);
+    digest.add(bit_cast<Word>(operation.cos) ^ mix_bits(bit_cast<Word>(operation.sin)));
+    if (!operation.channel) continue;
+    for (const double value : operation.channel->values) digest.add(bit_cast<Word>(value));
+  }
+  for (const BitImage& changed : segment.clifford) {
+    digest.add(changed.bit);
+    add_string(changed.image);
+  }
+}
+
+Word digest_of_plan(const RunPlan& plan) {
+  Digest digest;
+  for (const CircuitPlan* circuit : {&plan.step, plan.prepare ? &*plan.prepare : nullptr}) {
+    if (circuit == nullptr) continue;
+    for (const Stage& stage : circuit->stages) {
+      for (const Segment& segment : stage.forward) add_segment(digest, segment);
+    }
+  }
+  for (const std::int64_t name : qubit_names(plan.numbering)) digest.add(static_cast<Word>(name));
+  return digest.value();
+}
+
+Word digest_of_options(const PropagateOptions& options) {
+  Digest digest;
+  for (const Word word :
+       std::initializer_list<Word>{options.repeat, bit_cast<Word>(options.cutoff), options.max_weight.value_or(-1),
+                                   options.memory_budget.value_or(-1), options.max_terms.value_or(0),
+                                   options.max_terms_interval, options.raise_cutoff, options.checkpoint != nullptr,
+                                   static_cast<Word>(options.exchange), options.premerge}) {
+    digest.add(word);
+  }
+  for (std::size_t qubit = 0; qubit < options.state.size(); ++qubit) {
+    const auto [x, y, z] = options.state[qubit];
+    for (const double component : {x, y, z}) digest.add(bit_cast<Word>(component));
+  }
+  return digest.value();
+}
+
+}  // namespace
+
+void check_same_run(const Backend& backend, const RunPlan& plan, std::span<const PauliSum> observables,
+                    const PropagateOptions& options) {
+  const Ranks& ranks = Ranks::of(options.communicator);
+  if (ranks.size() == 1) return;
+  Digest of_observables;
+  for (const PauliSum& observable : observables) of_observables.add(std::stoull(digest_of(observable)));
+  constexpr std::array nouns{"circuit", "observable", "options", "back end"};
+  const std::vector<Word> all = ranks.gather(std::array<Word, nouns.size()>{
+      digest_of_plan(plan), of_observables.value(), digest_of_options(options), backend.is_tiled});
+  for (std::size_t at = nouns.size(); at < all.size(); ++at) {
+    if (all[at] == all[at % nouns.size()]) continue;
+    throw std::invalid_argument("all ranks must be given the same " + std::string(nouns[at % nouns.size()]) +
+                                ", but ranks 0 and " + std::to_string(at / nouns.size()) + " were not");
+  }
+}
+
+std::uint64_t total_budget(const Ranks& ranks, const Backend& backend, const PropagateOptions& options) {
+  if (options.memory_budget) return *options.memory_budget;
+  const int sharing = ranks.count_sharing(ranks.size() > 1 ? backend.memory_name() : 0);
+  return ranks.least(backend.free_bytes(options.workspace) / 5 * 4 / sharing) * ranks.size();
+}
+
+void add_traffic(ExchangeReport& total, const ExchangeReport& more) {
+  for (const auto count : summed_traffic) total.*count += more.*count;
+  for (const auto seconds : traffic_times) total.*seconds += more.*seconds;
+  total.rounds += more.rounds;
+}
+
+void combine_measurements(const Ranks& ranks, StepReport& report) {
+  if (ranks.size() == 1) return;
+  ExchangeReport& exchange = report.exchange;
+  std::vector<Word> counts{report.peak_bytes};
+  for (const auto count : summed_traffic) counts.push_back(exchange.*count);
+  ranks.add(counts);
+  report.peak_bytes = counts[0];
+  for (std::size_t i = 0; i < summed_traffic.size(); ++i) exchange.*summed_traffic[i] = counts[i + 1];
+
+  // Numbers that are not negative are in the order of their bits.
+  const auto longest = [&](double& seconds) { seconds = bit_cast<double>(ranks.most(bit_cast<Word>(seconds))); };
+  longest(report.seconds);
+  for (const auto seconds : traffic_times) longest(exchange.*seconds);
+  exchange.fullest_rank = ranks.most(exchange.fullest_rank);
+}
+
+}  // namespace coset::detail

@@ -1,0 +1,53 @@
+#include <coset/simulation/distributed/balance.hpp>
+#include <coset/simulation/distributed/tuning.hpp>
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <queue>
+#include <utility>
+
+namespace coset::detail {
+namespace {
+
+/// Gives the largest bucket that is left to the emptiest rank, until none is left.
+void fill_emptiest(std::span<const std::uint64_t> buckets, std::span<const std::uint64_t> resident,
+                   std::span<std::uint32_t> owners) {
+  std::vector<std::uint32_t> order(buckets.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](std::uint32_t bucket) { return buckets[bucket]; });
+  using Load = std::pair<std::uint64_t, std::uint32_t>;
+  std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;
+  for (std::uint32_t rank = 0; rank < resident.size(); ++rank) loads.emplace(resident[rank], rank);
+  for (const std::uint32_t bucket : order) {
+    if (buckets[bucket] == 0) break;  // a sample may have missed their rows, so they stay spread
+    const auto [rows, rank] = loads.top();
+    loads.pop();
+    loads.emplace(rows + buckets[bucket], owners[bucket] = rank);
+  }
+}
+
+}  // namespace
+
+Shares share_out(std::span<const std::uint64_t> buckets, std::span<const std::uint64_t> resident) {
+  Shares shares{std::vector<std::uint32_t>(buckets.size())};
+  const auto weigh = [&] {
+    std::vector<std::uint64_t> loads(resident.begin(), resident.end());
+    for (std::size_t bucket = 0; bucket < buckets.size(); ++bucket) loads[shares.owners[bucket]] += buckets[bucket];
+    return static_cast<double>(shares.fullest = std::ranges::max(loads));
+  };
+  shares.routed = std::reduce(buckets.begin(), buckets.end());
+  const double mean = static_cast<double>(std::reduce(resident.begin(), resident.end(), shares.routed)) /
+                      static_cast<double>(resident.size());
+
+  for (std::size_t bucket = 0; bucket < buckets.size(); ++bucket) {
+    shares.owners[bucket] = static_cast<std::uint32_t>(bucket % resident.size());
+  }
+  if (weigh() <= exchange_tuning::most_load_in_turn * mean) return shares;
+  fill_emptiest(buckets, resident, shares.owners);
+  const double best = std::max(mean, static_cast<double>(std::ranges::max(resident)));
+  shares.is_even = weigh() <= exchange_tuning::most_load * best + exchange_tuning::negligible_rows;
+  return shares;
+}
+
+}  // namespace coset::detail

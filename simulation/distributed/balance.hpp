@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace coset::detail {
+
+/// Which rank gets each bucket of classes, and what comes of that.
+struct Shares {
+  std::vector<std::uint32_t> owners;
+  std::uint64_t fullest = 0;  ///< the most rows that a rank then has
+  std::uint64_t routed = 0;   ///< the rows in all buckets
+  /// False if some buckets are too large to share out. Smaller classes would then help.
+  bool is_even = true;
+};
+
+/// `buckets` has the rows in each bucket, and `resident` those that stay on each rank in any case.
+Shares share_out(std::span<const std::uint64_t> buckets, std::span<const std::uint64_t> resident);
+
+}  // namespace coset::detail

@@ -1,0 +1,387 @@
+// A sum on many ranks. All ranks plan the same windows from the same totals, and before each pass this store either
+// brings every class to one rank or exports what the gates emit. docs/clusters.md describes the two ways.
+
+#include <coset/simulation/distributed/balance.hpp>
+#include <coset/simulation/distributed/distributed_store.hpp>
+#include <coset/simulation/distributed/export_way.hpp>
+#include <coset/simulation/distributed/shared_selection.hpp>
+#include <coset/simulation/distributed/tuning.hpp>
+#include <coset/simulation/plan/window.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace coset::detail {
+namespace {
+
+std::uint64_t exchange_bytes_of(std::uint64_t budget) {
+  constexpr std::uint64_t least = 1 << 17;
+  return std::clamp(budget / exchange_tuning::budget_parts, std::min(budget / 2, least),
+                    exchange_tuning::most_exchange_bytes);
+}
+
+StoreSettings with_budget(StoreSettings settings, std::uint64_t budget) {
+  settings.memory_budget = budget;
+  return settings;
+}
+
+/// What one rank tells the others after its terms have changed. Its support follows.
+struct Standing {
+  std::uint64_t terms;
+  std::uint64_t current_rows;
+  std::uint64_t handed_back;
+  std::uint64_t is_full;
+  std::uint64_t is_away;  ///< whether it may have a term that is not at home
+  double component_scale;
+  Dropped dropped;
+};
+using StandingWords = std::array<Word, sizeof(Standing) / sizeof(Word)>;
+
+class DistributedStore final : public TermStore {
+ public:
+  DistributedStore(const Backend& backend, const StoreSettings& settings, const PropagateOptions& options)
+      : TermStore(with_budget(settings, exchange_bytes_of(settings.memory_budget))),
+        communicator_(options.communicator),
+        ranks_(Ranks::of(communicator_)),
+        homes_(ranks_.size()),
+        way_(options.exchange),
+        premerge_{.is_on = options.premerge},
+        local_(backend.make_store(with_budget(settings, settings.memory_budget - budget_.limit()))),
+        port_(local_->make_port(budget_)),
+        space_(backend.make_exchange_space(ranks_.reaches_device_memory())) {
+    courier_.emplace(ranks_, *space_, budget_, backend.overrides.chunk_bytes);
+    export_way_.emplace(ranks_, *courier_, space_->make_exporter(budget_));
+    if (backend.overrides.position_bits != 0) premerge_.position_bits = backend.overrides.position_bits;
+    compare_notes();
+  }
+
+  const Ranks& ranks() const override { return ranks_; }
+  std::uint64_t size() const override { return size_; }
+  std::uint64_t own_size() const override { return local_->size(); }
+  double component_scale() const override { return component_scale_; }
+  std::uint64_t peak_bytes() const override { return local_->peak_bytes() + budget_.peak(); }
+  std::unique_ptr<RowPort> make_port(MemoryBudget& budget) override { return local_->make_port(budget); }
+  ExchangeReport take_traffic() override { return courier_ ? std::exchange(courier_->traffic, {}) : ExchangeReport{}; }
+
+  /// The size at which the fullest rank has no room, if all grow alike.
+  std::uint64_t most_terms(int key_words) const override {
+    const double spread = size_ == 0 ? ranks_.size() : static_cast<double>(size_) / static_cast<double>(fullest_);
+    return static_cast<std::uint64_t>(spread * static_cast<double>(most_rows_on_a_rank(key_words)));
+  }
+
+  void widen(int key_words) override {
+    local_->widen(key_words);
+    support_.resize(key_words);
+  }
+
+  void append(std::span<const Word> rows) override {
+    for (std::size_t at = 0; at < rows.size() && !is_away_; at += format().row_words()) {
+      is_away_ = std::cmp_not_equal(homes_.owner(&rows[at], key_words()), ranks_.rank());
+    }
+    if (!rows.empty()) local_->append(rows);
+    compare_notes();
+  }
+
+  void copy_rows(const TermStore& other) override {
+    const auto& source = dynamic_cast<const DistributedStore&>(other);
+    if (source.own_size() > 0) local_->copy_rows(*source.local_);
+    is_away_ = source.is_away_;
+    compare_notes();
+  }
+
+  void clear() override {
+    local_->clear();
+    is_away_ = false;
+    compare_notes();
+  }
+
+  void send_home() override {
+    if (!is_away_) return;
+    std::vector<std::uint32_t> owners(ranks_.size());
+    std::iota(owners.begin(), owners.end(), 0);
+    deliver(home_route(), owners);
+    is_away_ = false;
+    compare_notes();
+  }
+
+  PassOutcome pass(const Window& window) override {
+    const bool is_top = are_classes_whole_.size() == 1;
+    if (window.gates.empty() || (are_classes_whole_.back() && !is_lopsided())) return pass_locally(window);
+    if (way_ == Exchange::export_rows || export_way_->has_stopped()) return pass_by_export(window);
+
+    const Window gates{window.gates};
+    const Route route{&gates, next_seed(), exchange_tuning::buckets_per_rank * homes_.ranks()};
+    const Shares shares = share_out(route);
+    if (way_ == Exchange::automatic && is_top && export_sends_less(window, shares.routed))
+      return pass_by_export(window);
+    if (const std::size_t count = window.gates.size(); !shares.is_even && count > 1) {
+      return {.parts = {window.part(0, count / 2), window.part(count / 2, count)}};
+    }
+    if (lacks_room_for(shares.fullest)) return {.is_full = true, .parts = {window}};
+    deliver(route, shares.owners);
+    is_away_ = true;
+    std::fill(are_classes_whole_.begin(), are_classes_whole_.end(), false);
+    return pass_locally(window);
+  }
+
+  void rejoin() override {
+    local_->rejoin();
+    are_classes_whole_.pop_back();
+    compare_notes();
+  }
+
+  void apply(const KeyMap& map) override {
+    if (own_size() > 0) local_->apply(map);
+    is_away_ = true;
+    compare_notes();
+  }
+
+  ExactSum total(std::span<const Word> state, double scale) override {
+    std::array<std::uint64_t, ExactSum::limb_count> limbs{};
+    std::copy_n(local_->total(state, scale).limbs(), limbs.size(), limbs.begin());
+    ranks_.add(limbs);
+    ExactSum sum;
+    sum.add_limbs(limbs.data());
+    return sum;
+  }
+
+  void seed_adjoints(std::span<const Word> state) override { local_->seed_adjoints(state); }
+
+  // Only one rank has anything but zeros for a key, so the bits add up to its value.
+  std::vector<double> look_up(const HostKeyIndex& keys) override {
+    std::vector<double> values = local_->look_up(keys);
+    std::vector<Word> bits(values.size());
+    std::ranges::transform(values, bits.begin(), bit_cast<Word, double>);
+    ranks_.add(bits);
+    std::ranges::transform(bits, values.begin(), bit_cast<double, Word>);
+    return values;
+  }
+
+  Rank find_rank(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) override {
+    return find_shared_rank(ranks_, *port_, above, tie_hash, stride > 1);
+  }
+
+  NormSums drop_up_to(Rank last_dropped, std::span<const Word> tie_hash, double scale) override {
+    using SumWords = std::array<Word, sizeof(NormSums) / sizeof(Word)>;
+    const NormSums own = own_size() > 0 ? local_->drop_up_to(last_dropped, tie_hash, scale) : NormSums{};
+    const std::vector<Word> all = ranks_.gather(std::bit_cast<SumWords>(own));
+    NormSums dropped;
+    for (std::size_t at = 0; at < all.size(); at += sizeof(NormSums) / sizeof(Word)) {
+      dropped += NormSums{{all[at], all[at + 1]}, {all[at + 2], all[at + 3]}};
+    }
+    compare_notes();
+    return dropped;
+  }
+
+  void visit_rows(const RowVisitor& visit) const override { local_->visit_rows(visit); }
+
+  void release_scratch() override {
+    local_->release_scratch();
+    export_way_.reset();
+    courier_.reset();
+  }
+
+  void set_truncation(const Truncation& truncation) override {
+    TermStore::set_truncation(truncation);
+    local_->set_truncation(truncation);
+    dropped_in_exports_ = {};
+  }
+
+ private:
+  /// Those of the stores' own passes are small numbers, and a route must not agree with them.
+  std::uint64_t next_seed() { return ~++routes_; }
+  Route home_route() const { return {.buckets = homes_.ranks()}; }
+
+  /// It leaves a margin for rows that come in before others have gone.
+  std::uint64_t most_rows_on_a_rank(int key_words) const {
+    const std::uint64_t rows = ranks_.least(local_->most_terms(key_words));
+    return rows - rows / 16;
+  }
+
+  /// Whether the cutoff must rise before some rank is given so many rows of the current group.
+  bool lacks_room_for(std::uint64_t rows) const {
+    return yields_at_budget_ &&
+           ranks_.most(own_size() - port_->rows() + std::max(rows, port_->rows())) > most_rows_on_a_rank(key_words());
+  }
+
+  bool is_lopsided() const {
+    const double share = static_cast<double>(current_rows_) / ranks_.size();
+    return way_ != Exchange::export_rows &&
+           static_cast<double>(fullest_current_) >
+               exchange_tuning::most_load_handed_back * share + exchange_tuning::negligible_rows;
+  }
+
+  /// Brings the totals up to date. `own` is what a pass did here, and the result what it did on all ranks.
+  PassOutcome compare_notes(const PassOutcome& own = {}) {
+    const auto standing = std::bit_cast<StandingWords>(Standing{own_size(), port_->rows(), own.handed_back, own.is_full,
+                                                                is_away_, local_->component_scale(),
+                                                                Dropped(dropped_in_exports_) += local_->dropped()});
+    std::vector<Word> notes(standing.begin(), standing.end());
+    notes.resize(standing.size() + key_words());
+    if (own_size() > 0) std::ranges::copy(local_->support(), notes.begin() + standing.size());
+    const std::vector<Word> all = ranks_.gather(notes);
+
+    PassOutcome outcome;
+    size_ = fullest_ = current_rows_ = fullest_current_ = 0;
+    dropped_ = {};
+    std::fill(support_.begin(), support_.end(), 0);
+    for (const Word* at = all.data(); at != all.data() + all.size(); at += notes.size()) {
+      StandingWords words;
+      std::copy_n(at, words.size(), words.begin());
+      const auto other = std::bit_cast<Standing>(words);
+      if (other.terms >= fullest_) component_scale_ = other.component_scale;
+      size_ += other.terms;
+      fullest_ = std::max(fullest_, other.terms);
+      current_rows_ += other.current_rows;
+      fullest_current_ = std::max(fullest_current_, other.current_rows);
+      outcome.handed_back += other.handed_back;
+      outcome.is_full = outcome.is_full || other.is_full != 0;
+      is_away_ = is_away_ || other.is_away != 0;
+      dropped_ += other.dropped;
+      add_to_support(at + words.size());
+    }
+    return outcome;
+  }
+
+  /// Requires that each class of the window is on one rank.
+  PassOutcome pass_locally(const Window& window) {
+    PassOutcome own = port_->rows() > 0 ? local_->pass(window) : PassOutcome{};
+    if (ranks_.sum(own.handed_back) > 0) {
+      if (own.handed_back == 0) port_->begin_group();
+      are_classes_whole_.push_back(true);
+      own.meetings.resize(window.gates.size());
+      ranks_.add(own.meetings);
+    }
+    PassOutcome outcome = compare_notes(own);
+    outcome.meetings = std::move(own.meetings);
+    if (differentiates_) {
+      own.slopes.resize(window.gates.size());
+      ranks_.add(own.slopes);
+      outcome.slopes = std::move(own.slopes);
+    }
+    return outcome;
+  }
+
+  void deliver(const Route& route, std::span<const std::uint32_t> owners) {
+    courier_->deliver(*port_, format(), route, owners, fullest_current_);
+    local_->set_support(support_);
+  }
+
+  /// This rank's rows by bucket, as far as a sample tells.
+  Census estimate(const Route& route) {
+    const Stopwatch stopwatch(courier_->traffic.packing_seconds);
+    Census census = port_->sample(route, exchange_tuning::sampled_rows);
+    const double scale = static_cast<double>(port_->rows()) / std::max(1.0, static_cast<double>(total_of(census)));
+    for (std::uint64_t& rows : census) rows = std::llround(scale * static_cast<double>(rows));
+    return census;
+  }
+
+  Shares share_out(const Route& route) {
+    Census census = estimate(route);
+    const std::uint64_t resident = std::exchange(census.back(), 0);
+    census.resize(route.buckets + ranks_.size());
+    census[route.buckets + ranks_.rank()] = resident;
+    ranks_.add(census);
+    return detail::share_out(std::span(census).first(route.buckets), std::span(census).subspan(route.buckets));
+  }
+
+  ExportGate export_gate(const WindowGate& gate) const {
+    return {gate, format(), truncation_, homes_, ranks_.rank(), premerge_};
+  }
+
+  /// Weighs the export way against regrouping so many rows. It counts each gate on the sum as it is now.
+  bool export_sends_less(const Window& window, std::uint64_t regrouped) {
+    if (courier_->chunk_rows(format()) < exchange_tuning::least_chosen_chunk_rows) return false;
+    const double ranks = ranks_.size();
+    const double exchange = ranks * exchange_tuning::bytes_per_exchange / sizeof(Word) / format().row_words();
+    double allowance = static_cast<double>(regrouped) * (1 - 1 / ranks) + exchange;
+    if (is_away_) {
+      const std::uint64_t away = port_->rows() - std::min(port_->rows(), estimate(home_route())[ranks_.rank()]);
+      allowance -= static_cast<double>(ranks_.sum(away)) + exchange;
+    }
+    for (auto gate = window.gates.begin(); gate != window.gates.end() && allowance > 0; ++gate) {
+      const ExportGate exported = export_gate(*gate);
+      if (!exported.crosses_ranks()) continue;
+      const Window alone{{*gate}};
+      const auto sources = static_cast<double>(ranks_.sum(estimate({&alone, next_seed()})[0]));
+      const double left = exported.merges() ? export_way_->share_left_by_premerge() : 1;
+      allowance -= sources * exported.rows_sent_per_source() * left + exchange;
+    }
+    return allowance > 0;
+  }
+
+  /// Each gate that crosses ranks alone, and all that lies between two of them as one.
+  std::vector<Window> cut_at_crossings(const Window& window) const {
+    std::vector<Window> parts(1);
+    auto noise = window.noise.begin();
+    for (std::size_t gate = 0; gate <= window.gates.size(); ++gate) {
+      for (; noise != window.noise.end() && noise->gates_before == gate; ++noise) {
+        parts.back().noise.emplace_back(*noise).gates_before = parts.back().gates.size();
+      }
+      if (gate == window.gates.size()) break;
+      const bool crosses = export_gate(window.gates[gate]).crosses_ranks();
+      (crosses ? parts.emplace_back() : parts.back()).gates.push_back(window.gates[gate]);
+      if (crosses) parts.emplace_back();
+    }
+    std::erase_if(parts, std::mem_fn(&Window::empty));
+    return parts;
+  }
+
+  PassOutcome pass_by_export(const Window& window) {
+    if (std::vector<Window> parts = cut_at_crossings(window); parts.size() > 1) return {.parts = std::move(parts)};
+    if (is_away_ && lacks_room_for(size_ / ranks_.size())) return {.is_full = true, .parts = {window}};
+    send_home();
+    const ExportGate gate = export_gate(window.gates[0]);
+    if (!gate.crosses_ranks()) return pass_locally(window);
+
+    ExportWay::Job job{window, gate, next_seed(), fullest_, std::nullopt};
+    if (yields_at_budget_) job.most_rows = most_rows_on_a_rank(key_words());
+    const Exporter::Yield yield = export_way_->apply(job, *port_);
+    dropped_in_exports_ += yield.dropped;
+    add_to_support(yield.support.data());
+    local_->set_support(support_);
+    PassOutcome outcome = compare_notes();
+    if (differentiates_) outcome.slopes = {ranks_.sum(yield.slope)};
+    outcome.is_full = export_way_->has_stopped();
+    if (outcome.is_full) outcome.parts = {window};
+    return outcome;
+  }
+
+  Communicator communicator_;
+  const Ranks& ranks_;
+  Homes homes_;
+  Exchange way_;
+  PremergeSettings premerge_;
+  std::unique_ptr<TermStore> local_;
+  std::unique_ptr<RowPort> port_;
+  std::unique_ptr<ExchangeSpace> space_;
+  std::optional<Courier> courier_;
+  std::optional<ExportWay> export_way_;
+  Dropped dropped_in_exports_;  // on this rank
+
+  // The rest is the same on all ranks.
+  std::uint64_t size_ = 0;
+  std::uint64_t fullest_ = 0;
+  std::uint64_t current_rows_ = 0;
+  std::uint64_t fullest_current_ = 0;
+  double component_scale_ = 1;
+  bool is_away_ = false;
+  /// For each group, whether it lies as the pass that handed it back left it. Parts of that window then need no
+  /// exchange.
+  std::vector<bool> are_classes_whole_{false};
+  std::uint64_t routes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<TermStore> make_store_on_ranks(const Backend& backend, const StoreSettings& settings,
+                                               const PropagateOptions& options) {
+  if (options.communicator.size() == 1) return backend.make_store(settings);
+  return std::make_unique<DistributedStore>(backend, settings, options);
+}
+
+}  // namespace coset::detail

@@ -1,0 +1,81 @@
+// The command under an MPI launcher.
+#include <coset/io/result_file.hpp>
+
+#include <sys/stat.h>
+
+#include <csignal>
+#include <fstream>
+
+#include "command_fixture.hpp"
+
+namespace coset::test {
+namespace {
+
+/// A `setup` that starts the command on some ranks. Each runs `script` first, in a shell that then becomes the command.
+std::string on_ranks(int ranks, const std::string& script = ":") {
+  return "launcher() { exec " COSET_MPIEXEC " " + std::to_string(ranks) + " sh -c 'rank=${PMIX_RANK:-$PMI_RANK}; " +
+         script + "; exec \"$@\"' sh \"$@\"; }";
+}
+
+std::size_t occurrences(const std::string& text, const std::string& part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+TEST_CASE_FIXTURE(KickedIsing, "many ranks print one report and write the file of one rank") {
+  const Json alone = report("Z62", {"--repeat", "5", "--cutoff", "1e-3", "--output", "alone.h5"});
+  CHECK(alone.at("exchange").at("bytes_sent") == 0);
+  for (const auto& [ranks, way] : {std::pair(3, "auto"), std::pair(2, "export")}) {
+    const Outcome outcome = run(
+        "Z62",
+        {"--repeat", "5", "--cutoff", "1e-3", "--output", "shared.h5", "--exchange", way, "--no-premerge", "--json"},
+        on_ranks(ranks));
+    CAPTURE(outcome.err);
+    REQUIRE(outcome.status == 0);
+    const Json shared = Json::parse(outcome.out);
+    for (const char* field : {"value", "terms", "dropped_l1", "dropped_l2"}) CHECK(shared.at(field) == alone.at(field));
+    const Json& exchange = shared.at("exchange");
+    CHECK(exchange.at("ranks") == ranks);
+    CHECK(exchange.at("bytes_sent") > exchange.at("rows_sent"));
+    CHECK(exchange.at("rounds") > 0);
+    CHECK(exchange.at("rows_premerged") == 0);
+    CHECK((exchange.at("rows_exported") > 0) == (ranks == 2));
+    CHECK(read_result(folder / "shared.h5").sum == read_result(folder / "alone.h5").sum);
+  }
+  check_refused(run("Z62", {"--exchange", "both"}), 2, "--exchange must be auto, regroup or export");
+}
+
+TEST_CASE_FIXTURE(Command, "a file that one rank cannot read ends all with one message") {
+  folder.write("elsewhere/empty", "");
+  const Outcome outcome = run("Z0", {}, on_ranks(3, "[ $rank != 1 ] || cd elsewhere"));
+  CAPTURE(outcome.err);
+  CHECK(outcome.status == 1);
+  CHECK(occurrences(outcome.err, "c.qasm") == 1);
+  CHECK(contains(outcome.err, "coset: on rank 1: c.qasm: "));
+}
+
+TEST_CASE_FIXTURE(Command, "a signal to one rank saves the run of all") {
+  const std::string unbroken = run("Z0", {"--repeat", "3", "--json"}).out;
+  folder.write("held/empty", "");
+  REQUIRE(::mkfifo((folder / "held/c.qasm").c_str(), 0600) == 0);
+  const std::string checkpoint = folder / "c.h5";
+  for (const int signal : {SIGUSR1, SIGTERM}) {
+    const Outcome outcome = run_coset(
+        folder, {"run", "c.qasm", "--observable", "Z0", "--repeat", "3", "--checkpoint", checkpoint, "--resume"},
+        on_ranks(2, "[ $rank = 0 ] || { echo $$ >process; cd held; }"), [&](int /*launcher*/) {
+          std::ofstream pipe(folder / "held/c.qasm");  // opens once rank 1 has started to read
+          ::kill(std::stoi(folder.read("process")), signal);
+          pipe << folder.read("c.qasm");
+        });
+    CAPTURE(outcome.err);
+    CHECK(outcome.status == (signal == SIGUSR1 ? 0 : 4));
+    CHECK(occurrences(outcome.err, "saved to " + checkpoint + " in step 1, with 1 term") == 1);
+  }
+  const Outcome resumed = run("Z0", {"--repeat", "3", "--checkpoint", "c.h5", "--resume", "--json"});
+  CHECK(contains(resumed.err, "resumed from c.h5"));
+  CHECK(Json::parse(resumed.out).at("value") == Json::parse(unbroken).at("value"));
+}
+
+}  // namespace
+}  // namespace coset::test

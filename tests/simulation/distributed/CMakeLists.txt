@@ -1,0 +1,12 @@
+coset_add_test(exchange-parts SOURCES balance_test.cpp premerge_test.cpp
+               LIBRARIES coset_test_simulation Coset::simulation)
+if(NOT COSET_HAS_MPI)
+  return()
+endif()
+
+# One program on four ranks, which it splits into smaller communicators too.
+add_executable(test-ranks failures_test.cpp files_test.cpp groups.cpp same_result_test.cpp)
+target_link_libraries(test-ranks PRIVATE coset_test_simulation Coset::io MPI::MPI_C)
+set_target_properties(test-ranks PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+add_test(NAME ranks COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 4 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test-ranks>)
+set_tests_properties(ranks PROPERTIES TIMEOUT 900 PROCESSORS 4 ENVIRONMENT "${COSET_MPI_TEST_ENVIRONMENT};OMP_NUM_THREADS=2")
