@@ -4,8 +4,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <ostream>
@@ -102,8 +105,11 @@ Measurement measure_load(const LoadCase& format, const std::string& name, std::s
   for (std::size_t item = 0; item < items; ++item) format.write_item(out, bits, item);
   if (!(out << format.end << std::flush)) throw std::runtime_error("cannot write " + file.path.string());
 
+  double cpu_seconds = HUGE_VAL;  // of the fastest run; other processes disturb it less than the clock
   const auto load = [&] {
+    const std::clock_t start = std::clock();
     if (format.load(file.path) != items) throw std::runtime_error(name + " was not read whole");
+    cpu_seconds = std::min(cpu_seconds, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
   };
   const auto read_words = [&] {
     std::ifstream in(file.path);
@@ -111,13 +117,13 @@ Measurement measure_load(const LoadCase& format, const std::string& name, std::s
     }
   };
   const double megabytes = static_cast<double>(std::filesystem::file_size(file.path)) / 1e6;
+  const auto nothing = [] {};
+  const double seconds = best_seconds_of(runs, nothing, load);
   return {name,
-          best_seconds_of(
-              runs, [] {}, load),
+          seconds,
           "istream >> word",
-          best_seconds_of(
-              runs, [] {}, read_words),
-          {{"items", static_cast<double>(items)}, {"megabytes", megabytes}}};
+          best_seconds_of(runs, nothing, read_words),
+          {{"cpu_seconds", cpu_seconds}, {"megabytes", megabytes}}};
 }
 
 void run_load(Session& session) {
@@ -134,7 +140,7 @@ void run_load(Session& session) {
     for (const std::size_t millions : {1, 10}) {
       const std::string name = format.name + '-' + std::to_string(millions) + 'M';
       if (!session.wants(name) || (session.quick() && millions > 1)) continue;
-      session.record(measure_load(format, name, millions * 1'000'000, session.quick() ? 1 : 3));
+      session.record(measure_load(format, name, millions * 1'000'000, session.quick() || millions > 1 ? 1 : 3));
     }
   }
 }
