@@ -32,6 +32,7 @@ endif()
 
 install(DIRECTORY ${coset_header_folders} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/coset"
         FILES_MATCHING PATTERN "*.hpp" PATTERN "*.cuh")
+install(FILES "${COSET_INCLUDE_DIR}/coset/version.hpp" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/coset")
 install(FILES LICENSE TYPE DOC)
 
 get_property(coset_libraries GLOBAL PROPERTY COSET_LIBRARIES)

@@ -79,6 +79,10 @@ endif()
 
 # With Kokkos's nvcc_wrapper as the compiler, as under Spack, nvcc still gets only the targets that link Kokkos.
 if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
+  if(COSET_BUILD_TESTS) # they define paths in quotes, which --host-only mangles
+    message(FATAL_ERROR "nvcc_wrapper cannot build the tests. Choose the host compiler, and Kokkos will call the "
+                        "wrapper where it is needed; or set -DCOSET_BUILD_TESTS=OFF.")
+  endif()
   set(coset_links_kokkos "$<IN_LIST:KOKKOS_DEPENDENCE,$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>")
   add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:${coset_links_kokkos}>>:--host-only>")
 endif()

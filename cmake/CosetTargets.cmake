@@ -28,6 +28,8 @@ file(MAKE_DIRECTORY "${COSET_INCLUDE_DIR}/coset")
 foreach(part core algorithms simulation io)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${part}" "${COSET_INCLUDE_DIR}/coset/${part}" SYMBOLIC)
 endforeach()
+file(CONFIGURE OUTPUT "${COSET_INCLUDE_DIR}/coset/version.hpp"
+     CONTENT "#pragma once\n\n#define COSET_VERSION \"${PROJECT_VERSION}\"\n")
 
 # coset_add_library(NAME SOURCES...) declares the library coset_NAME, also known as Coset::NAME. It is installed.
 #

@@ -22,7 +22,6 @@ add_executable(coset
   command/sum_output.cpp
   command/table.cpp)
 target_link_libraries(coset PRIVATE coset_command_backend Coset::io CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_property(SOURCE command/arguments.cpp PROPERTY COMPILE_DEFINITIONS "COSET_VERSION=\"${PROJECT_VERSION}\"")
 
 if(COSET_ENABLE_PYTHON)
   add_subdirectory(python)

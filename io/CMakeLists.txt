@@ -53,4 +53,3 @@ coset_add_library(io
   text/unicode.cpp)
 target_link_libraries(coset_io PUBLIC Coset::model Coset::table_model PRIVATE HDF5::HDF5)
 target_link_libraries(coset_io PRIVATE "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")
-set_property(SOURCE hdf5/file_header.cpp PROPERTY COMPILE_DEFINITIONS "COSET_VERSION=\"${PROJECT_VERSION}\"")

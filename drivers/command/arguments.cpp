@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 
 #include <coset/io/text/wording.hpp>
+#include <coset/version.hpp>
 
 #include <CLI/CLI.hpp>
 

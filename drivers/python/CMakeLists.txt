@@ -11,7 +11,6 @@ target_link_libraries(coset_python PRIVATE coset_command_backend Coset::io)
 target_include_directories(coset_python PRIVATE ..)
 set_target_properties(coset_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "$<1:${package}>"
                                               INSTALL_RPATH_USE_LINK_PATH ON)
-set_property(SOURCE bindings/module.cpp PROPERTY COMPILE_DEFINITIONS "COSET_VERSION=\"${PROJECT_VERSION}\"")
 if(NOT APPLE) # another extension may hold another Kokkos
   target_link_options(coset_python PRIVATE LINKER:--exclude-libs,ALL)
 endif()

@@ -1,6 +1,7 @@
 #include <coset/io/hdf5/file_header.hpp>
 
 #include <coset/io/text/wording.hpp>
+#include <coset/version.hpp>
 
 namespace coset::detail::hdf5 {
 

@@ -1,4 +1,5 @@
 #include <coset/io/input_error.hpp>
+#include <coset/version.hpp>
 
 #include <exception>
 #include <stdexcept>

@@ -78,7 +78,7 @@ class Coset(CMakePackage, CudaPackage):
         args = [
             self.define("COSET_KOKKOS", "installed"),
             self.define("Kokkos_ROOT", spec["kokkos"].prefix),
-            self.define("COSET_BUILD_TESTS", bool(self.run_tests)),
+            self.define("COSET_BUILD_TESTS", bool(self.run_tests) and spec.satisfies("~cuda")),
             self.define_from_variant("COSET_ENABLE_SIMULATION", "simulation"),
             self.define_from_variant("COSET_ENABLE_CUDA", "cuda"),
             self.define("COSET_ENABLE_MPI", spec.satisfies("+mpi")),
