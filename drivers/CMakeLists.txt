@@ -1,6 +1,11 @@
 # The command's files that include Kokkos are a library of their own, so that nvcc compiles nothing else.
 add_library(coset_command_backend STATIC command/backend.cpp command/summary.cpp)
 target_link_libraries(coset_command_backend PUBLIC Coset::model PRIVATE Coset::algebra Coset::simulation Coset::tables)
+if(COSET_ENABLE_CUDA) # so that the command and the Python package load where there is no driver
+  target_sources(coset_command_backend INTERFACE command/lazy_cuda_driver.cpp)
+  target_link_options(coset_command_backend INTERFACE LINKER:--as-needed)
+  target_link_libraries(coset_command_backend INTERFACE ${CMAKE_DL_LIBS})
+endif()
 
 add_executable(coset
   command/arguments.cpp
