@@ -52,6 +52,16 @@ def test_gradient_of_library_circuits():
     check_gradient(circuit, rng)
 
 
+def test_a_converted_circuit_does_not_go_back_to_qiskit(monkeypatch):
+    source = efficient_su2(3, reps=1)
+    source.rx(2 * source.parameters[0] - source.parameters[5] + 1, 0)
+    values = np.linspace(0, 1, 12)
+    circuit, expected = coset.Circuit.from_qiskit(source), exact(source.assign_parameters(values), SparsePauliOp("IIZ"))
+    source.clear()
+    monkeypatch.delattr(coset.qiskit._angles.Angles, "_at")
+    assert coset.differentiate(circuit, "Z0", parameters=values).value == close(expected)
+
+
 def test_a_step_function_is_not_taken_for_a_line():
     circuit = QuantumCircuit(1)
     circuit.ry((Parameter("a") - 5).sign(), 0)

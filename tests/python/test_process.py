@@ -50,14 +50,14 @@ def test_ctrl_c_stops_a_run_and_a_checkpoint_resumes_it(python):
         def interrupted(**options):
             try:
                 coset.expectation(STEP, "Z62", on_progress=lambda _: os.kill(os.getpid(), signal.SIGINT), **options)
-            except KeyboardInterrupt:
-                return True
+            except KeyboardInterrupt as error:
+                return [True, *getattr(error, "__notes__", [])]
 
         signal.signal(signal.SIGINT, signal.default_int_handler)
         assert interrupted(repeat=10**9, max_terms=100)
         step = coset.Circuit(127).add("rx", [62], [0.1]).add("rzz", [61, 62], [0.2])
         STEP, options = step, {"repeat": 30_000, "overlap": "Y62"}
-        assert interrupted(checkpoint="job.h5", **options) and os.path.exists("job.h5")
+        assert "job.h5" in interrupted(checkpoint="job.h5", **options)[1] and os.path.exists("job.h5")
         resumed = coset.expectation(step, "Z62", checkpoint="job.h5", resume=True, **options)
         whole = coset.expectation(step, "Z62", **options)
         print(resumed.value == whole.value, (resumed.overlaps == whole.overlaps).all())

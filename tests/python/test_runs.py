@@ -78,6 +78,11 @@ def test_evolve_approaches_the_exponential(group_terms):
         assert step.value == close(state.expectation_value(observable).real, 1e-4)
 
 
+def test_evolve_on_more_qubits_than_the_hamiltonian_reaches():
+    result = coset.evolve("IIX", "ZIZ", time=0.2, steps=1, qubits=3, qubit_order="right", ones=[2])
+    assert result.value == close(-np.cos(0.4))
+
+
 def test_evolve_is_that_of_the_command(command):
     theirs = command("evolve", ISING, "--observable=Z1 Z3", "--time=2", "--steps=4", "--group-terms", "--state=0+01")
     ours = coset.evolve(ISING, "Z1 Z3", time=2, steps=4, group_terms=True, state="0+01")
@@ -207,6 +212,7 @@ def test_a_fault_in_a_file_has_its_place(tmp_path):
         ({"state": [1, 0, 0, 0]}, "Bloch vectors.*prepare"),
         ({"state": "00", "ones": [0]}, "not both"),
         ({"ones": [2]}, "ones has qubit 2"),
+        ({"ones": [False, True]}, "numbers of qubits"),
         ({"ones": [1, 1]}, "twice"),
         ({"prepare": coset.Circuit(1)}, "preparation has 1 qubit"),
         ({"overlap": {"Z2": 1}}, "overlap acts on qubit 2"),
@@ -227,6 +233,7 @@ def test_wrong_options(options, message):
         (lambda circuit: circuit.add("h", 0), r"qubits must be a list, such as \[0\]"),
         (lambda circuit: circuit.add("h", [-1]), "a qubit must be at least 0"),
         (lambda circuit: circuit.add("rx", [0], [1j]), "an angle must be a real number"),
+        (lambda circuit: circuit.rotate(["X", "Y"], 1), "the axis must be a string"),
         (lambda circuit: circuit.rotate("X2", 1), "qubit 2"),
         (lambda circuit: circuit.apply(np.eye(2), [0]), "must be a coset.Channel"),
         (lambda circuit: coset.expectation(circuit, "Z2"), "qubit 2 is outside"),

@@ -30,7 +30,7 @@ def test_algebra_matches_dense_matrices(seed, backend):
     rng = np.random.default_rng(seed)
     a, b = random_sum(rng), random_sum(rng, seed % 2)
     left, right = dense(a), dense(b)
-    assert dense(2j * a - b * 0.5 + -a) == close(2j * left - 0.5 * right - left)
+    assert dense(sum([2j * a - b / 2, -a])) == close(2j * left - 0.5 * right - left)
     assert dense(np.float64(2) * a.adjoint()) == close(2 * left.conj().T)
     assert dense(a.real() + 1j * a.imag()) == close(left)
     assert dense(a @ b) == close(left @ right)

@@ -23,7 +23,7 @@ void translate_exception(const std::exception_ptr& thrown, void* /*payload*/) {
     const nb::object text = nb::bytes(error.what()).attr("decode")("utf-8", "replace");
     raise_own("InputError", text, error.line(), error.column());
   } catch (const MemoryBudgetExceeded& error) {
-    raise_own("MemoryBudgetExceeded", error.what(), error.suggested_cutoff());
+    raise_own("MemoryBudgetExceeded", error.what(), error.suggested_cutoff(), error.steps());
   } catch (const std::length_error& error) {
     PyErr_SetString(PyExc_MemoryError, error.what());
   }

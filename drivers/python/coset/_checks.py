@@ -32,11 +32,18 @@ def whole(name: str, value: Any, least: int = 0, most: int = 2**63 - 1) -> int:
 
 def real(name: str, value: Any) -> float:
     """`value` as a finite float."""
-    if isinstance(value, str | bytes | complex | np.complexfloating) or not hasattr(value, "__float__"):
+    is_symbolic = bool(getattr(value, "parameters", ()))  # as Qiskit's Parameter is
+    if is_symbolic or isinstance(value, complex | np.complexfloating) or not hasattr(value, "__float__"):
         raise TypeError(f"{name} must be a real number, not {value!r}")
     if not math.isfinite(value):
         raise ValueError(f"{name} must be a finite number, not {value!r}")
     return float(value)
+
+
+def text(name: str, value: Any, example: str) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string such as {example!r}, not {type_name(value)}")
+    return value
 
 
 def listed(name: str, values: Any) -> list[Any]:
@@ -46,7 +53,10 @@ def listed(name: str, values: Any) -> list[Any]:
 
 
 def qubit_list(name: str, values: Any) -> list[int]:
-    return [whole("a qubit", value, most=MOST_QUBITS) for value in listed(name, values)]
+    given = listed(name, values)
+    if any(isinstance(value, bool | np.bool_) for value in given):
+        raise TypeError(f"{name} must list the numbers of qubits, not True or False for each")
+    return [whole("a qubit", value, most=MOST_QUBITS) for value in given]
 
 
 def is_right(order: QubitOrder | None) -> bool | None:

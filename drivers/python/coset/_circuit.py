@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from . import _core
 from ._channel import Channel
-from ._checks import MOST_QUBITS, Floats, counted, listed, qubit_list, real, type_name, whole
+from ._checks import MOST_QUBITS, Floats, counted, listed, qubit_list, real, text, type_name, whole
 from ._expression import Expression, as_expression
 
 
@@ -62,7 +62,7 @@ class Circuit:
 
     def add(self, name: str, qubits: Iterable[int], angles: Iterable[float | Expression] = ()) -> Self:
         """Appends a built-in gate, such as `add("rzz", [0, 1], [0.3])`. Names mean what they mean in Qiskit."""
-        given = listed("angles", angles)
+        name, given = text("the name", name, "rx"), listed("angles", angles)
         if any(isinstance(angle, Expression) for angle in given):
             self._native.add(name, self._own_qubits(qubits), [self._own_expression(angle) for angle in given])
         else:
@@ -71,6 +71,7 @@ class Circuit:
 
     def rotate(self, axis: str, angle: float | Expression) -> Self:
         """Appends exp(-i angle axis / 2), where `axis` is a string such as "X0 Y3"."""
+        axis = text("the axis", axis, "X0 Y3")
         if self._native.extra_qubits:
             self._own_qubits(_core.PauliSum.from_strings([axis]).to_arrays()[1].tolist())
         is_formula = isinstance(angle, Expression)
@@ -79,7 +80,7 @@ class Circuit:
 
     def add_parameter(self, name: str, value: float) -> Expression:
         """Adds a parameter for use in angles. It has `value` in each run that is not given another."""
-        position = self._native.add_parameter(name, real(f"the value of {name!r}", value))
+        position = self._native.add_parameter(text("the name", name, "theta"), real(f"the value of {name!r}", value))
         token = object()
         self._tokens.add(token)
         return Expression(_core.Expression.parameter(position), frozenset([token]))

@@ -70,11 +70,11 @@ class _Engine:
         try:
             while not futures.wait([future], _POLL_SECONDS).done:
                 poll()
-        except BaseException:
+        except BaseException as error:
             if watch is not None:
                 watch.stop()
-            if not future.cancel() and waits_when_stopped:
-                futures.wait([future])
+            if not future.cancel() and waits_when_stopped and (ending := future.exception()) is not None:
+                error.add_note(str(ending))
             raise
         poll()
         return future.result()
@@ -100,8 +100,8 @@ class _Engine:
 
         return with_backend
 
-    def compute(self, work: Callable[[_core.Backend], T], name: str | None = None) -> T:
-        return self.call(self.on_backend(work, name))
+    def compute(self, work: Callable[[_core.Backend], T], name: str | None = None, threads: int | None = None) -> T:
+        return self.call(self.on_backend(work, name, threads))
 
     def _submit(self, work: Callable[[], T], watch: _core.Watch | None) -> futures.Future[T]:
         future: futures.Future[T] = futures.Future()

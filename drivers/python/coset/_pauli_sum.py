@@ -51,7 +51,7 @@ SumLike: TypeAlias = _OwnSum | str | os.PathLike[str] | _Pairs | _HasWidth | _Ha
 class PauliSum:
     """A linear combination of Pauli strings, with real or complex coefficients. It never changes.
 
-    Terms keep their order, and a string may appear more than once. `+`, `-` and a product with a number work term by
+    Terms keep their order, and a string may appear more than once. `+`, `-`, and `*` and `/` with a number work term by
     term and merge nothing; `a @ b` is `multiply(a, b)`.
 
     >>> PauliSum("0.5 X0 Y3 - 2 Z1") + PauliSum({"Z1": 1j})
@@ -154,6 +154,10 @@ class PauliSum:
             return NotImplemented
         return PauliSum._of(self._terms.followed_by(other._terms))
 
+    def __radd__(self, zero: int) -> "PauliSum":
+        """For Python's `sum`, which starts from 0."""
+        return self if isinstance(zero, int) and zero == 0 else NotImplemented
+
     def __sub__(self, other: "PauliSum") -> "PauliSum":
         return self + -other if isinstance(other, PauliSum) else NotImplemented
 
@@ -166,6 +170,11 @@ class PauliSum:
         return PauliSum._of(self._terms.with_coefficients(self.coefficients * factor))
 
     __rmul__ = __mul__
+
+    def __truediv__(self, divisor: complex) -> "PauliSum":
+        if not isinstance(divisor, numbers.Complex):
+            return NotImplemented
+        return PauliSum._of(self._terms.with_coefficients(self.coefficients / divisor))
 
     def __matmul__(self, other: "PauliSum") -> "PauliSum":
         if not isinstance(other, PauliSum):

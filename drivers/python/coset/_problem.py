@@ -15,6 +15,7 @@ from ._options import PLAIN_OPTIONS, Options, add_default_budget, native_options
 from ._parameters import Binding, by_name
 from ._pauli_sum import PauliSum, SumLike
 from ._reporter import Reporter
+from ._results import step_reports
 from ._state import padded, start_vectors
 from ._sum_sources import is_qiskit_operator, read_terms
 from ._terms import Terms
@@ -109,8 +110,7 @@ class Problem:
         try:
             return engine.call(job, watch, reporter.poll, checkpoint is not None), watch.overlaps()
         except MemoryBudgetExceeded as error:
-            of_last_observable = len(reporter.steps) % self.options.repeat
-            error.steps = tuple(reporter.steps[len(reporter.steps) - of_last_observable :])
+            error.steps = step_reports(error.steps)  # they arrive as the library's
             raise
         finally:
             reporter.close()

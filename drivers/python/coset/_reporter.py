@@ -8,14 +8,13 @@ from typing import Any
 from . import _core
 from ._errors import warn
 from ._options import Options
-from ._results import Progress, StepReport
+from ._results import Progress, step_reports
 
 _QUIET_SECONDS = 0.5  # a shorter run shows no bar
 
 
 class Reporter:
     def __init__(self, watch: _core.Watch, options: Options) -> None:
-        self.steps: list[StepReport] = []
         self._watch = watch
         self._options = options
         self._began = time.monotonic()
@@ -28,10 +27,9 @@ class Reporter:
                 warn(line.removeprefix("warning: "))
             else:
                 logging.getLogger("coset").info(line)
-        for step in steps:
-            self.steps.append(StepReport(*step.fields()))
-            if on_step := self._options.get("on_step"):
-                on_step(self.steps[-1])
+        if on_step := self._options.get("on_step"):
+            for step in step_reports(steps):
+                on_step(step)
         if progress is None:
             return
         if on_progress := self._options.get("on_progress"):

@@ -1,6 +1,7 @@
 """What runs return. All of it pickles."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -119,11 +120,15 @@ class ObservableSize(NamedTuple):
         return ObservableSize(float(sizes.sum()), float(np.hypot.reduce(sizes)), float(sizes.max(initial=0)))
 
 
+def step_reports(natives: Iterable[Any]) -> tuple[StepReport, ...]:
+    return tuple(StepReport(*native.fields()) for native in natives)
+
+
 def result_fields(
     reports: list[_core.StepReport], observable: _core.PauliSum, overlaps: list[list[float]]
 ) -> dict[str, Any]:
     """The fields of a Result."""
-    steps = tuple(StepReport(*report.fields()) for report in reports)
+    steps = step_reports(reports)
     norm_kept = 1.0
     if (dropped := steps[-1].dropped_l2) > 0:
         norm_kept = math.sqrt(1 - (dropped / max(dropped, ObservableSize.of(observable).l2)) ** 2)

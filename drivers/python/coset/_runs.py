@@ -1,14 +1,11 @@
 """The functions that push an observable through a circuit."""
 
-import functools
-import operator
 from collections.abc import Iterable, Mapping
 from typing import Unpack
 
 import numpy as np
 
 from . import _core
-from ._algebra import commuting_groups
 from ._checks import real, whole
 from ._circuit_sources import CircuitLike, is_aer_model, load_circuit, load_noise, trotter_step
 from ._engine import Stored, engine
@@ -20,6 +17,7 @@ from ._propagated_sum import PropagatedSum
 from ._results import GradientResult, PropagateResult, Result, result_fields
 from ._state import read_vectors
 from ._sum_sources import is_qiskit_operator, read_terms
+from ._terms import Terms
 
 
 def values_of(problem: Problem) -> list[Result]:
@@ -56,7 +54,7 @@ def expectation_values(
 ) -> list[Result]:
     """`expectation` for each observable in turn. The circuit is converted and planned once."""
     check_keywords("expectation_values", options)
-    if isinstance(observables, str | Mapping | PauliSum) or is_qiskit_operator(observables):
+    if isinstance(observables, str | Mapping | PauliSum | PropagatedSum) or is_qiskit_operator(observables):
         raise TypeError("observables must be a list of sums; for one sum, use expectation")
     return values_of(Problem(circuit, list(observables), options))
 
@@ -97,7 +95,6 @@ def differentiate(circuit: CircuitLike, observable: SumLike, **options: Unpack[O
 
 
 def _evolution_qubits(hamiltonian: SumLike, terms: PauliSum, options: Options) -> int:
-    """Those of the Hamiltonian, and any more that the state or the preparation has."""
     if is_qiskit_operator(hamiltonian):
         return int(getattr(hamiltonian, "num_qubits", 0))
     widths = [terms.qubits]
@@ -118,6 +115,7 @@ def evolve(
     steps: int,
     order: int = 2,
     group_terms: bool = False,
+    qubits: int | None = None,
     **options: Unpack[Options],
 ) -> PropagateResult:
     """Follows `observable` under exp(-i time hamiltonian), in `steps` Trotter steps with a report for each.
@@ -126,6 +124,8 @@ def evolve(
         order: That of the product formula: 1, 2 or 4.
         group_terms: Whether the terms act in the order of their commuting groups, and not as they are given. That is
             faster, and changes the Trotter error.
+        qubits: By default those of a Qiskit operator, or else up to the last that the Hamiltonian acts on, and any more
+            that the state or the preparation has.
         options: Those of `propagate`, but for `repeat`.
     """
     check_keywords("evolve", options, without=["repeat"])
@@ -134,9 +134,15 @@ def evolve(
     whole_time, repeat = real("time", time), whole("steps", steps, 1)
     terms = PauliSum._of(read_terms(hamiltonian, "the Hamiltonian", options.get("qubit_order")))
     if group_terms:
-        engine.call(engine.on_backend(lambda _: None, options.get("backend"), options.get("threads")))
-        terms = functools.reduce(operator.add, commuting_groups(terms, backend=options.get("backend")), PauliSum())
-    step = trotter_step(terms, _evolution_qubits(hamiltonian, terms, options), whole_time / repeat, order)
+        native, backend, threads = (
+            terms._terms.to_real("the Hamiltonian"),
+            options.get("backend"),
+            options.get("threads"),
+        )
+        groups = engine.compute(lambda on: on.commuting_groups(native, False), backend, threads)
+        terms = sum((PauliSum._of(Terms.of_native(group)) for group in groups), PauliSum())
+    width = _evolution_qubits(hamiltonian, terms, options) if qubits is None else qubits
+    step = trotter_step(terms, width, whole_time / repeat, order)
     step._is_from_qiskit = is_qiskit_operator(hamiltonian)
     options["repeat"] = repeat
     result = propagate(step, observable, **options)

@@ -43,9 +43,10 @@ class Angles:
         self._place = {parameter: place for place, parameter in enumerate(parameters)}
         self._constants = np.zeros(len(expressions))
         self._others: dict[int, Any] = {}
+        known = set(parameters)
         rows, columns, slopes = [], [], []
         for row, expression in enumerate(expressions):
-            for parameter in expression.parameters - self._place.keys():
+            for parameter in expression.parameters - known:
                 raise ValueError(
                     f"a gate uses the parameter {parameter.name!r}, which circuit.parameters does not list"
                 )
