@@ -191,3 +191,15 @@ def test_ranks_share_a_run(python):
         "OMP_NUM_THREADS": "1",
     }
     assert python(program, [os.environ["COSET_MPIEXEC"], "-n", "2"], **as_anyone).stdout == "agreed\n"
+
+
+def test_an_old_qiskit_is_refused(python):
+    program = """
+        import sys, types
+        sys.modules["qiskit"] = types.SimpleNamespace(__version__="2.1.0")
+        try:
+            import coset.qiskit
+        except ImportError as error:
+            print(error)
+    """
+    assert "needs Qiskit 2.2" in python(program).stdout

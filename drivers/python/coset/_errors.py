@@ -46,7 +46,7 @@ class MemoryBudgetExceeded(MemoryError):
 def warn(message: str) -> None:
     """Warns at the caller's line, the first outside this package."""
     level, frame = 1, inspect.currentframe()
-    while frame is not None and frame.f_globals.get("__package__") in ("coset", "coset.qiskit"):
+    while frame is not None and frame.f_globals.get("__name__", "").partition(".")[0] == "coset":
         level, frame = level + 1, frame.f_back
     warnings.warn(_with_keywords(message), stacklevel=level)
 

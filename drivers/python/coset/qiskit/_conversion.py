@@ -115,7 +115,7 @@ def convert(source: Any, noise_model: Any) -> Circuit:
         raise TypeError(f"noise must be an Aer NoiseModel here, not {type_name(noise_model)}; a run takes a noise file")
     noise = None if noise_model is None else AerNoise(noise_model)
     noisy = source if noise is None else noise.with_passes(source)
-    steps = flatten(noisy, range(source.num_qubits), range(source.num_clbits), noise)
+    steps = flatten(noisy, noise)
     kept = without_final_measurements(steps)
     if noise is not None:
         noise.warn_of_gaps()

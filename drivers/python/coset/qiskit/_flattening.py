@@ -13,7 +13,7 @@ from .._channel import Channel
 from .._checks import is_instance
 from ._conditions import branches
 from ._evolution import evolution_rotations, warn_of_trotter_error
-from ._noise import AerNoise, error_channel, matrix_channel
+from ._noise import AerNoise, ErrorChannels, matrix_channel
 from ._steps import Condition, Step
 
 _NOT_GATES = ("channel", "reset", "measure")
@@ -30,11 +30,18 @@ class _Place(NamedTuple):
     qubit_of: Mapping[Any, int]
     bit_of: Mapping[Any, int]
     noise: AerNoise | None
+    channels: ErrorChannels  # for the errors that stand in the circuit
 
 
-def flatten(circuit: Any, qubits: Sequence[int], bits: Sequence[int], noise: AerNoise | None) -> list[Step]:
+def flatten(circuit: Any, noise: AerNoise | None) -> list[Step]:
     """Raises ValueError, naming the instruction, for one that cannot be simulated."""
-    place = _Place(dict(zip(circuit.qubits, qubits, strict=True)), dict(zip(circuit.clbits, bits, strict=True)), noise)
+    return _block(circuit, range(circuit.num_qubits), range(circuit.num_clbits), _Place({}, {}, noise, ErrorChannels()))
+
+
+def _block(circuit: Any, qubits: Sequence[int], bits: Sequence[int], outer: _Place) -> list[Step]:
+    place = outer._replace(
+        qubit_of=dict(zip(circuit.qubits, qubits, strict=True)), bit_of=dict(zip(circuit.clbits, bits, strict=True))
+    )
     steps: list[Step] = []
     for position, instruction in enumerate(circuit.data):
         try:
@@ -79,7 +86,9 @@ def _steps(instruction: Any, qubits: list[int], place: _Place) -> list[Step]:
             return [Step(name, qubits, bit=bits[0] if bits else 0)]
         if name in ("quantum_channel", "kraus"):
             is_error = name == "quantum_channel"
-            channel = error_channel(operation._quantum_error) if is_error else matrix_channel(Kraus(operation.params))
+            channel = (
+                place.channels.of(operation._quantum_error) if is_error else matrix_channel(Kraus(operation.params))
+            )
             return [Step("channel", qubits, channel=channel, is_noise=True)]
     if isinstance(operation, ControlFlowOp):
         return _control_flow(operation, qubits, bits, place)
@@ -91,7 +100,7 @@ def _steps(instruction: Any, qubits: list[int], place: _Place) -> list[Step]:
             return rotations
     if not qubits and isinstance(operation, Gate):  # a global phase
         return []
-    body = flatten(_definition(operation), qubits, bits, place.noise)
+    body = _block(_definition(operation), qubits, bits, place)
     if len(body) > 1 and not any(step.name in _NOT_GATES or step.condition for step in body):
         return [Step("defined", qubits, body=body)]
     return body
@@ -119,7 +128,7 @@ def _definition(operation: Any) -> Any:
 
 def _control_flow(operation: Any, qubits: list[int], bits: list[int], place: _Place) -> list[Step]:
     def block(circuit: Any) -> list[Step]:
-        return flatten(circuit, qubits, bits, place.noise)
+        return _block(circuit, qubits, bits, place)
 
     if operation.name == "box":
         return block(operation.body)

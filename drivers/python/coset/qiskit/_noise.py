@@ -29,7 +29,7 @@ def _weighted(paulis: Any, weights: Any) -> PauliSum:
     return PauliSum.from_arrays(paulis.x[acts], paulis.z[acts], np.asarray(weights)[acts])
 
 
-def error_channel(error: Any) -> Channel:
+def _error_channel(error: Any) -> Channel:
     """For a QuantumError, a PauliError or a PauliLindbladError."""
     if is_instance(error, "qiskit_aer.noise", "PauliLindbladError"):
         return Channel.pauli_lindblad(error.num_qubits, _weighted(error.generators, error.rates))
@@ -40,6 +40,15 @@ def error_channel(error: Any) -> Channel:
     except QiskitError:
         return matrix_channel(error)
     return Channel.pauli(error.num_qubits, _weighted(paulis, error.probabilities))
+
+
+class ErrorChannels(dict[str, Channel]):
+    """Converts each error once."""
+
+    def of(self, error: Any) -> Channel:
+        if error.id not in self:
+            self[error.id] = _error_channel(error)
+        return self[error.id]
 
 
 @functools.cache
@@ -54,7 +63,7 @@ class AerNoise:
 
     def __init__(self, model: Any) -> None:
         self._model = model
-        self._channels: dict[str, Channel] = {}
+        self._channels = ErrorChannels()
         self._foreign_gates: set[str] = set()
         self._basis_gates = frozenset(model.basis_gates)
 
@@ -73,9 +82,7 @@ class AerNoise:
             return None
         if error.num_qubits != len(qubits):
             raise ValueError(f"it acts on {len(qubits)} qubits, but its error in the noise model on {error.num_qubits}")
-        if error.id not in self._channels:
-            self._channels[error.id] = error_channel(error)
-        return self._channels[error.id]
+        return self._channels.of(error)
 
     def readout(self, qubit: int) -> Channel | None:
         error = self._model._local_readout_errors.get((qubit,), self._model._default_readout_error)
