@@ -169,20 +169,41 @@ def test_a_child_that_is_forked_during_a_run_raises(python):
 @pytest.mark.skipif("COSET_MPIEXEC" not in os.environ, reason="this build has no MPI")
 def test_ranks_share_a_run(python):
     program = """
-        import coset
+        import os, signal, coset
         from mpi4py import MPI
 
         world = MPI.COMM_WORLD
-        options = {"repeat": 6, "cutoff": 3e-4, "overlap": "Z62"}
+        options = {"repeat": 6, "cutoff": 1e-3, "overlap": "Z62"}
         alone = coset.propagate(STEP, "Z62", **options)
-        shared = coset.propagate(STEP, "Z62", communicator=world, **options)
-        assert (shared.value, shared.terms) == (alone.value, alone.terms)
-        assert (shared.overlaps == alone.overlaps).all()
+        for exchange in ("regroup", "export_rows"):
+            shared = coset.propagate(STEP, "Z62", communicator=world, exchange=exchange, **options)
+            assert (shared.value, shared.terms) == (alone.value, alone.terms)
+            assert (shared.overlaps == alone.overlaps).all()
+            assert alone.exchange.rows_sent == 0 < shared.exchange.fullest_rank < shared.terms
+            assert (shared.exchange.rows_exported > 0) == (exchange == "export_rows")
+        coset.write_result("shared.h5", shared)
+        assert coset.PauliSum("shared.h5") == shared.sum.to_pauli_sum() == alone.sum.to_pauli_sum()
+        slopes = [coset.differentiate(STEP, "Z62", repeat=3, communicator=ranks).gradient for ranks in (world, None)]
+        assert slopes[0].any() and (slopes[0] == slopes[1]).all()
 
         own = coset.expectation(STEP, f"Z{world.rank}", repeat=3, communicator=world.Split(world.rank))
         assert own.value == coset.expectation(STEP, f"Z{world.rank}", repeat=3).value
-        if world.allreduce(1) == 2 and world.rank == 0:
-            print("agreed")
+
+        if (child := os.fork()) == 0:
+            try:
+                shared.sum.l2_norm()
+            except RuntimeError:
+                os._exit(0)
+            os._exit(1)
+        assert os.waitpid(child, 0)[1] == 0
+
+        try:
+            fail_on_rank_1 = lambda step: 1 / (world.rank - 1)
+            coset.expectation(STEP, "Z62", repeat=10**9, max_terms=100, communicator=world, on_step=fail_on_rank_1)
+        except Exception as error:
+            assert coset.expectation(STEP, "Z62", communicator=world, **options).value == alone.value
+            if errors := world.gather(type(error).__name__):
+                print(*errors)
     """
     as_anyone = {
         "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -190,7 +211,10 @@ def test_ranks_share_a_run(python):
         "OMPI_MCA_rmaps_base_oversubscribe": "1",
         "OMP_NUM_THREADS": "1",
     }
-    assert python(program, [os.environ["COSET_MPIEXEC"], "-n", "2"], **as_anyone).stdout == "agreed\n"
+    assert (
+        python(program, [os.environ["COSET_MPIEXEC"], "-n", "2"], **as_anyone).stdout
+        == "RuntimeError ZeroDivisionError\n"
+    )
 
 
 def test_an_old_qiskit_is_refused(python):

@@ -134,6 +134,13 @@ void bind_results(nb::module_& module) {
       .def_ro("terms", &Progress::terms);
   nb::class_<StepReport>(module, "StepReport")
       .def(nb::init<double, std::uint64_t, double, double, double, std::uint64_t, double>())
+      .def("exchange_fields",
+           [](const StepReport& self) {
+             const ExchangeReport& sent = self.exchange;
+             return std::tuple(sent.bytes_sent, sent.rows_sent, sent.rows_exported, sent.rows_premerged, sent.fallbacks,
+                               sent.rounds, sent.fullest_rank, sent.packing_seconds, sent.premerge_seconds,
+                               sent.waiting_seconds, sent.receiving_seconds);
+           })
       .def("fields", [](const StepReport& self) {
         return std::tuple(self.value, self.terms, self.dropped_l1, self.dropped_l2, self.seconds, self.peak_bytes,
                           self.cutoff);

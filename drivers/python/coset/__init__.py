@@ -33,7 +33,7 @@ from ._options import Options
 from ._pauli_sum import PauliSum
 from ._propagated_sum import PropagatedSum
 from ._result_file import read_result, write_result
-from ._results import GradientResult, Progress, PropagateResult, Result, StepReport
+from ._results import ExchangeReport, GradientResult, Progress, PropagateResult, Result, StepReport
 from ._runs import differentiate, evolve, expectation, expectation_values, propagate
 
 __version__: str = _core.version
@@ -42,6 +42,7 @@ __all__ = [
     "Channel",
     "Circuit",
     "Convergence",
+    "ExchangeReport",
     "Expression",
     "GradientResult",
     "InputError",

@@ -29,8 +29,9 @@ def built_backends() -> list[str]:
 class Stored:
     """Holds terms that lie in Kokkos's memory, so that they can be freed before Kokkos ends."""
 
-    def __init__(self, native: _core.PropagatedSum) -> None:
+    def __init__(self, native: _core.PropagatedSum, is_on_ranks: bool = False) -> None:
         self.native = native
+        self.is_on_ranks = is_on_ranks
         engine.stored.add(self)
 
 
@@ -38,7 +39,8 @@ class _Engine:
     def __init__(self) -> None:
         self._backend: _core.Backend | None = None
         self._threads: int | None = None
-        self._is_forked = False
+        self._is_child = False
+        self._is_forked = False  # after Kokkos had started
         self._refusal: str | None = None
         self._begin()
 
@@ -55,6 +57,12 @@ class _Engine:
         if name is not None and name not in built:
             raise ValueError(f"this build has no back end {name!r}; it has {', '.join(built)}")
         return "serial" if self._is_forked else name or built[0]
+
+    def check_ranks(self) -> None:
+        if self._is_child:
+            raise RuntimeError(
+                "this process was forked, so it is not one of the ranks, and would wait for them forever"
+            )
 
     def call(
         self,
@@ -147,6 +155,7 @@ class _Engine:
     def after_fork(self) -> None:
         """The child has none of the parent's threads, and must never end the parent's Kokkos or free its GPU memory."""
         _core.keep_forever((self._backend, [stored.native for stored in self.stored]))
+        self._is_child = True
         self._is_forked = self._backend is not None
         built = built_backends()
         advice = ", so it cannot use Coset; start workers with multiprocessing's 'spawn' or 'forkserver' method"

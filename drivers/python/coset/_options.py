@@ -12,6 +12,7 @@ import numpy.typing as npt
 from . import _core
 from ._checks import QubitOrder, is_instance, real, type_name, whole
 from ._circuit_sources import CircuitLike
+from ._engine import engine
 from ._pauli_sum import SumLike
 from ._results import Progress, StepReport
 from ._state import StateLike
@@ -145,6 +146,7 @@ def native_options(options: Mapping[str, Any]) -> _core.Options:
 def _fortran_handle(communicator: Any) -> int:
     if not is_instance(communicator, "mpi4py.MPI", "Comm"):
         raise TypeError(f"communicator must be one of mpi4py, such as MPI.COMM_WORLD, not {type_name(communicator)}")
+    engine.check_ranks()
     mpi = sys.modules["mpi4py.MPI"]
     if mpi.Is_initialized() and not mpi.Is_finalized() and mpi.Query_thread() < mpi.THREAD_MULTIPLE:
         raise RuntimeError("Coset calls MPI from a thread of its own, so MPI must run with THREAD_MULTIPLE")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from . import _core
 from ._checks import counted, real
@@ -110,7 +110,7 @@ class Problem:
         try:
             return engine.call(job, watch, reporter.poll, checkpoint is not None), watch.overlaps()
         except MemoryBudgetExceeded as error:
-            error.steps = step_reports(error.steps)  # they arrive as the library's
+            error.steps = step_reports(cast(Any, error.steps))  # they arrive as the library's
             raise
         finally:
             reporter.close()

@@ -21,7 +21,7 @@ class PropagatedSum:
     """The sum of a run, in the memory where it was computed, such as a GPU's.
 
     `l2_norm`, `expectation`, `overlaps` and `overlap` run there. The other methods, and pickling, copy all terms to
-    the host, the largest first.
+    the host, the largest first. After a run on many ranks, all must make the same calls.
     """
 
     def __init__(self, terms: Stored | PauliSum, size: int, qubits: int, is_from_qiskit: bool = False) -> None:
@@ -93,6 +93,8 @@ class PropagatedSum:
                 no_gates = _core.empty_circuit(self._held.qubits)
                 terms = self._held._terms.to_real("the sum")
                 self._held = Stored(backend.propagate(no_gates, terms, options, _core.Watch())[1])
+            if self._held.is_on_ranks:
+                engine.check_ranks()
             return question(self._held.native)
 
         return engine.compute(work)

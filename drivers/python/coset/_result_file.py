@@ -61,7 +61,7 @@ def write_result(file: str | os.PathLike[str], result: PropagateResult) -> None:
     if not isinstance(result, PropagateResult):
         raise TypeError(f"write_result takes a file and a result of propagate or evolve, not {type_name(result)}")
     settings = _native_settings(result.settings)
-    steps = [_core.StepReport(*dataclasses.astuple(step)) for step in result.steps]
+    steps = [_core.StepReport(*dataclasses.astuple(step)[:-1]) for step in result.steps]
     overlaps = [] if result.overlaps is None else result.overlaps.tolist()
     gradient = None if result.gradient is None else result.gradient.tolist()
 

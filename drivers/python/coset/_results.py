@@ -23,6 +23,26 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class ExchangeReport:
+    """What the ranks of a run have sent each other, summed over them. It is all 0 on one rank.
+
+    `fullest_rank` is the most terms that one rank holds, and each time is that of the slowest rank.
+    """
+
+    bytes_sent: int
+    rows_sent: int
+    rows_exported: int
+    rows_premerged: int
+    fallbacks: int
+    rounds: int
+    fullest_rank: int
+    packing_seconds: float
+    premerge_seconds: float
+    waiting_seconds: float
+    receiving_seconds: float
+
+
+@dataclass(frozen=True)
 class StepReport:
     """Where a run stands after a whole number of repeats. All but `value` and `terms` count from its start.
 
@@ -35,6 +55,7 @@ class StepReport:
         seconds: The time of planning and propagation.
         peak_bytes: The most memory held for terms and scratch.
         cutoff: The one in force, which differs from the one asked for only under `raise_cutoff`.
+        exchange: What the ranks have sent each other.
     """
 
     value: float
@@ -44,6 +65,7 @@ class StepReport:
     seconds: float
     peak_bytes: int
     cutoff: float
+    exchange: ExchangeReport = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -120,8 +142,8 @@ class ObservableSize(NamedTuple):
         return ObservableSize(float(sizes.sum()), float(np.hypot.reduce(sizes)), float(sizes.max(initial=0)))
 
 
-def step_reports(natives: Iterable[Any]) -> tuple[StepReport, ...]:
-    return tuple(StepReport(*native.fields()) for native in natives)
+def step_reports(natives: Iterable[_core.StepReport]) -> tuple[StepReport, ...]:
+    return tuple(StepReport(*native.fields(), ExchangeReport(*native.exchange_fields())) for native in natives)
 
 
 def result_fields(

@@ -66,7 +66,7 @@ def propagate(circuit: CircuitLike, observable: SumLike, **options: Unpack[Optio
 
     def work(backend: _core.Backend, watch: _core.Watch) -> tuple[list[_core.StepReport], Stored]:
         reports, terms = backend.propagate(problem.circuit._native, problem.observables[0], problem.options, watch)
-        return reports, Stored(terms)
+        return reports, Stored(terms, options.get("communicator") is not None)
 
     (reports, stored), overlaps = problem.run(work)
     fields = result_fields(reports, problem.observables[0], overlaps)
