@@ -23,7 +23,8 @@ endfunction()
 # Lets Open MPI start more ranks than there are cores, in a container too, and has idle ranks yield theirs.
 set(COSET_MPI_TEST_ENVIRONMENT
   OMP_WAIT_POLICY=passive OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
-  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  CACHE INTERNAL "")
 
 add_subdirectory(headers)
 add_subdirectory(core)

@@ -11,6 +11,7 @@
 #include <initializer_list>
 #include <iostream>
 #include <streambuf>
+#include <thread>
 
 namespace coset::command {
 namespace {
@@ -63,13 +64,16 @@ const Communicator& launched_ranks() { return world; }
 
 int share_of_cores() {
   if (world.size() == 1) return 0;
-  cpu_set_t cores;
-  CPU_ZERO(&cores);
-  ::sched_getaffinity(0, sizeof(cores), &cores);
+  auto count = static_cast<int>(std::thread::hardware_concurrency());
   detail::Digest digest;
-  for (int core = 0; core < CPU_SETSIZE; ++core) digest.add(CPU_ISSET(core, &cores) ? 1 : 0);
+#ifdef __linux__
+  if (cpu_set_t cores; ::sched_getaffinity(0, sizeof(cores), &cores) == 0) {
+    for (int core = 0; core < CPU_SETSIZE; ++core) digest.add(CPU_ISSET(core, &cores) ? 1 : 0);
+    count = CPU_COUNT(&cores);
+  }
+#endif
   const int sharing = detail::Ranks::of(world).count_sharing(digest.value());
-  return sharing == 1 || first_set({"OMP_NUM_THREADS"}) > 0 ? 0 : std::max(1, CPU_COUNT(&cores) / sharing);
+  return sharing == 1 || first_set({"OMP_NUM_THREADS"}) > 0 ? 0 : std::max(1, count / sharing);
 }
 
 }  // namespace coset::command

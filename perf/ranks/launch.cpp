@@ -10,8 +10,9 @@
 namespace coset::perf {
 
 std::vector<StepReport> run_launched(const Launch& launch) {
-  const std::filesystem::path program =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path() / "coset-perf-ranks";
+  std::error_code has_no_proc;
+  std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", has_no_proc);
+  program = has_no_proc ? COSET_PERF_RANKS : program.replace_filename("coset-perf-ranks");
   std::ostringstream command;
   // Open MPI would refuse more ranks than cores, and bind all threads of a lone rank to one core.
   command << "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "

@@ -21,7 +21,7 @@ Case case_named(const std::string& name) {
     return {name,
             [=] { return Step{bricks.circuit(), {}, {}}; },
             "",
-            {"Z" + std::to_string(bricks.middle()), bricks.qubits / 2 + 1, 0}};
+            {'Z' + std::to_string(bricks.middle()), bricks.qubits / 2 + 1, 0}};
   }
   const std::vector<Case> all = cases();
   return all.at(std::ranges::find(all, name, &Case::name) - all.begin());

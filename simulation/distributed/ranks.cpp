@@ -10,32 +10,24 @@
 
 namespace coset::detail {
 
-/// It has a fixed size, so that passing it on needs no memory.
-struct Ranks::Failure {
-  int rank = 0;
-  bool is_out_of_memory = false;
-  std::array<char, 2040> cause{};
-
-  /// Of the exception that is being handled.
-  static Failure current(int rank) {
-    Failure failure{rank};
-    std::string_view cause = "an unknown exception";
-    try {
-      throw;
-    } catch (const std::exception& error) {
-      failure.is_out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-      cause = error.what();
-    } catch (...) {  // NOLINT(bugprone-empty-catch): it has no message.
-    }
-    cause.copy(failure.cause.data(), failure.cause.size() - 1);
-    return failure;
+Ranks::Failure Ranks::Failure::current(int rank) {
+  Failure failure{rank};
+  std::string_view cause = "an unknown exception";
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    failure.is_out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    cause = error.what();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): it has no message.
   }
+  cause.copy(failure.cause.data(), failure.cause.size() - 1);
+  return failure;
+}
 
-  [[noreturn]] void raise() const {
-    if (is_out_of_memory) throw std::bad_alloc();
-    throw RankFailed(rank, cause.data());
-  }
-};
+void Ranks::Failure::raise() const {
+  if (is_out_of_memory) throw std::bad_alloc();
+  throw RankFailed(rank, cause.data());
+}
 
 Ranks::Ranks(std::unique_ptr<Transport> transport) : transport_(std::move(transport)) {
   if (!transport_) return;
@@ -48,22 +40,27 @@ const Ranks& Ranks::of(const Communicator& communicator) {
   return communicator.ranks_ ? *communicator.ranks_ : alone;
 }
 
-void Ranks::roll_call(Call call, std::uint64_t words, const Failure* own) const {
+bool Ranks::all_are_well(Call call, std::uint64_t words, const Failure* own) const {
+  if (failure_) return false;
   constexpr std::uint64_t top = std::uint64_t{1} << 62;
   const std::uint64_t purpose = words << 8 | static_cast<std::uint64_t>(call);
-  std::array<std::uint64_t, 3> answers{own != nullptr ? static_cast<std::uint64_t>(rank_) : top, purpose,
-                                       top - purpose};
+  std::array answers{own != nullptr ? static_cast<std::uint64_t>(rank_) : top, purpose, top - purpose};
   transport_->keep_least(answers);
   if (answers[0] != top) {
-    std::array<std::uint64_t, sizeof(Failure) / sizeof(std::uint64_t)> message{};
-    static_assert(sizeof(message) == sizeof(Failure));
-    if (own != nullptr) message = std::bit_cast<decltype(message)>(*own);
+    using Message = std::array<std::uint64_t, sizeof(Failure) / sizeof(std::uint64_t)>;
+    Message message = own != nullptr ? std::bit_cast<Message>(*own) : Message{};
     transport_->broadcast(static_cast<int>(answers[0]), message);
-    throw std::bit_cast<Failure>(message);
+    failure_ = std::bit_cast<Failure>(message);
+    return false;
   }
   if (answers[1] != top - answers[2]) {
     throw std::logic_error("the ranks are out of step: all must make the same calls to Coset, in the same order");
   }
+  return true;
+}
+
+void Ranks::roll_call(Call call, std::uint64_t words) const {
+  if (!all_are_well(call, words, nullptr)) failure_->raise();
 }
 
 void Ranks::together(const std::function<void()>& work) const {
@@ -72,16 +69,13 @@ void Ranks::together(const std::function<void()>& work) const {
   try {
     work();
     roll_call(Call::end);
-  } catch (const Failure& first) {
-    first.raise();
   } catch (...) {
+    const bool is_own = !failure_;
     const Failure own = Failure::current(rank_);
-    try {
-      roll_call(Call::end, 0, &own);
-    } catch (const Failure& first) {
-      if (first.is_out_of_memory != own.is_out_of_memory) first.raise();
-    }
-    throw;
+    all_are_well(Call::end, 0, &own);
+    const Failure first = *std::exchange(failure_, std::nullopt);
+    if (is_own && first.is_out_of_memory == own.is_out_of_memory) throw;
+    first.raise();
   }
 }
 

@@ -3,9 +3,11 @@
 #include <coset/simulation/communicator.hpp>
 #include <coset/simulation/distributed/transport.hpp>
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -82,14 +84,28 @@ class Ranks {
 
  private:
   enum class Call : std::uint8_t { begin, end, wait, add, gather, broadcast, transpose, transfer };
-  struct Failure;
 
-  /// Throws the Failure of the lowest rank that has one, which only `together` catches.
-  void roll_call(Call call, std::uint64_t words = 0, const Failure* own = nullptr) const;
+  /// It has a fixed size, so that passing it on needs no memory.
+  struct Failure {
+    int rank = 0;
+    bool is_out_of_memory = false;
+    std::array<char, 2043> cause{};
+
+    /// Of the exception that is being handled.
+    static Failure current(int rank);
+    [[noreturn]] void raise() const;
+  };
+
+  /// Returns whether no rank has failed, and otherwise sets `failure_` to that of the lowest.
+  bool all_are_well(Call call, std::uint64_t words, const Failure* own) const;
+  void roll_call(Call call, std::uint64_t words = 0) const;
 
   std::unique_ptr<Transport> transport_;
   int rank_ = 0;
   int size_ = 1;
+  /// Set from the roll call that tells of it until the nearest `together` ends. Every call throws meanwhile, so it
+  /// makes no difference if a user's callback catches an exception on the way.
+  mutable std::optional<Failure> failure_;
 };
 
 }  // namespace coset::detail

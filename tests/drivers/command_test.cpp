@@ -19,6 +19,7 @@ TEST_CASE_FIXTURE(Command, "JSON reports each repeat, and the last at the top") 
   REQUIRE(steps.size() == 3);
   for (int step = 0; step < 3; ++step) CHECK(steps[step].at("value").get<double>() == near(std::cos(0.3 * (step + 1))));
   top.erase("steps");
+  CHECK(top.erase("exchange") == 1);
   CHECK(top == steps[2]);
   CHECK(top.at("terms") == 2);
   for (const char* key : {"value", "terms", "dropped_l1", "dropped_l2", "seconds", "peak_bytes"})

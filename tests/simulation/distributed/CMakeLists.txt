@@ -5,7 +5,7 @@ if(NOT COSET_HAS_MPI)
 endif()
 
 # One program on four ranks, which it splits into smaller communicators too.
-add_executable(test-ranks failures_test.cpp files_test.cpp groups.cpp same_result_test.cpp)
+add_executable(test-ranks failures_test.cpp files_test.cpp groups.cpp same_result_test.cpp waiting.cpp)
 target_link_libraries(test-ranks PRIVATE coset_test_simulation Coset::io MPI::MPI_C)
 set_target_properties(test-ranks PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 add_test(NAME ranks COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} 4 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test-ranks>)

@@ -31,6 +31,19 @@ TEST_CASE("an exception on one rank ends the run on all, and the ranks can go on
   }
 }
 
+TEST_CASE("a callback that swallows the news of another rank's failure does not keep the run alive") {
+  PropagateOptions options = on(world(), {.repeat = 3});
+  int calls = 0;
+  options.on_sum = [&](const StepReport&, const PropagatedSum& sum) {
+    ++calls;
+    if (world().rank() == 1) throw std::runtime_error("no more");
+    CHECK_THROWS_WITH(sum.l2_norm(), "on rank 1: no more");
+  };
+  CHECK_THROWS_WITH(rank_engines()[0](ising_step(2, 2, 0.4, 0.3), {{"Z0", 1}}, options),
+                    (world().rank() == 1 ? "no more" : "on rank 1: no more"));
+  CHECK(calls == 1);
+}
+
 TEST_CASE("a lack of memory on one rank is MemoryBudgetExceeded on all") {
   PropagateOptions options = on(world(), {.repeat = 3});
   options.on_progress = [](const Progress& progress) {
@@ -58,14 +71,15 @@ TEST_CASE("ranks that were given different runs are refused") {
 
 TEST_CASE("the budget is that of all ranks, and raise_cutoff finishes within it") {
   // Its one class doubles at each gate, to twice what the budget holds.
-  Circuit circuit(20);
+  const Qubit qubits = rank_engines()[0].name.starts_with("Cuda") ? 23 : 20;  // a GPU has more fixed scratch
+  Circuit circuit(qubits);
   std::vector<PauliFactor> all_z;
-  for (Qubit qubit = 0; qubit < 20; ++qubit) {
+  for (Qubit qubit = 0; qubit < qubits; ++qubit) {
     circuit.add("rx", {qubit}, {0.3 + 0.01 * qubit});
     all_z.push_back({qubit, Pauli::Z});
   }
   const PauliSum observable = PauliSum().add(PauliString(all_z));
-  constexpr std::uint64_t budget = 8 << 20;
+  const std::uint64_t budget = std::uint64_t{8} << qubits;
   for (const Engine& engine : std::span(rank_engines()).first(2)) {
     for (const Exchange way : {Exchange::regroup, Exchange::export_rows}) {
       INFO(engine.name, ", way ", static_cast<int>(way));

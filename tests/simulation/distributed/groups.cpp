@@ -2,44 +2,12 @@
 
 #include <coset/simulation/mpi_communicator.hpp>
 
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <cstdlib>
-#include <ctime>
-
-// MPI calls this while a rank waits. On a machine with other work, the system's own gives away a whole time slice each
-// time, and the tests wait some hundred thousand times. A short sleep gets the core back at once.
-extern "C" int sched_yield() noexcept {
-  const timespec pause{0, 10'000};
-  return ::nanosleep(&pause, nullptr);
-}
 
 namespace coset::test {
-namespace {
-
-/// Asks Linux for exact sleeps and short time slices, with which a rank that wakes does not queue behind other work.
-void ask_for_quick_wakes() {
-  ::prctl(PR_SET_TIMERSLACK, 1);
-  struct {
-    std::uint32_t size = 48;
-    std::uint32_t policy = 0;
-    std::uint64_t flags = 0;
-    std::int32_t nice = ::getpriority(PRIO_PROCESS, 0);
-    std::uint32_t priority = 0;
-    std::uint64_t slice_nanoseconds = 100'000;
-    std::uint64_t unused[2] = {};
-  } attributes;
-  ::syscall(SYS_sched_setattr, 0, &attributes, 0);
-}
-
-}  // namespace
 
 const Communicator& world() {
   static const Communicator all = [] {
-    ask_for_quick_wakes();
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     static_cast<void>(std::atexit([] { MPI_Finalize(); }));
