@@ -46,7 +46,7 @@ const Gate& Modifiers::modified(const Gate& gate, const std::string& modifier, c
 }
 
 const Gate& Modifiers::controlled(const Gate& gate, const std::vector<bool>& controls, const Token& place) {
-  if (controls.empty()) return gate;
+  if (controls.empty()) return gate;  // NOLINT(bugprone-return-const-ref-*): Gates owns it
   std::string modifier;
   for (const bool value : controls) modifier += value ? "ctrl @ " : "negctrl @ ";
   return modified(gate, modifier, place, [&](Gate& result) {
@@ -82,7 +82,7 @@ const Gate& Modifiers::inverse(const Gate& gate, const Token& place) {
 }
 
 const Gate& Modifiers::power(const Gate& gate, double exponent, const Token& place) {
-  if (exponent == 1) return gate;
+  if (exponent == 1) return gate;  // NOLINT(bugprone-return-const-ref-*): Gates owns it
   if (exponent == -1) return inverse(gate, place);
   return modified(gate, "pow(" + text_of(exponent) + ") @ ", place,
                   [&](Gate& result) { write_power(gate, exponent, place, result); });

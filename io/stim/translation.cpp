@@ -178,7 +178,8 @@ class Translator {
       const double probability = listing_.arguments(line)[0];
       errors.add(PauliString(factors_), none_so_far * probability);
       none_so_far *= 1 - probability;
-    } while (++line < listing_.lines.size() && listing_.lines[line].instruction->detail == "else");
+      ++line;
+    } while (line < listing_.lines.size() && listing_.lines[line].instruction->detail == "else");
     if (!qubits_.empty()) circuit_.apply(Channel::pauli(qubits_.size(), errors), qubits_);
   }
 

@@ -212,9 +212,11 @@ PauliSum read_any(const SourceText& source, const ReadPauliSumOptions& options) 
   text.skip_blank_lines();
   std::optional<RowLayout> rows = skip_heading(text, terms);
   if (!rows) accept_name(text);
-  if (!rows && at_nested(text)) {
+  const bool is_nested = !rows && at_nested(text);
+  if (!rows && !is_nested) rows = rows_without_header(text);
+  if (is_nested) {
     read_nested(text, terms);
-  } else if (rows || (rows = rows_without_header(text))) {
+  } else if (rows) {
     read_rows(text, *rows, terms);
   } else {
     read_formula(text, terms);

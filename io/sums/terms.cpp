@@ -226,7 +226,7 @@ void Terms::check_real() {
   std::optional<ImaginaryPart> fault;
   for (auto part = imaginary_.begin(); part != imaginary_.end();) {
     ImaginaryPart total = *part;
-    while (++part != imaginary_.end() && !precedes(total, *part)) total.value += part->value;
+    for (++part; part != imaginary_.end() && !precedes(total, *part); ++part) total.value += part->value;
     if (std::abs(total.value) > rounding && (!fault || total.term < fault->term)) fault = total;
   }
   if (!fault) return;

@@ -98,7 +98,7 @@ struct Truncation {
   /// Whether `cut` leaves something of a coefficient.
   COSET_INLINE bool keeps(double coefficient) const { return magnitude(coefficient) > cutoff; }
   COSET_INLINE bool keeps(const Differential& coefficient) const {
-    return keeps(coefficient.value) | keeps(coefficient.tangent);
+    return keeps(coefficient.value) | keeps(coefficient.tangent);  // NOLINT(clang-diagnostic-bitwise-*): no branch
   }
 
   /// The coefficient, or zero if it is at or under the cutoff. Then it goes into `small`.
