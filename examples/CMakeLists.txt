@@ -1,5 +1,3 @@
-get_directory_property(COSET_MPI_TEST_ENVIRONMENT DIRECTORY ../tests DEFINITION COSET_MPI_TEST_ENVIRONMENT)
-
 # coset_add_example(NAME LIBRARY...) builds NAME.cpp, and runs it as the test example-NAME. One that links MPI
 # runs on two ranks.
 function(coset_add_example name)
