@@ -36,6 +36,7 @@ Shares share_out(std::span<const std::uint64_t> buckets, std::span<const std::ui
     for (std::size_t bucket = 0; bucket < buckets.size(); ++bucket) loads[shares.owners[bucket]] += buckets[bucket];
     return static_cast<double>(shares.fullest = std::ranges::max(loads));
   };
+  shares.largest_bucket = std::ranges::max(buckets);
   shares.routed = std::reduce(buckets.begin(), buckets.end());
   const double mean = static_cast<double>(std::reduce(resident.begin(), resident.end(), shares.routed)) /
                       static_cast<double>(resident.size());

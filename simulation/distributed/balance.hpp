@@ -10,7 +10,8 @@ namespace coset::detail {
 struct Shares {
   std::vector<std::uint32_t> owners;
   std::uint64_t fullest = 0;  ///< the most rows that a rank then has
-  std::uint64_t routed = 0;   ///< the rows in all buckets
+  std::uint64_t largest_bucket = 0;
+  std::uint64_t routed = 0;  ///< the rows in all buckets
   /// False if some buckets are too large to share out. Smaller classes would then help.
   bool is_even = true;
 };

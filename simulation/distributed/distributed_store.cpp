@@ -122,7 +122,7 @@ class DistributedStore final : public TermStore {
       return {.parts = {window.part(0, count / 2), window.part(count / 2, count)}};
     }
     if (lacks_room_for(shares.fullest)) return {.is_full = true, .parts = {window}};
-    deliver(route, shares.owners);
+    if (!regroup_by_fixed_bits(window, shares)) deliver(route, shares.owners);
     is_away_ = true;
     std::fill(are_classes_whole_.begin(), are_classes_whole_.end(), false);
     return pass_locally(window);
@@ -269,6 +269,24 @@ class DistributedStore final : public TermStore {
   void deliver(const Route& route, std::span<const std::uint32_t> owners) {
     courier_->deliver(*port_, format(), route, owners, fullest_current_);
     local_->set_support(support_);
+  }
+
+  /// The bits that no gate has are the same within a class, and take a fraction of the time to hash. Regroups by those
+  /// if that is about as good as `by_class`, and returns whether it did.
+  bool regroup_by_fixed_bits(const Window& window, const Shares& by_class) {
+    const std::uint64_t share = current_rows_ / ranks_.size();
+    const std::uint64_t idle = current_rows_ - std::min(current_rows_, by_class.routed);
+    if (share < exchange_tuning::negligible_rows || idle > current_rows_ / exchange_tuning::rows_per_idle_row)
+      return false;
+    std::vector<Word> bits(key_words());
+    for (const WindowGate& gate : window.gates) write_bits(gate.bits, bits.data());
+    for (Word& word : bits) word = ~word;
+    const Route route{nullptr, mix_bits(next_seed()), static_cast<std::uint32_t>(by_class.owners.size()), bits};
+    const Shares shares = share_out(route);
+    if (shares.largest_bucket > share / exchange_tuning::largest_buckets_per_share || lacks_room_for(shares.fullest))
+      return false;
+    deliver(route, shares.owners);
+    return true;
   }
 
   /// This rank's rows by bucket, as far as a sample tells.

@@ -33,14 +33,27 @@ struct RankDigit {
   }
 };
 
-/// A way to put rows into buckets, which is the same on all ranks that have the same kind of store.
+/// A way to put rows into buckets, which is the same on all ranks that have the same kind of store. With neither a
+/// window nor bits, a row's bucket is the rank of its home.
 struct Route {
-  /// Whole classes of this window go to a bucket, and rows that meet none of its gates to none. The window must have no
-  /// noise. If it is null, a row's bucket is the rank of its home.
+  /// Whole classes of this window go to a bucket, and rows that meet none of its gates to none. It must have no noise.
   const Window* window = nullptr;
   std::uint64_t seed = 0;
   std::uint32_t buckets = 1;
+  /// A key. Rows that agree in its bits go to one bucket.
+  std::span<const Word> bits = {};
 };
+
+/// The bucket of a key on a route by bits.
+COSET_INLINE std::uint32_t bucket_by_bits(const Word* key, const Word* bits, int key_words, std::uint64_t seed,
+                                          std::uint32_t buckets) {
+  Word hash = seed;
+  for (int w = 0; w < key_words; ++w) {
+    hash = (hash ^ (key[w] & bits[w])) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 32;
+  }
+  return static_cast<std::uint32_t>((hash * 0xbf58476d1ce4e5b9 >> 32) * buckets >> 32);
+}
 
 /// Rows counted by bucket. The last entry counts those in none.
 using Census = std::vector<std::uint64_t>;

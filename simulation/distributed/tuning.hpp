@@ -26,6 +26,10 @@ constexpr double most_load_in_turn = 1.04;
 /// another exchange.
 constexpr double most_load = 1.1;
 constexpr std::uint64_t negligible_rows = 1 << 12;
+/// The bits that a window leaves alone serve for routing if no more than one row in so many could have stayed, and a
+/// rank's share is at least so many times the largest bucket.
+constexpr std::uint64_t rows_per_idle_row = 32;
+constexpr std::uint64_t largest_buckets_per_share = 6;
 /// Terms that were handed back are shared out again if one rank has more than this times its share of them.
 constexpr double most_load_handed_back = 1.5;
 

@@ -145,6 +145,7 @@ class HostPort final : public RowPort {
   void follow(const Route& route) {
     const bool is_known = program_ && route.seed == route_.seed;
     route_ = route;
+    homes_ = Homes(static_cast<int>(route.buckets));
     if (route.window == nullptr) return program_.reset();
     if (!is_known) program_.emplace(*route.window, store_.format(), route.seed, instructions_);
   }
@@ -159,31 +160,48 @@ class HostPort final : public RowPort {
       return buckets;
     }
     const RowShape shape = store_.format();
-    const Homes homes(static_cast<int>(route_.buckets));
     const Word* const block = block_of(worker);
-    for (std::size_t row = 0; row < rows; ++row) {
-      buckets[row] = homes.owner(block + row * shape.row_words(), shape.key_words());
-    }
+    for (std::size_t row = 0; row < rows; ++row) buckets[row] = plain_bucket(block + row * shape.row_words(), shape);
     return buckets;
+  }
+
+  /// On a route with no window.
+  template <class Format>
+  COSET_INLINE std::uint32_t plain_bucket(const Word* key, Format format) const {
+    if (route_.bits.empty()) return homes_.owner(key, format.key_words());
+    return bucket_by_bits(key, route_.bits.data(), format.key_words(), route_.seed, route_.buckets);
+  }
+
+  /// `bucket_of(format, number)` gives the bucket of one of the rows.
+  template <class BucketOf>
+  void set_aside(Worker& worker, const Word* rows, std::size_t count, BucketOf&& bucket_of) const {
+    run_host_kernel(instructions_, store_.format(), [&](auto format) __attribute__((always_inline)) {
+      const int words = format.row_words();
+      for (std::size_t row = 0; row < count; ++row) {
+        const std::uint32_t lot = lot_of_bucket_[bucket_of(format, row)];
+        copy_words(
+            rows + row * words, words,
+            lot == stays ? worker.done.append(words, worker.pages) : worker.bins[lot].append(words, worker.pages));
+      }
+    });
   }
 
   /// Frees each page once it is read, and leaves a null in its place.
   void route_pages(Worker& worker, std::span<Page*> pages) const {
+    for (; !program_ && !pages.empty(); pages = pages.subspan(1)) {
+      if (pages.size() > 1) prefetch_page(pages[1], pool_);
+      const Word* const rows = pages[0]->words();
+      set_aside(worker, rows, pages[0]->rows,
+                [&](auto format, std::size_t row) { return plain_bucket(rows + row * format.row_words(), format); });
+      worker.pages.give(std::exchange(pages[0], nullptr));
+    }
     const std::size_t words = store_.format().row_words();
     Word* const block = block_of(worker);
-    std::size_t held = 0;
-    while (!pages.empty() || held > 0) {
+    for (std::size_t held = 0; !pages.empty() || held > 0;) {
       held = worker.binner.fill_block(held, words, pages, worker.pages);
       const std::size_t rows = std::min(held, block_rows);
       const Buckets buckets = find_buckets(worker, rows);
-      run_host_kernel(instructions_, store_.format(), [&](auto format) __attribute__((always_inline)) {
-        for (std::size_t row = 0; row < rows; ++row) {
-          const std::uint32_t lot = lot_of_bucket_[buckets[row]];
-          copy_words(block + row * format.row_words(), format.row_words(),
-                     lot == stays ? worker.done.append(format.row_words(), worker.pages)
-                                  : worker.bins[lot].append(format.row_words(), worker.pages));
-        }
-      });
+      set_aside(worker, block, rows, [&](auto /*format*/, std::size_t row) { return buckets[row]; });
       held -= rows;
       std::copy_n(block + rows * words, held * words, block);
     }
@@ -196,6 +214,7 @@ class HostPort final : public RowPort {
   InstructionSet instructions_;
 
   Route route_;
+  Homes homes_;
   std::optional<ClassHashProgram> program_;
   std::vector<std::uint32_t> lot_of_bucket_;
   PageGroup unrouted_;

@@ -8,7 +8,8 @@ namespace coset::detail {
 
 ClassRoute ClassRoute::of(const Route& route, RowShape shape, std::vector<Word>& arrays) {
   ClassRoute made{shape, Homes(static_cast<int>(route.buckets)), route.buckets, mix_bits(route.seed)};
-  arrays.clear();
+  arrays.assign(route.bits.begin(), route.bits.end());
+  made.is_by_bits = !route.bits.empty();
   if (route.window == nullptr) return made;
 
   const auto gates = static_cast<int>(route.window->gates.size());

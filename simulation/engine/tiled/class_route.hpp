@@ -21,7 +21,8 @@ struct ClassRoute {
   Homes homes{};
   std::uint32_t buckets = 1;
   std::uint64_t seed = 0;
-  int set_words = 0;  ///< 0 for a route to the homes
+  int set_words = 0;        ///< 0 for a route with no window
+  bool is_by_bits = false;  ///< they are then all of `tables`
   bool all_commute = false;
   const Word* tables = nullptr;
 
@@ -38,6 +39,7 @@ struct ClassRoute {
 
   /// `buckets` for a key that meets no gate.
   COSET_INLINE std::uint32_t bucket_of(const Word* key) const {
+    if (is_by_bits) return bucket_by_bits(key, tables, shape.key_words(), seed, buckets);
     if (set_words == 0) return homes.owner(key, shape.key_words());
     Word active[most_set_words] = {};
     for_each_set_bit(key, [&](int bit) {
