@@ -30,7 +30,8 @@ class HostPort final : public RowPort {
     Word* const block = block_of(workers_[0]);
     std::size_t held = 0;
     const auto count_block = [&] {
-      for (const std::uint32_t bucket : std::span(find_buckets(workers_[0], held).data(), held)) ++census[bucket];
+      const Buckets buckets = find_buckets(workers_[0], held);
+      for (const std::uint32_t bucket : std::span(buckets).first(held)) ++census[bucket];
       held = 0;
     };
     // The rows of a page tend to share a class, so few are taken from each.
