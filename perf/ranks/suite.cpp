@@ -71,7 +71,7 @@ Measurement measure_scaling(const std::string& name, const Launch& launch, int t
 
 void run_ranks(Session& session) {
   const bool is_device = session.backend() == Backend::cuda;
-  const std::string su4 = session.quick() ? "su4/8" : is_device ? "su4/11" : "su4/10";
+  const std::string su4 = session.quick() ? "su4/8" : "su4/10";
   for (const int ranks : {2, 3, 4}) {
     const std::string name = su4 + "/" + std::to_string(ranks) + "-ranks";
     if (session.wants(name)) session.record(measure_premerge(name, {su4, session.backend(), ranks}));
