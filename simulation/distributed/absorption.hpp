@@ -124,8 +124,8 @@ COSET_INLINE void absorb_key(const AbsorptionJob& job, std::uint32_t at, Absorpt
   const ExportTables& gate = job.gate;
   const RowFormat<Coefficient, 0> format(gate.shape.key_words());
   const Word* const key = job.row_at(at);
-  for (std::uint32_t earlier = at; earlier-- > 0 && job.hashes[earlier] == job.hashes[at];) {
-    if (job.has_key(earlier, key)) return;
+  for (std::uint32_t later = at; later > 0 && job.hashes[later - 1] == job.hashes[at]; --later) {
+    if (job.has_key(later - 1, key)) return;
   }
   Arrivals<Coefficient> arrivals;
   for (std::uint32_t next = at; next < job.row_count && job.hashes[next] == job.hashes[at]; ++next) {
