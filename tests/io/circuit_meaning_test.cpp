@@ -114,8 +114,8 @@ TEST_CASE("a defined gate takes any chain of modifiers, with its phase") {
   for (int round = 0; round < 40; ++round) {
     const auto [first, first_matrix] = random_call(random.one_of(names), random);
     const auto [second, second_matrix] = random_call(random.one_of(names), random);
-    const std::string definitions = "gate inner(t) a, b { gphase(t / 2); " + first + " a, b; }\n" +
-                                    "gate outer(t) a, b { inner(3 * t) a, b; inv @ " + second + " a, b; }\n";
+    std::string definitions = "gate inner(t) a, b { gphase(t / 2); " + first + " a, b; }\n";
+    definitions += "gate outer(t) a, b { inner(3 * t) a, b; inv @ " + second + " a, b; }\n";
     Matrix matrix = scaled(std::polar(1.0, 0.6), product(adjoint(second_matrix), first_matrix));
     std::string call = "outer(0.4)";
     for (int i = 0; i < 3; ++i) {
