@@ -22,7 +22,9 @@ COSET_INLINE bool meet_rotation(Tile& tile, std::uint32_t entry, TileNode node, 
   const Coefficient kept = turn.kept_alone(own);
   const Coefficient passed = turn.passed_alone(own);
   const bool is_alone = partner == Tile::none;
-  const bool only_shrinks = is_alone & truncation.keeps(kept) & !truncation.keeps(passed);
+  const bool stays = truncation.keeps(kept);
+  const bool spreads = truncation.keeps(passed);
+  const bool only_shrinks = is_alone & stays & !spreads;
   if (only_shrinks) tile.coefficient(entry) = truncation.shrink(kept, passed, tile.small);
   if (!is_alone) ++unconfirmed;
   // Of a pair, the lower leads. `none` is above all entries.
