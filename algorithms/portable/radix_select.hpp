@@ -6,6 +6,7 @@
 #include <coset/algorithms/detail/bucket.hpp>
 #include <coset/algorithms/detail/rows.hpp>
 #include <coset/algorithms/detail/teams.hpp>
+#include <coset/algorithms/portable/tuning.hpp>
 #include <coset/algorithms/team_reduce.hpp>
 
 #include <cstddef>
@@ -13,12 +14,7 @@
 
 namespace coset::detail::portable {
 
-inline constexpr int select_bits = 11;
 inline constexpr int select_buckets = 1 << select_bits;
-inline constexpr int select_items = 8;
-
-/// Each chunk adds its buckets to the common ones with atomics, which cost a host more than they do a GPU.
-constexpr std::size_t select_chunks(int team_size) { return team_size == 1 ? 256 : 2048; }
 
 /// What is known of the k-th key. The candidates are the keys that agree with that.
 template <class Order>

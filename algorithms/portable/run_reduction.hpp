@@ -5,6 +5,7 @@
 
 #include <coset/algorithms/detail/key_order.hpp>
 #include <coset/algorithms/detail/teams.hpp>
+#include <coset/algorithms/portable/tuning.hpp>
 #include <coset/algorithms/team_reduce.hpp>
 #include <coset/core/arena.hpp>
 
@@ -12,9 +13,6 @@
 #include <cstdint>
 
 namespace coset::detail::portable {
-
-inline constexpr int run_items = 5;
-inline constexpr std::size_t run_chunks = 2048;
 
 template <class Key, class Value, class Result, class Op, class Order>
 struct RunJob {

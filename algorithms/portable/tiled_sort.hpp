@@ -9,6 +9,7 @@
 #include <coset/algorithms/detail/rows.hpp>
 #include <coset/algorithms/detail/teams.hpp>
 #include <coset/algorithms/portable/tile_radix_sort.hpp>
+#include <coset/algorithms/portable/tuning.hpp>
 #include <coset/algorithms/team_reduce.hpp>
 
 #include <cstddef>
@@ -16,22 +17,9 @@
 
 namespace coset::detail::portable {
 
-/// Items for each thread, as tuned on an H100. Odd counts meet no bank conflicts.
-constexpr int tiled_sort_items(std::size_t key_bytes, std::size_t value_bytes) {
-  const std::size_t widest = greater(key_bytes, value_bytes);
-  if (widest <= 4) return value_bytes == 0 ? 23 : 19;
-  if (widest <= 8) return 15;
-  return widest <= 16 ? 7 : 3;
-}
-
 /// Values take the registers of one team in three.
 template <class Space, class Value>
 using TiledSortTeams = DeviceTeams<Space, 256, has_values<Value> ? 2 : 3>;
-
-inline constexpr std::size_t tiled_sort_chunks = 4096;
-
-/// Keys are inspected if their count times their digits reaches this. Below it, the read-back outweighs the gain.
-inline constexpr std::size_t tiled_sort_inspect_from = std::size_t{1} << 22;
 
 /// A row goes to the sum of its digit's `starts`, `counts` and `offsets`, and of its position in its ordered tile.
 template <class Key, class Order>
@@ -42,8 +30,9 @@ struct DigitPass {
   int width;
   std::uint64_t* starts;  ///< for each digit: its rows, and after the scans those with a smaller digit
   std::uint64_t* counts;  ///< for each chunk and digit: its rows, and after the scans those in earlier chunks
-  std::int32_t*
-      offsets;  ///< for each tile and digit: its rows earlier in the chunk, less its start in the ordered tile
+
+  /// For each tile and digit: its rows earlier in the chunk, less its start in the ordered tile.
+  std::int32_t* offsets;
 
   [[nodiscard]] COSET_INLINE std::uint32_t digit(const Key& key) const { return order.digit(key, shift, width); }
 };

@@ -92,6 +92,12 @@ COSET_INLINE T item_of_code(Word code) {
   }
 }
 
+/// The hash of a key is that of its codes, taken in turn from 0. A table uses the top bits.
+COSET_INLINE Word add_to_hash(Word hash, Word code) {
+  hash ^= code;
+  return (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15;
+}
+
 template <class Visit>
 struct VisitItems {
   void* data;

@@ -2,17 +2,9 @@
 // floating-point results.
 #pragma once
 
-#include <coset/algorithms/tables/cells.hpp>
-
 #include <cstddef>
 
 namespace coset::detail::tables {
-
-/// The hash of a key is that of its codes, taken in turn from 0. A table uses the top bits.
-COSET_INLINE Word add_to_hash(Word hash, Word code) {
-  hash ^= code;
-  return (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15;
-}
 
 /// The host gives up hashing for a chunk with more groups than this, or with fewer rows than this for each.
 inline constexpr std::size_t host_hash_groups = 8192;
