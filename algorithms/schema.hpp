@@ -18,6 +18,8 @@ enum class ColumnType : std::uint8_t { boolean, int32, uint32, int64, uint64, fl
 /// "bool", "int32", "float64" and so on.
 std::string to_string(ColumnType type);
 
+namespace detail {
+
 /// The type of a column whose items are `T`.
 template <class T>
 constexpr ColumnType column_type_of() {
@@ -33,6 +35,8 @@ constexpr ColumnType column_type_of() {
     return sizeof(T) == 4 ? ColumnType::float32 : ColumnType::float64;
   }
 }
+
+}  // namespace detail
 
 /// One column of a schema.
 struct Field {

@@ -48,7 +48,7 @@ class Table {
    public:
     template <detail::OutputArray<Space> Items>
     Column(std::string name, const Items& items, std::string sort_label = {})
-        : field_{std::move(name), column_type_of<detail::ItemOf<Items>>(), std::move(sort_label)},
+        : field_{std::move(name), detail::column_type_of<detail::ItemOf<Items>>(), std::move(sort_label)},
           items_{View<detail::ItemOf<Items>>(items), items.data(), items.size()} {}
 
    private:
@@ -74,7 +74,7 @@ class Table {
   /// A view of `capacity()` items. Throws std::invalid_argument if there is no such column, or it does not hold `T`.
   template <class T>
   [[nodiscard]] View<T> column(const ColumnRef& which) const {
-    return std::any_cast<View<T>>(view_of(which, column_type_of<T>()));
+    return std::any_cast<View<T>>(view_of(which, detail::column_type_of<T>()));
   }
 
   /// The row count. If the host does not know it yet, this calls `wait()`, reads it back and remembers it.

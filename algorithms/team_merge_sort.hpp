@@ -5,7 +5,6 @@
 #pragma once
 
 #include <coset/algorithms/detail/exchange.hpp>
-#include <coset/algorithms/merge_rank.hpp>
 #include <coset/algorithms/team.hpp>
 
 #include <cstddef>

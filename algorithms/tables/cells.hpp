@@ -15,9 +15,9 @@
 
 // Before a template for both sides that calls its argument, which may be for one side only.
 #ifdef __NVCC__
-#define COSET_CALLS_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#define COSET_DETAIL_CALLS_EITHER_SIDE _Pragma("nv_exec_check_disable")
 #else
-#define COSET_CALLS_EITHER_SIDE
+#define COSET_DETAIL_CALLS_EITHER_SIDE
 #endif
 
 namespace coset::detail::tables {
@@ -29,7 +29,7 @@ inline constexpr Word infinity_word = Word{0x7ff} << 52;
 inline constexpr Word nan_word = Word{0xfff} << 51;
 
 /// Calls `visit(T())`, where `T` is the item type.
-COSET_CALLS_EITHER_SIDE
+COSET_DETAIL_CALLS_EITHER_SIDE
 template <class Visit>
 COSET_INLINE auto with_item_type(ColumnType type, const Visit& visit) {
   // NOLINTBEGIN(bugprone-branch-clone): the types differ.
@@ -103,7 +103,7 @@ struct VisitItems {
   void* data;
   const Visit& visit;
 
-  COSET_CALLS_EITHER_SIDE
+  COSET_DETAIL_CALLS_EITHER_SIDE
   template <class T>
   COSET_INLINE auto operator()(T /*item*/) const {
     return visit(static_cast<T*>(data));
@@ -116,7 +116,7 @@ struct Cells {
   ColumnType type = ColumnType::uint64;
 
   /// Calls `visit(items)` with a typed pointer.
-  COSET_CALLS_EITHER_SIDE
+  COSET_DETAIL_CALLS_EITHER_SIDE
   template <class Visit>
   COSET_INLINE auto with_items(const Visit& visit) const {
     return with_item_type(type, VisitItems<Visit>{data, visit});

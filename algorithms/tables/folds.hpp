@@ -107,7 +107,7 @@ struct LogSumExp {
 };
 
 /// Calls `visit(fold)`.
-COSET_CALLS_EITHER_SIDE
+COSET_DETAIL_CALLS_EITHER_SIDE
 template <class Visit>
 COSET_INLINE auto with_fold(const Measure& measure, const Visit& visit) {
   const ColumnType kind = widened(measure.values.type);

@@ -121,6 +121,6 @@ Table<Space> group_by(const Space& space, const Table<Space>& source, const std:
   template Table<Space> group_by(const Space&, const Table<Space>&, const std::vector<ColumnRef>&, \
                                  const std::vector<Aggregate>&, Workspace<Space>&, GroupByOptions);
 // NOLINTEND(bugprone-macro-parentheses)
-COSET_FOR_EACH_SPACE(COSET_INSTANTIATE_GROUP_BY)
+COSET_DETAIL_FOR_EACH_SPACE(COSET_INSTANTIATE_GROUP_BY)
 
 }  // namespace coset

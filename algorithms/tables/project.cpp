@@ -122,6 +122,6 @@ Table<Space> swap_columns(const Space& space, const Table<Space>& source) {
                              const std::optional<Schema>&);                                                   \
   template Table<Space> swap_columns(const Space&, const Table<Space>&);
 // NOLINTEND(bugprone-macro-parentheses)
-COSET_FOR_EACH_SPACE(COSET_INSTANTIATE_PROJECT)
+COSET_DETAIL_FOR_EACH_SPACE(COSET_INSTANTIATE_PROJECT)
 
 }  // namespace coset

@@ -257,6 +257,6 @@ void Table<Space>::wait() const {
 #define COSET_INSTANTIATE_TABLE(Space)           \
   template class detail::tables::Storage<Space>; \
   template class Table<Space>;
-COSET_FOR_EACH_SPACE(COSET_INSTANTIATE_TABLE)
+COSET_DETAIL_FOR_EACH_SPACE(COSET_INSTANTIATE_TABLE)
 
 }  // namespace coset

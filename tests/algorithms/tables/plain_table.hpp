@@ -36,14 +36,14 @@ using PlainTable = std::vector<PlainColumn>;
 template <class Visit>
 void visit_type(ColumnType type, const Visit& visit) {
   const auto try_each = [&](auto... items) {
-    ((column_type_of<decltype(items)>() == type ? visit(items) : void()), ...);
+    ((detail::column_type_of<decltype(items)>() == type ? visit(items) : void()), ...);
   };
   try_each(bool(), std::int32_t(), std::uint32_t(), std::int64_t(), std::uint64_t(), float(), double());
 }
 
 template <class T>
 PlainColumn column_of(const std::string& name, std::initializer_list<T> items) {
-  PlainColumn column{{name, column_type_of<T>(), name}, std::vector<char>(items.size() * sizeof(T))};
+  PlainColumn column{{name, detail::column_type_of<T>(), name}, std::vector<char>(items.size() * sizeof(T))};
   if (items.size() != 0) std::memcpy(column.bytes.data(), items.begin(), column.bytes.size());
   return column;
 }
