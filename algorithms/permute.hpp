@@ -65,7 +65,7 @@ void permute_rows(const Space& space, const Index* sources, const StridedRows<T>
   for_each_index(space, "coset::permute::copy", count, CopyStridedRow<T, Index>{nullptr, buffer, rows});
 }
 
-/// Views with gaps may interleave, as the columns of a matrix do, so only their first items are held against overlap.
+/// A view with gaps stands for its first item alone.
 template <class View>
 Argument permuted_argument(const char* name, const View& view) {
   return {name, view.data(),
@@ -86,7 +86,8 @@ std::size_t permute_workspace_bytes(const Views&... views) {
 ///
 /// The views have rank 1 to 3 and any strides, and their first index is the row. The work is queued on `space`, and the
 /// call waits for it only to grow `workspace`. Throws std::invalid_argument, before it writes anything, if a view has
-/// not one row for each source, or overlaps another view, `sources` or the workspace.
+/// not one row for each source, or overlaps another view, `sources` or the workspace. Views with gaps may interleave,
+/// as the columns of a matrix do. They too must share no item, but only their first items are checked.
 template <class Space, detail::InputArray<Space> Sources, detail::PermutableView<Space>... Views>
   requires(std::integral<detail::ItemOf<Sources>> && sizeof...(Views) > 0)
 void permute(const Space& space, const Sources& sources, Workspace<Space>& workspace, const Views&... views) {

@@ -29,7 +29,8 @@ std::size_t reduce_by_key_workspace_bytes(const Space& space) {
 /// need not commute. On one back end the result is the same bit for bit from run to run, on any number of threads.
 ///
 /// The work is queued on `space`, and the call waits for it only to grow `workspace`. Throws std::invalid_argument,
-/// before it writes anything, if keys and values differ in length or an output overlaps another array or the workspace.
+/// before it writes anything, if `keys` and `values` differ in length, or `run_keys` and `run_values` do, if
+/// `run_count` is not allocated, or if an output overlaps another array or the workspace.
 template <class Space, detail::InputArray<Space> Keys, detail::InputArray<Space> Values,
           detail::OutputArrayFor<Space, Keys> RunKeys, detail::OutputArray<Space> RunValues,
           detail::OutputCount<Space> RunCount, class Op = Sum, class Decomposer = KeyTraits<detail::ItemOf<Keys>>>
