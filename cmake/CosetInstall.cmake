@@ -35,10 +35,17 @@ install(DIRECTORY ${coset_header_folders} DESTINATION "${CMAKE_INSTALL_INCLUDEDI
 install(FILES "${COSET_INCLUDE_DIR}/coset/version.hpp" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/coset")
 install(FILES LICENSE TYPE DOC)
 
+# The other libraries are installed only because these link them.
+set(coset_public_libraries algorithms tables model simulation algebra io)
+
 get_property(coset_libraries GLOBAL PROPERTY COSET_LIBRARIES)
 foreach(name IN LISTS coset_libraries)
   coset_component_of(coset_${name} component)
-  set_target_properties(coset_${name} PROPERTIES EXPORT_NAME ${name})
+  if(name IN_LIST coset_public_libraries)
+    set_target_properties(coset_${name} PROPERTIES EXPORT_NAME ${name})
+  else()
+    set_target_properties(coset_${name} PROPERTIES EXPORT_NAME detail_${name})
+  endif()
   install(TARGETS coset_${name} EXPORT Coset-${component} INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 endforeach()
 foreach(component IN LISTS coset_components)

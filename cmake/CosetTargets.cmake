@@ -31,7 +31,8 @@ endforeach()
 file(CONFIGURE OUTPUT "${COSET_INCLUDE_DIR}/coset/version.hpp"
      CONTENT "#pragma once\n\n#define COSET_VERSION \"${PROJECT_VERSION}\"\n")
 
-# coset_add_library(NAME SOURCES...) declares the library coset_NAME, also known as Coset::NAME. It is installed.
+# coset_add_library(NAME SOURCES...) declares the library coset_NAME, also known as Coset::NAME. It is installed,
+# as Coset::detail_NAME unless CosetInstall.cmake lists it as public.
 #
 # In a CUDA build nvcc compiles the .cu files and every file of a target that links Kokkos. It is slow, so code that
 # needs no Kokkos goes into a library that does not link it.

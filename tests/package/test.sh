@@ -31,6 +31,10 @@ if grep -F -e "$source/" -e "$build/" -e "$COSET_CACHE_DIR/" "$prefix"/lib*/cmak
 fi
 "$prefix/bin/coset" run "$source/examples/kicked_ising/step.qasm" --observable Z62
 
+echo "== The targets are the promised ones"
+targets=$(sed -n 's/^add_library(Coset::\([a-z_]*\) .*/\1/p' "$prefix"/lib*/cmake/Coset/* | grep -v '^detail_' | sort | xargs)
+[ "$targets" = "algebra algorithms io model simulation tables" ] || fail "the public targets are: $targets"
+
 echo "== The sort alone needs only Kokkos"
 configure sort "$@" -DSORT_ONLY=ON --no-warn-unused-cli -DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON \
   -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DCMAKE_DISABLE_FIND_PACKAGE_KokkosKernels=ON
