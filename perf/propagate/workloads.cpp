@@ -212,7 +212,7 @@ std::vector<Case> cases() {
     const auto transpiled = [steps = size.second] { return interleave(tilted<12>(), steps); };
     all.push_back({std::string("transpiled/") + size.first, transpiled, "", {"Z20 Z21", 1, 1e-6}});
   }
-  // The transpiled circuits as they were before. The longer one also measures the scaling with threads.
+  // The gates of the transpiled cases, in layers. The longer one also measures the scaling with threads.
   all.push_back({"tilted/14-steps", tilted<12>, "", {"Z20 Z21", 14, 1e-6}});
   all.push_back({"tilted/24-steps", tilted<12>, "", {"Z20 Z21", 24, 1e-6}});
   // A billion terms, and ten thousand.
