@@ -2,6 +2,9 @@ coset_add_library(io
   checkpoint_file.cpp
   circuit_file.cpp
   circuits/program.cpp
+  detail/replace_file.cpp
+  detail/shared_file.cpp
+  detail/table_parts.cpp
   hdf5/checkpoint_groups.cpp
   hdf5/checkpoint_rows.cpp
   hdf5/dataset.cpp
@@ -33,9 +36,7 @@ coset_add_library(io
   qasm/statements.cpp
   qasm/symbols.cpp
   qasm/value.cpp
-  replace_file.cpp
   result_file.cpp
-  shared_file.cpp
   stim/instructions.cpp
   stim/listing.cpp
   stim/result_uses.cpp
@@ -46,7 +47,6 @@ coset_add_library(io
   sums/nested.cpp
   sums/rows.cpp
   sums/terms.cpp
-  table_parts.cpp
   text/numbers.cpp
   text/scanner.cpp
   text/source_text.cpp

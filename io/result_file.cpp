@@ -1,12 +1,12 @@
 #include <coset/io/result_file.hpp>
 
+#include <coset/io/detail/shared_file.hpp>
 #include <coset/io/hdf5/dataset.hpp>
 #include <coset/io/hdf5/file_header.hpp>
 #include <coset/io/hdf5/group.hpp>
 #include <coset/io/hdf5/history_group.hpp>
 #include <coset/io/hdf5/settings_group.hpp>
 #include <coset/io/hdf5/sum_group.hpp>
-#include <coset/io/shared_file.hpp>
 #include <coset/simulation/engine/stored_sum.hpp>
 
 namespace coset {

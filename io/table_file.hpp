@@ -5,8 +5,8 @@
 
 #include <coset/algorithms/table.hpp>
 #include <coset/algorithms/tables/storage.hpp>
+#include <coset/io/detail/table_parts.hpp>
 #include <coset/io/input_error.hpp>
-#include <coset/io/table_parts.hpp>
 
 #include <cstddef>
 #include <cstdint>

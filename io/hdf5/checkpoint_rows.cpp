@@ -1,6 +1,6 @@
 #include <coset/io/hdf5/checkpoint_rows.hpp>
 
-#include <coset/io/shared_file.hpp>
+#include <coset/io/detail/shared_file.hpp>
 #include <coset/simulation/engine/run_traits.hpp>
 
 #include <algorithm>

@@ -1,10 +1,10 @@
-#include <coset/io/table_parts.hpp>
+#include <coset/io/detail/table_parts.hpp>
 
 #include <coset/algorithms/tables/cells.hpp>
+#include <coset/io/detail/replace_file.hpp>
 #include <coset/io/hdf5/dataset.hpp>
 #include <coset/io/hdf5/file_header.hpp>
 #include <coset/io/input_error.hpp>
-#include <coset/io/replace_file.hpp>
 #include <coset/io/text/wording.hpp>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
-#include <coset/io/replace_file.hpp>
-#include <coset/io/shared_file.hpp>
+#include <coset/io/detail/replace_file.hpp>
+#include <coset/io/detail/shared_file.hpp>
 
 #include <fcntl.h>
 #include <unistd.h>
