@@ -1,12 +1,12 @@
 #include <coset/io/checkpoint_file.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/detail/replace_file.hpp>
 #include <coset/io/detail/shared_file.hpp>
 #include <coset/io/hdf5/checkpoint_groups.hpp>
 #include <coset/io/hdf5/checkpoint_rows.hpp>
 #include <coset/io/hdf5/file_header.hpp>
 #include <coset/io/hdf5/history_group.hpp>
-#include <coset/io/text/wording.hpp>
 #include <coset/simulation/engine/run_traits.hpp>
 
 #include <utility>

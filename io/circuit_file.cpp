@@ -1,9 +1,9 @@
 #include <coset/io/circuit_file.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/noise/placement.hpp>
 #include <coset/io/text/scanner.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <utility>
 

@@ -2,9 +2,9 @@
 // value's place in front of the cause.
 #include <coset/io/noise_model.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/text/source_text.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <nlohmann/json.hpp>
 

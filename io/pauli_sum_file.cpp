@@ -1,10 +1,10 @@
 // parse_pauli_sum is in sums/layout.cpp, so that what needs only text does not link HDF5.
 #include <coset/io/pauli_sum_file.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/result_file.hpp>
 #include <coset/io/sums/layouts.hpp>
 #include <coset/io/text/source_text.hpp>
-#include <coset/io/text/wording.hpp>
 
 namespace coset {
 

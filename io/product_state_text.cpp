@@ -1,8 +1,8 @@
 #include <coset/io/product_state_text.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/text/numbers.hpp>
 #include <coset/io/text/source_text.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,3 +1,4 @@
+#include <coset/core/wording.hpp>
 #include <coset/simulation/circuit.hpp>
 #include <coset/simulation/plan/built_in_gates.hpp>
 #include <coset/simulation/plan/gate_checks.hpp>
@@ -26,7 +27,7 @@ Circuit::Circuit(std::size_t qubits) { add_qubits(qubits); }
 
 Circuit& Circuit::add_qubits(std::size_t count) {
   constexpr std::size_t most = std::numeric_limits<Qubit>::max();
-  if (count > most - qubits_) throw std::invalid_argument("a circuit has at most " + detail::amount_of(most, "qubit"));
+  if (count > most - qubits_) throw std::invalid_argument("a circuit has at most " + detail::counted(most, "qubit"));
   qubits_ += count;
   return *this;
 }
@@ -68,7 +69,7 @@ Circuit& Circuit::define(const GateDefinition& definition) {
     }
     for (const Expression& angle : call.angles) {
       if (angle.parameters() <= wanted.angles) continue;
-      detail::refuse_gate(name, "has " + detail::amount_of(wanted.angles, "parameter") + ", but its body uses " +
+      detail::refuse_gate(name, "has " + detail::counted(wanted.angles, "parameter") + ", but its body uses " +
                                     std::to_string(angle.parameters()));
     }
     const Meaning meaning = checked.meanings.back();
@@ -78,7 +79,7 @@ Circuit& Circuit::define(const GateDefinition& definition) {
     }
   }
   if (checked.nesting > max_nesting)
-    detail::refuse_gate(name, "nests more than " + detail::amount_of(max_nesting, "definition"));
+    detail::refuse_gate(name, "nests more than " + detail::counted(max_nesting, "definition"));
   axes_.insert(axes_.end(), axes.begin(), axes.end());
   definitions_.push_back(std::move(checked));
   definition_by_name_.emplace(name, definitions_.size() - 1);
@@ -169,7 +170,7 @@ void Circuit::check_angles(std::string_view name, Meaning meaning, std::span<con
 
 void Circuit::check_room(std::string_view name, Meaning meaning) const {
   if (expanded_gates_ + expanded_gates(meaning) <= max_expanded_gates) return;
-  detail::refuse_gate(name, "would expand the circuit to more than " + detail::amount_of(max_expanded_gates, "gate"));
+  detail::refuse_gate(name, "would expand the circuit to more than " + detail::counted(max_expanded_gates, "gate"));
 }
 
 void Circuit::append(Meaning meaning, std::span<const Qubit> qubits, std::span<const double> angles) {

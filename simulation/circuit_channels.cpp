@@ -1,5 +1,6 @@
 // The members of Circuit for all that is not unitary: channels, noise rules, measurements and conditions.
 
+#include <coset/core/wording.hpp>
 #include <coset/simulation/circuit.hpp>
 #include <coset/simulation/plan/gate_checks.hpp>
 
@@ -14,7 +15,7 @@ constexpr std::size_t most_bits = std::numeric_limits<Qubit>::max();
 void check_bit(std::string_view gate, std::size_t bit, std::size_t bits) {
   if (bit >= bits)
     detail::refuse_gate(gate,
-                        "uses bit " + std::to_string(bit) + ", but the circuit has " + detail::amount_of(bits, "bit"));
+                        "uses bit " + std::to_string(bit) + ", but the circuit has " + detail::counted(bits, "bit"));
 }
 
 }  // namespace
@@ -33,7 +34,7 @@ Circuit& Circuit::reset(Qubit qubit) {
 
 Circuit& Circuit::add_bits(std::size_t count) {
   if (count > most_bits - bits_)
-    throw std::invalid_argument("a circuit has at most " + detail::amount_of(most_bits, "bit"));
+    throw std::invalid_argument("a circuit has at most " + detail::counted(most_bits, "bit"));
   bits_ += count;
   return *this;
 }
@@ -58,7 +59,7 @@ Circuit& Circuit::only_if(const std::vector<BitValue>& condition) {
     measured += measured_bits_.count(bit);
   }
   if (measured > max_condition_bits) {
-    detail::refuse_gate(last.name, "depends on " + detail::amount_of(measured, "measured bit") + ", but the most is " +
+    detail::refuse_gate(last.name, "depends on " + detail::counted(measured, "measured bit") + ", but the most is " +
                                        std::to_string(max_condition_bits));
   }
   conditions_.insert(conditions_.end(), condition.begin(), condition.end());
@@ -73,7 +74,7 @@ Circuit& Circuit::add_noise(const NoiseRule& rule) {
     if (rule.gate_qubits != 0) detail::check_count(name, gate_qubits, rule.gate_qubits, "qubit");
     if (width == 1 || width == gate_qubits || !rule.targets.empty()) return;
     detail::refuse_gate(
-        name, "acts on " + detail::amount_of(gate_qubits, "qubit") + ", but its noise on " + std::to_string(width));
+        name, "acts on " + detail::counted(gate_qubits, "qubit") + ", but its noise on " + std::to_string(width));
   };
   const std::size_t stated_qubits = rule.on.empty() ? rule.gate_qubits : rule.on.size();
   for (const std::string& name : rule.gates) {

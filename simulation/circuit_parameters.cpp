@@ -1,5 +1,6 @@
 // The members of Circuit for named parameters.
 
+#include <coset/core/wording.hpp>
 #include <coset/simulation/circuit.hpp>
 #include <coset/simulation/plan/gate_checks.hpp>
 
@@ -63,8 +64,8 @@ Circuit& Circuit::set_parameter(std::string_view name, double value) {
 
 Circuit& Circuit::set_parameters(std::span<const double> values) {
   if (values.size() != parameters_.size()) {
-    throw std::invalid_argument("the circuit has " + detail::amount_of(parameters_.size(), "parameter") + ", but got " +
-                                detail::amount_of(values.size(), "value"));
+    throw std::invalid_argument("the circuit has " + detail::counted(parameters_.size(), "parameter") + ", but got " +
+                                detail::counted(values.size(), "value"));
   }
   for (std::size_t position = 0; position < values.size(); ++position) {
     if (!std::isfinite(values[position])) refuse_parameter(parameters_[position].name, "must be a finite number");

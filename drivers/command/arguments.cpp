@@ -1,6 +1,6 @@
 #include "arguments.hpp"
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 #include <coset/version.hpp>
 
 #include <CLI/CLI.hpp>

@@ -1,7 +1,7 @@
 #include "backend.hpp"
 
 #include <coset/core/kokkos_compat.hpp>
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 #include <coset/simulation/sparse_matrix.hpp>
 
 #include <stdexcept>

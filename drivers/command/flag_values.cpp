@@ -1,7 +1,7 @@
 #include "flag_values.hpp"
 
+#include <coset/core/wording.hpp>
 #include <coset/io/text/numbers.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "groups.hpp"
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 
 #include <nlohmann/json.hpp>
 

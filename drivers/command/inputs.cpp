@@ -1,11 +1,11 @@
 #include "inputs.hpp"
 
+#include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/detail/shared_file.hpp>
 #include <coset/io/noise/placement.hpp>
 #include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/product_state_text.hpp>
-#include <coset/io/text/wording.hpp>
 #include <coset/simulation/trotter.hpp>
 
 #include <algorithm>

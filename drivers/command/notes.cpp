@@ -1,5 +1,7 @@
 #include "notes.hpp"
 
+#include <coset/core/wording.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -42,7 +44,7 @@ std::string reorder_note(const PropagateOptions& options) {
 std::string raised_cutoff_note(const std::vector<StepReport>& steps, const PropagateOptions& options) {
   const auto first = std::ranges::find_if(steps, [&](const StepReport& step) { return step.cutoff > options.cutoff; });
   if (first == steps.end()) return {};
-  std::string text = "To stay within " + size_text(options.memory_budget.value_or(0)) +
+  std::string text = "To stay within " + detail::size_text(options.memory_budget.value_or(0)) +
                      ", the cutoff was raised from " + shortest_text(options.cutoff) + " to " +
                      norm_text(first->cutoff) + " in step " + std::to_string(first - steps.begin() + 1);
   if (steps.back().cutoff > first->cutoff) text += ", and to " + norm_text(steps.back().cutoff) + " by the end";

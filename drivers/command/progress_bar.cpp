@@ -1,6 +1,6 @@
 #include "progress_bar.hpp"
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "run_arguments.hpp"
 
+#include <coset/core/wording.hpp>
 #include <coset/io/checkpoint_file.hpp>
 #include <coset/io/circuits/readers.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "sum.hpp"
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 #include <coset/simulation/sum_algebra.hpp>
 
 #include <nlohmann/json.hpp>

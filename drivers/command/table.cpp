@@ -1,6 +1,6 @@
 #include "table.hpp"
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 
 #include <algorithm>
 #include <array>
@@ -14,6 +14,7 @@ namespace coset::command {
 namespace {
 
 using detail::counted;
+using detail::size_text;
 using detail::with_commas;
 
 constexpr std::size_t step_width = 4;
@@ -144,14 +145,6 @@ std::string norm_text(double norm) { return norm == 0 ? "0" : text_of(norm, std:
 
 std::string percent_text(double share) {
   return text_of(std::floor(share * 1e5) / 1e3, std::chars_format::fixed, 3) + '%';
-}
-
-std::string size_text(std::uint64_t bytes) {
-  constexpr std::array<const char*, 4> units = {" KiB", " MiB", " GiB", " TiB"};
-  double size = static_cast<double>(bytes) / 1024;
-  std::size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
-  return text_of(size, std::chars_format::fixed, 1) + units[unit];
 }
 
 std::string circuit_heading(const Inputs& inputs) {

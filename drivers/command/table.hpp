@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -26,8 +25,6 @@ std::string norm_text(double norm);
 
 /// Rounded down, so that only a whole is 100%.
 std::string percent_text(double share);
-
-std::string size_text(std::uint64_t bytes);
 
 /// The line that says what is being run.
 std::string circuit_heading(const Inputs& inputs);

@@ -1,11 +1,11 @@
 #include <coset/io/detail/table_parts.hpp>
 
 #include <coset/algorithms/tables/cells.hpp>
+#include <coset/core/wording.hpp>
 #include <coset/io/detail/replace_file.hpp>
 #include <coset/io/hdf5/dataset.hpp>
 #include <coset/io/hdf5/file_header.hpp>
 #include <coset/io/input_error.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include <coset/io/hdf5/file_header.hpp>
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 #include <coset/version.hpp>
 
 namespace coset::detail::hdf5 {

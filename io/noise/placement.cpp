@@ -1,6 +1,6 @@
 #include <coset/io/noise/placement.hpp>
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 #include <coset/simulation/plan/noise_rules.hpp>
 
 #include <algorithm>

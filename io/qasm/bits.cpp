@@ -1,7 +1,7 @@
 #include <coset/io/qasm/bits.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/text/numbers.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <string>
 #include <utility>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <coset/core/wording.hpp>
 #include <coset/io/qasm/lexer.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <cstdint>
 #include <string>

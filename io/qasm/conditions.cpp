@@ -1,6 +1,6 @@
 #include <coset/io/qasm/conditions.hpp>
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 
 #include <algorithm>
 #include <span>

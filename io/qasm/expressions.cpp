@@ -1,8 +1,8 @@
 // Classical expressions.
+#include <coset/core/wording.hpp>
 #include <coset/io/qasm/interpreter.hpp>
 #include <coset/io/qasm/skipping.hpp>
 #include <coset/io/text/numbers.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <array>

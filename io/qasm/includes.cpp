@@ -1,7 +1,7 @@
 #include <coset/io/qasm/includes.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/input_error.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <string>

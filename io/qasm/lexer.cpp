@@ -1,8 +1,8 @@
 #include <coset/io/qasm/lexer.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/text/numbers.hpp>
 #include <coset/io/text/unicode.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <unordered_map>

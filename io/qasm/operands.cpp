@@ -1,7 +1,7 @@
 // The qubits and bits that statements act on.
+#include <coset/core/wording.hpp>
 #include <coset/io/qasm/interpreter.hpp>
 #include <coset/io/text/numbers.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <unordered_set>

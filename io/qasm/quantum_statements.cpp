@@ -1,6 +1,6 @@
 // Gate calls, resets and measurements.
+#include <coset/core/wording.hpp>
 #include <coset/io/qasm/interpreter.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <array>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include <coset/io/qasm/skipping.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
-#include <coset/io/text/wording.hpp>
 
 namespace coset::detail::qasm {
 namespace {

@@ -1,6 +1,6 @@
 #include <coset/io/qasm/symbols.hpp>
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 
 #include <utility>
 

@@ -1,7 +1,7 @@
 #include <coset/io/qasm/value.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/text/numbers.hpp>
-#include <coset/io/text/wording.hpp>
 #include <coset/simulation/circuit.hpp>
 
 #include <algorithm>

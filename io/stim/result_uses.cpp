@@ -1,7 +1,7 @@
 #include <coset/io/stim/result_uses.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/text/numbers.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <map>

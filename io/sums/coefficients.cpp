@@ -1,6 +1,6 @@
 #include <coset/io/sums/coefficients.hpp>
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 
 #include <algorithm>
 #include <cmath>

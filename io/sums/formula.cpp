@@ -1,6 +1,6 @@
 // Reads a Pauli sum that is written as a formula.
+#include <coset/core/wording.hpp>
 #include <coset/io/sums/layouts.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <optional>
 

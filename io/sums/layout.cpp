@@ -1,6 +1,6 @@
 // Tells from the first lines of a Pauli sum how it is laid out.
+#include <coset/core/wording.hpp>
 #include <coset/io/sums/layouts.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <initializer_list>

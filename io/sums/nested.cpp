@@ -1,7 +1,7 @@
 // Reads a Pauli sum that is written as JSON or as a Python literal. No tree is built, so a large file takes no more
 // memory than its text and its terms, and each fault has its line.
+#include <coset/core/wording.hpp>
 #include <coset/io/sums/layouts.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <initializer_list>

@@ -1,7 +1,7 @@
 #include <coset/io/sums/terms.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/sums/layouts.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <cmath>

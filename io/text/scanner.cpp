@@ -1,6 +1,6 @@
 #include <coset/io/text/scanner.hpp>
 
-#include <coset/io/text/wording.hpp>
+#include <coset/core/wording.hpp>
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include <coset/io/text/source_text.hpp>
 
+#include <coset/core/wording.hpp>
 #include <coset/io/input_error.hpp>
 #include <coset/io/text/unicode.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <cerrno>

@@ -1,3 +1,4 @@
+#include <coset/core/wording.hpp>
 #include <coset/simulation/distributed/agreement.hpp>
 #include <coset/simulation/engine/block_cache.hpp>
 #include <coset/simulation/engine/cutoff_advice.hpp>
@@ -5,8 +6,6 @@
 #include <coset/simulation/engine/run_checks.hpp>
 
 #include <algorithm>
-#include <array>
-#include <iomanip>
 #include <sstream>
 #include <utility>
 
@@ -18,16 +17,6 @@ MemoryBudgetExceeded::MemoryBudgetExceeded(const std::string& message, std::vect
 
 namespace detail {
 namespace {
-
-std::string describe_bytes(std::uint64_t bytes) {
-  auto size = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; size >= 1024 && unit < 4; ++unit) size /= 1024;
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(unit == 0 ? 0 : 1) << size << ' '
-       << std::array{"bytes", "KiB", "MiB", "GiB", "TiB"}[unit];
-  return text.str();
-}
 
 QubitNumbering with_qubits_of(const PauliSum& terms, QubitNumbering numbering) {
   for (std::size_t term = 0; term < terms.size(); ++term) {
@@ -144,9 +133,9 @@ double Run::fraction() const {
 MemoryBudgetExceeded Run::out_of_memory() {
   const double cutoff = advise_cutoff(last_sum().store(), options_.cutoff, start_.norm, fraction());
   std::ostringstream text;
-  text << "the sum outgrew the memory budget of " << describe_bytes(budget_);
+  text << "the sum outgrew the memory budget of " << size_text(budget_);
   if (ranks_.size() > 1)
-    text << " (" << describe_bytes(budget_ / ranks_.size()) << " on each of " << ranks_.size() << " ranks)";
+    text << " (" << size_text(budget_ / ranks_.size()) << " on each of " << ranks_.size() << " ranks)";
   if (steps_.size() == options_.repeat) {
     text << " on the gradient's way back";
   } else {

@@ -1,5 +1,7 @@
 #include <coset/simulation/plan/gate_checks.hpp>
 
+#include <coset/core/wording.hpp>
+
 #include <algorithm>
 #include <stdexcept>
 #include <vector>
@@ -10,13 +12,9 @@ void refuse_gate(std::string_view gate, const std::string& cause) {
   throw std::invalid_argument("gate '" + std::string(gate) + "' " + cause);
 }
 
-std::string amount_of(std::size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
 void check_count(std::string_view gate, std::size_t wanted, std::size_t given, const std::string& noun) {
   if (wanted == given) return;
-  refuse_gate(gate, "takes " + amount_of(wanted, noun) + ", but " + std::to_string(given) +
+  refuse_gate(gate, "takes " + counted(wanted, noun) + ", but " + std::to_string(given) +
                         (given == 1 ? " was given" : " were given"));
 }
 
@@ -24,7 +22,7 @@ void check_qubits(std::string_view gate, std::span<const Qubit> qubits, std::siz
   for (const Qubit qubit : qubits) {
     if (qubit >= width) {
       refuse_gate(gate, "acts on qubit " + std::to_string(qubit) + ", but there " + (width == 1 ? "is" : "are") +
-                            " only " + amount_of(width, "qubit"));
+                            " only " + counted(width, "qubit"));
     }
   }
   if (qubits.size() < 2 || (qubits.size() == 2 && qubits[0] != qubits[1])) return;

@@ -18,9 +18,6 @@ inline constexpr std::string_view reset_name = "reset";
 
 [[noreturn]] void refuse_gate(std::string_view gate, const std::string& cause);
 
-/// Such as "1 qubit" or "2 qubits".
-std::string amount_of(std::size_t count, const std::string& noun);
-
 void check_count(std::string_view gate, std::size_t wanted, std::size_t given, const std::string& noun);
 
 /// Checks that the qubits differ, and lie under `width`.

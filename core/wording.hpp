@@ -1,6 +1,8 @@
 // Pieces of messages.
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -26,6 +28,17 @@ inline std::string with_commas(std::uint64_t number) {
 /// "1 qubit", "3 qubits".
 inline std::string counted(std::uint64_t count, std::string_view noun) {
   return with_commas(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+/// "512 bytes", "1.5 GiB".
+inline std::string size_text(std::uint64_t bytes) {
+  if (bytes < 1024) return counted(bytes, "byte");
+  constexpr std::array<const char*, 4> units = {" KiB", " MiB", " GiB", " TiB"};
+  double size = static_cast<double>(bytes) / 1024;
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < units.size(); ++unit) size /= 1024;
+  const long long tenths = std::llround(10 * size);
+  return std::to_string(tenths / 10) + '.' + std::to_string(tenths % 10) + units[unit];
 }
 
 /// "a, b, c".
