@@ -19,6 +19,7 @@ add_executable(coset
   command/launch.cpp
   command/main.cpp
   command/notes.cpp
+  command/number_text.cpp
   command/progress_bar.cpp
   command/recorder.cpp
   command/run.cpp

@@ -15,6 +15,7 @@
 #include "inputs.hpp"
 #include "json_report.hpp"
 #include "notes.hpp"
+#include "number_text.hpp"
 #include "progress_bar.hpp"
 #include "table.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include "table.hpp"
+#include "number_text.hpp"
 
 namespace coset::command {
 

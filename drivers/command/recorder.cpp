@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "notes.hpp"
+#include "number_text.hpp"
 #include "table.hpp"
 
 namespace coset::command {

@@ -13,6 +13,7 @@
 #include "inputs.hpp"
 #include "json_report.hpp"
 #include "notes.hpp"
+#include "number_text.hpp"
 #include "recorder.hpp"
 #include "table.hpp"
 

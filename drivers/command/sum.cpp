@@ -16,9 +16,9 @@
 #include "backend.hpp"
 #include "flag_values.hpp"
 #include "inputs.hpp"
+#include "number_text.hpp"
 #include "run_arguments.hpp"
 #include "sum_output.hpp"
-#include "table.hpp"
 
 namespace coset::command {
 namespace {

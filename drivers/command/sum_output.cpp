@@ -7,7 +7,7 @@
 #include <iostream>
 #include <string>
 
-#include "table.hpp"
+#include "number_text.hpp"
 
 namespace coset::command {
 namespace {

@@ -3,12 +3,13 @@
 #include <coset/core/wording.hpp>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <iostream>
 #include <numeric>
 #include <utility>
+
+#include "number_text.hpp"
 
 namespace coset::command {
 namespace {
@@ -21,12 +22,6 @@ constexpr std::size_t step_width = 4;
 constexpr std::size_t value_width = 16;
 constexpr std::size_t overlaps_in_block = 6;
 constexpr std::size_t derivatives_shown = 20;
-
-template <class... Format>
-std::string text_of(double number, Format... format) {
-  std::array<char, 64> text = {};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number, format...).ptr};
-}
 
 struct Cell {
   std::string head;
@@ -132,20 +127,6 @@ std::vector<Cell> weight_cells(const WeightClass& row) {
 }  // namespace
 
 void print(const std::string& text) { std::cout << text << std::flush; }
-
-std::string shortest_text(double number) { return text_of(number, std::chars_format::general); }
-
-std::string value_text(double value) {
-  if (value == 0) value = 0;  // without a sign
-  const bool fits = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e4);
-  return fits ? text_of(value, std::chars_format::fixed, 12) : text_of(value, std::chars_format::scientific, 8);
-}
-
-std::string norm_text(double norm) { return norm == 0 ? "0" : text_of(norm, std::chars_format::scientific, 2); }
-
-std::string percent_text(double share) {
-  return text_of(std::floor(share * 1e5) / 1e3, std::chars_format::fixed, 3) + '%';
-}
 
 std::string circuit_heading(const Inputs& inputs) {
   const RunSettings& settings = inputs.settings;

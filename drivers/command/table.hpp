@@ -14,18 +14,6 @@ namespace coset::command {
 /// Writes to the standard output at once.
 void print(const std::string& text);
 
-/// The shortest text that reads back as `number`.
-std::string shortest_text(double number);
-
-/// With fixed places where they show enough digits, so that a column lines up.
-std::string value_text(double value);
-
-/// With three digits.
-std::string norm_text(double norm);
-
-/// Rounded down, so that only a whole is 100%.
-std::string percent_text(double share);
-
 /// The line that says what is being run.
 std::string circuit_heading(const Inputs& inputs);
 
