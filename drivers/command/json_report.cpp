@@ -23,11 +23,10 @@ Json fields_of(const ExchangeReport& sent, int ranks) {
           {"fallbacks", sent.fallbacks},
           {"rounds", sent.rounds},
           {"fullest_rank", sent.fullest_rank},
-          {"seconds",
-           {{"packing", sent.packing_seconds},
-            {"premerge", sent.premerge_seconds},
-            {"waiting", sent.waiting_seconds},
-            {"receiving", sent.receiving_seconds}}}};
+          {"packing_seconds", sent.packing_seconds},
+          {"premerge_seconds", sent.premerge_seconds},
+          {"waiting_seconds", sent.waiting_seconds},
+          {"receiving_seconds", sent.receiving_seconds}};
 }
 
 Json fields_of(const MemoryBudgetExceeded& stop) {

@@ -26,7 +26,7 @@ constexpr const char* budget_variable = "COSET_MEMORY_BUDGET";
 
 Direction parse_direction(Text text) {
   if (text == "heisenberg") return Direction::heisenberg;
-  if (text == "schrodinger" || text == "schroedinger") return Direction::schrodinger;
+  if (text == "schrodinger") return Direction::schrodinger;
   refuse("--direction", "heisenberg or schrodinger", text);
 }
 

@@ -26,9 +26,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Text = const std::string&;
 
-enum class Operation : std::uint8_t { add, subtract, scale, multiply, commutator, overlap, norm, matrix };
+enum class Operation : std::uint8_t { add, subtract, scale, multiply, commutator, overlap, norms, matrix };
 constexpr std::array<std::string_view, 8> operation_names = {"add",        "subtract", "scale", "multiply",
-                                                             "commutator", "overlap",  "norm",  "matrix"};
+                                                             "commutator", "overlap",  "norms", "matrix"};
 
 struct SumArguments {
   Operation operation = Operation::add;
@@ -48,7 +48,7 @@ Operation parse_operation(Text text) {
 void check_fit(const SumArguments& arguments) {
   const Operation operation = arguments.operation;
   const std::string name = detail::in_quotes(operation_names.at(static_cast<std::size_t>(operation)));
-  const bool is_unary = operation == Operation::norm || operation == Operation::matrix;
+  const bool is_unary = operation == Operation::norms || operation == Operation::matrix;
   if (is_unary && arguments.b) throw UsageError(name + " takes one sum; a sum with spaces needs quotes around it");
   if (!is_unary && !arguments.b) {
     throw UsageError(name + " takes " + (operation == Operation::scale ? "a sum and then a number" : "two sums"));
@@ -105,7 +105,7 @@ void calculate(SumArguments& arguments) {
       return print_sum(arguments, backend.commutator(a, b));
     case Operation::overlap:
       return print_overlap(backend.overlap(a, b), as_json);
-    case Operation::norm:
+    case Operation::norms:
       return print_norms(backend.norms(a), as_json);
     case Operation::matrix:
       return backend.with_matrix(a, arguments.qubits.value_or(a.qubits()), as_json ? print_json : print_matrix_market);
@@ -118,7 +118,7 @@ std::vector<Flag> own_flags(SumArguments& to) {
        [&](Text text) { to.operation = parse_operation(text); }, Flag::Count::once},
       {"A", "", "A sum like '0.5 X0 Y3 - 2 Z1', or a file with one", [&](Text text) { to.a = text; },
        Flag::Count::once},
-      {"B", "", "A second sum; a number for scale; nothing for norm and matrix", [&](Text text) { to.b = text; }},
+      {"B", "", "A second sum; a number for scale; nothing for norms and matrix", [&](Text text) { to.b = text; }},
       {"--part", "real|imag", "Print only this part of a product or commutator, as a real sum",
        [&](Text text) {
          if (text != "real" && text != "imag") refuse("--part", "real or imag", text);

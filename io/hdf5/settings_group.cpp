@@ -120,7 +120,7 @@ void write_settings(const Group& group, const RunSettings& settings) {
   }
   if (settings.evolution) {
     group.write_number("time", settings.evolution->time);
-    write_count(group, "trotter_order", settings.evolution->order);
+    write_count(group, "order", settings.evolution->order);
     write_sum(group.create_group("hamiltonian"), settings.qubits, settings.evolution->hamiltonian);
   }
 }
@@ -140,7 +140,7 @@ RunSettings read_settings(const Group& group) {
   if (group.has_member("hamiltonian")) {
     settings.evolution = {.hamiltonian = read_sum(group.open_group("hamiltonian"), settings.qubits),
                           .time = group.read_number<double>("time"),
-                          .order = static_cast<int>(group.read_count("trotter_order"))};
+                          .order = static_cast<int>(group.read_count("order"))};
   }
   return settings;
 }

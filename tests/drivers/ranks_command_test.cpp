@@ -39,6 +39,7 @@ TEST_CASE_FIXTURE(KickedIsing, "many ranks print one report and write the file o
     CHECK(exchange.at("ranks") == ranks);
     CHECK(exchange.at("bytes_sent") > exchange.at("rows_sent"));
     CHECK(exchange.at("rounds") > 0);
+    CHECK(exchange.at("waiting_seconds") >= 0);
     CHECK(exchange.at("rows_premerged") == 0);
     CHECK((exchange.at("rows_exported") > 0) == (ranks == 2));
     CHECK(read_result(folder / "shared.h5").sum == read_result(folder / "alone.h5").sum);

@@ -32,7 +32,7 @@ TEST_CASE("coset sum prints each result as text") {
   CHECK(output_of({"sum", "commutator", "X0 + Z1", "Y0"}) == "(0+2j) Z0\n");
   CHECK(output_of({"sum", "commutator", "Y0", "X0", "--part", "imag", "--backend", "serial"}) == "-2 Z0\n");
   CHECK(output_of({"sum", "overlap", "2 X0 + Z1", "0.25 X0 + Y1", "--threads", "2"}) == "0.5\n");
-  CHECK(output_of({"sum", "norm", "3 X0 - 4 Z1"}) == "L1 7\nL2 5\n");
+  CHECK(output_of({"sum", "norms", "3 X0 - 4 Z1"}) == "L1 7\nL2 5\n");
 }
 
 TEST_CASE("coset sum prints each result as JSON") {
@@ -43,7 +43,7 @@ TEST_CASE("coset sum prints each result as JSON") {
   CHECK(json({"multiply", "X0", "Y0 + 2 X0"}) == R"({"strings": ["Z0", "I"], "real": [0, 2], "imag": [1, 0]})"_json);
   CHECK(json({"commutator", "X0", "X0"}) == R"({"strings": [], "real": [], "imag": []})"_json);
   CHECK(json({"overlap", "0.1 X0", "3 X0"}) == Json{{"overlap", 0.1 * 3}});
-  CHECK(json({"norm", "3 X0 - 4 Z1"}) == R"({"l1": 7, "l2": 5})"_json);
+  CHECK(json({"norms", "3 X0 - 4 Z1"}) == R"({"l1": 7, "l2": 5})"_json);
   CHECK(json({"matrix", "Y0"}) ==
         R"({"size": 2, "row_starts": [0, 1, 2], "columns": [1, 0], "real": [0, 0], "imag": [-1, 1]})"_json);
 }
@@ -86,11 +86,11 @@ TEST_CASE("coset sum and coset groups say what is wrong, and print nothing else"
   const std::vector<Mistake> mistakes = {
       {{"sum", "divide", "X0", "X0"}, 2, "the operation must be one of add, subtract,"},
       {{"sum", "add", "X0"}, 2, "'add' takes two sums"},
-      {{"sum", "norm", "X0", "Z1"}, 2, "'norm' takes one sum"},
+      {{"sum", "norms", "X0", "Z1"}, 2, "'norms' takes one sum"},
       {{"sum", "scale", "2 I", "X0"}, 2, "the factor after the sum must be a finite number"},
-      {{"sum", "norm", "X0", "--part", "real"}, 2, "--part is for 'multiply' and 'commutator'"},
+      {{"sum", "norms", "X0", "--part", "real"}, 2, "--part is for 'multiply' and 'commutator'"},
       {{"sum", "multiply", "X0", "X0", "--part", "both"}, 2, "--part must be real or imag"},
-      {{"sum", "norm", "X0", "--qubits", "3"}, 2, "--qubits is for 'matrix'"},
+      {{"sum", "norms", "X0", "--qubits", "3"}, 2, "--qubits is for 'matrix'"},
       {{"sum", "add", "X0", "missing.txt"}, 2, "the second sum 'missing.txt' is neither a file nor a Pauli sum"},
       {{"sum", "matrix", "Z5", "--qubits", "5"}, 1, "the sum acts on qubit 5, but the number of qubits is 5"},
       {{"sum", "matrix", "Z40"}, 1, "at most 30 qubits, not 41"},

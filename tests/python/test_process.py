@@ -175,12 +175,12 @@ def test_ranks_share_a_run(python):
         world = MPI.COMM_WORLD
         options = {"repeat": 6, "cutoff": 1e-3, "overlap": "Z62"}
         alone = coset.propagate(STEP, "Z62", **options)
-        for exchange in ("regroup", "export_rows"):
+        for exchange in ("regroup", "export"):
             shared = coset.propagate(STEP, "Z62", communicator=world, exchange=exchange, **options)
             assert (shared.value, shared.terms) == (alone.value, alone.terms)
             assert (shared.overlaps == alone.overlaps).all()
             assert alone.exchange.rows_sent == 0 < shared.exchange.fullest_rank < shared.terms
-            assert (shared.exchange.rows_exported > 0) == (exchange == "export_rows")
+            assert (shared.exchange.rows_exported > 0) == (exchange == "export")
         coset.write_result("shared.h5", shared)
         assert coset.PauliSum("shared.h5") == shared.sum.to_pauli_sum() == alone.sum.to_pauli_sum()
         slopes = [coset.differentiate(STEP, "Z62", repeat=3, communicator=ranks).gradient for ranks in (world, None)]

@@ -145,6 +145,7 @@ def test_a_result_file_goes_to_the_command_and_back(command, tmp_path):
     assert command("inspect", tmp_path / "ours.h5")["value"] == ours.value
     with h5py.File(tmp_path / "ours.h5") as file:
         assert file["sum/coefficient"][:].tolist() == ours.sum.to_arrays()[2].tolist()
+        assert {*file["settings"], *file["settings"].attrs} - {"bloch"} <= ours.settings.keys()
     flags = ["--time=2", "--steps=3", "--overlap=Z0 + Z1", "--state=0+1", "--max-weight=2", "--cutoff=1e-3"]
     command("evolve", ISING, "--observable=Z1", *flags, "--output", tmp_path / "theirs.h5")
     for name in ("ours.h5", "theirs.h5"):
@@ -205,6 +206,7 @@ def test_a_fault_in_a_file_has_its_place(tmp_path):
         ({"max_terms": 2.5}, "max_terms must be a whole number"),
         ({"reorder": "no"}, "reorder must be True or False"),
         ({"direction": "forward"}, "direction must be 'heisenberg' or 'schrodinger'"),
+        ({"exchange": "export_rows"}, "exchange must be 'auto' or 'regroup' or 'export'"),
         ({"memory_budget": "lots"}, "memory_budget must be a size"),
         ({"backend": "abacus"}, "no back end 'abacus'"),
         ({"state": "0"}, "state has 1 qubit, but the circuit has 2"),

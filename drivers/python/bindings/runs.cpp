@@ -104,9 +104,9 @@ void bind_options(nb::module_& module) {
       .value("heisenberg", Direction::heisenberg)
       .value("schrodinger", Direction::schrodinger);
   nb::enum_<Exchange>(module, "Exchange")
-      .value("automatic", Exchange::automatic)
+      .value("auto", Exchange::automatic)
       .value("regroup", Exchange::regroup)
-      .value("export_rows", Exchange::export_rows);
+      .value("export", Exchange::export_rows);
   nb::class_<Options>(module, "Options")
       .def(nb::init<>())
       .def_rw("repeat", &Options::repeat)

@@ -49,7 +49,7 @@ class Options(TypedDict, total=False):
         backend: One of `built_backends()`, by default the first.
         threads: The number of host threads. The first call that computes fixes it for the process.
         communicator: An mpi4py communicator, whose ranks share the sum. All make the same call and get the same result.
-        exchange: How they take it through a window of gates: "automatic", "regroup" or "export_rows".
+        exchange: How they take it through a window of gates: "auto", "regroup" or "export".
         premerge: Whether a rank sums the rows for one string before it exports them. The default is True.
         progress: Whether a long run shows a bar. By default it does in a terminal or a notebook.
         on_step: Is called with the report of each repeat, on the calling thread. An exception from it ends the run.
@@ -79,7 +79,7 @@ class Options(TypedDict, total=False):
     backend: str | None
     threads: int | None
     communicator: Any
-    exchange: Literal["automatic", "regroup", "export_rows"]
+    exchange: Literal["auto", "regroup", "export"]
     premerge: bool
     progress: bool | None
     on_step: Callable[[StepReport], object] | None

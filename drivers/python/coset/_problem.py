@@ -128,7 +128,7 @@ class Problem:
             "backend": self._backend,
             "noise": None if noise is None else noise_name,
             "prepare": self._circuits[0]._name if len(self._circuits) > 1 else None,
-            "overlap": None if self._overlap is None else PauliSum._of(Terms.of_native(self._overlap)),
+            "overlap_strings": None if self._overlap is None else PauliSum._of(Terms.of_native(self._overlap)),
             "hamiltonian": None,
             "time": None,
             "order": None,

@@ -24,7 +24,7 @@ def _native_settings(settings: dict[str, Any]) -> _core.RunSettings:
     for name in ("circuit", "backend", "noise", "prepare"):
         setattr(native, name, settings[name] or "")
     native.qubits = settings["qubits"]
-    native.observable, native.overlap_strings = native_sum("observable"), native_sum("overlap")
+    native.observable, native.overlap_strings = native_sum("observable"), native_sum("overlap_strings")
     native.options = native_options(settings)
     native.options.state = _core.ProductState.from_vectors(settings["state"] or [])
     if settings["time"] is not None:
@@ -46,7 +46,7 @@ def _settings(native: _core.RunSettings) -> dict[str, Any]:
         "backend": native.backend,
         "noise": native.noise or None,
         "prepare": native.prepare or None,
-        "overlap": wrapped(native.overlap_strings) or None,
+        "overlap_strings": wrapped(native.overlap_strings) or None,
         "hamiltonian": evolution and wrapped(evolution.hamiltonian),
         "time": evolution and evolution.time,
         "order": evolution and evolution.order,
