@@ -204,6 +204,7 @@ def test_a_fault_in_a_file_has_its_place(tmp_path):
         ({"cutoff": "1e-3"}, "cutoff must be a real number"),
         ({"repeat": 0}, "repeat must be at least 1"),
         ({"max_terms": 2.5}, "max_terms must be a whole number"),
+        ({"max_terms_interval": 4}, "max_terms_interval needs max_terms"),
         ({"reorder": "no"}, "reorder must be True or False"),
         ({"direction": "forward"}, "direction must be 'heisenberg' or 'schrodinger'"),
         ({"exchange": "export_rows"}, "exchange must be 'auto' or 'regroup' or 'export'"),

@@ -102,6 +102,8 @@ def check_keywords(function: str, options: Mapping[str, Any], without: Iterable[
             raise TypeError(f"{function} cannot be combined with {name}")
     if options.get("checkpoint") is None and (options.get("resume") or options.get("checkpoint_every") is not None):
         raise ValueError("resume and checkpoint_every need a checkpoint")
+    if options.get("max_terms") is None and options.get("max_terms_interval") is not None:
+        raise ValueError("max_terms_interval needs max_terms")
 
 
 def switch(options: Mapping[str, Any], name: str) -> bool:
