@@ -29,7 +29,8 @@ struct RunSettings {
   std::string circuit = {};  ///< a name for it, such as the path of its file
   std::size_t qubits = 0;    ///< of the circuit
   PauliSum observable = {};
-  /// The file keeps all but the callbacks and `prepare`. An empty state comes back as a '0' for each qubit.
+  /// The file keeps none of the callbacks and pointers, nor `prepare`, `communicator`, `exchange` and `premerge`. An
+  /// empty state comes back as a '0' for each qubit.
   PropagateOptions options = {};
   std::string backend = {};  ///< a name for the execution space
   std::string noise = {};    ///< a name for the noise model, if there was one
