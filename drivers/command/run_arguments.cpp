@@ -1,8 +1,8 @@
 #include "run_arguments.hpp"
 
+#include <coset/core/wording.hpp>
 #include <coset/io/checkpoint_file.hpp>
 #include <coset/io/circuits/readers.hpp>
-#include <coset/io/text/wording.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -26,7 +26,7 @@ constexpr const char* budget_variable = "COSET_MEMORY_BUDGET";
 
 Direction parse_direction(Text text) {
   if (text == "heisenberg") return Direction::heisenberg;
-  if (text == "schrodinger" || text == "schroedinger") return Direction::schrodinger;
+  if (text == "schrodinger") return Direction::schrodinger;
   refuse("--direction", "heisenberg or schrodinger", text);
 }
 
