@@ -24,7 +24,7 @@ struct GradientResult : StepReport {
 /// every space and thread count.
 ///
 /// Throws as `propagate` does. Also throws std::invalid_argument for the options `dense_gates`, `max_terms`,
-/// `raise_cutoff` and `on_sum`, and for Direction::schrodinger.
+/// `raise_cutoff`, `checkpoint` and `on_sum`, and for Direction::schrodinger.
 template <class Space>
 GradientResult differentiate(const Space& space, const Circuit& circuit, const PauliSum& observable,
                              const PropagateOptions& options = {});

@@ -70,40 +70,38 @@ enum class Exchange : std::uint8_t {
   export_rows,  ///< terms stay, and what each gate makes of them for another rank is sent
 };
 
+/// Designated initializers must follow the order of the fields: the repeats, truncation, the state and the gates,
+/// memory and checkpoints, ranks, and callbacks.
 struct PropagateOptions {
   /// How many times the circuit is applied; at least 1.
   std::size_t repeat = 1;
+
   /// After each gate, terms with |coefficient| <= cutoff are dropped.
   double cutoff = 1e-12;
   /// After each gate, terms that act on more qubits than this are dropped.
   std::optional<std::size_t> max_weight = {};
-  /// The value is the sum's expectation in this state. In the Heisenberg direction, the circuit starts from it.
-  ProductState state = {};
-  /// The most bytes to hold for terms and scratch. The default is 80% of what is free where the terms lie.
-  std::optional<std::uint64_t> memory_budget = {};
-  /// Called after each repeat, on the calling thread. An exception from it ends the run.
-  std::function<void(const StepReport&)> on_step = {};
-  /// Called after each pass over the sum, in the same way.
-  std::function<void(const Progress&)> on_progress = {};
-  /// Called after `on_step`, with the sum where it lies. The sum and its copies expire when the call returns.
-  std::function<void(const StepReport&, const PropagatedSum&)> on_sum = {};
-
-  Direction direction = Direction::heisenberg;
-  /// A circuit that is applied once to `state`, before anything else. Each value and its dropped norms then come from a
-  /// copy of the sum that was taken through it; `terms` and the final sum do not.
-  std::optional<Circuit> prepare = {};
-  /// Whether each defined gate on one or two qubits is applied as one matrix, with one truncation after it.
-  bool dense_gates = false;
   /// Only this many terms, the largest, are kept: at the start, after each `max_terms_interval` gates of a repeat, and
   /// at its end. Cliffords and Pauli channels add no terms, and are not counted. Ties go by a fixed hash of the string.
   std::optional<std::uint64_t> max_terms = {};
   std::size_t max_terms_interval = 16;
-  /// Whether a run that reaches the memory budget raises its cutoff as far as it must, and goes on. From then on, its
-  /// results depend on the back end and the thread count.
-  bool raise_cutoff = false;
+
+  /// The value is the sum's expectation in this state. In the Heisenberg direction, the circuit starts from it.
+  ProductState state = {};
+  /// A circuit that is applied once to `state`, before anything else. Each value and its dropped norms then come from a
+  /// copy of the sum that was taken through it; `terms` and the final sum do not.
+  std::optional<Circuit> prepare = {};
+  Direction direction = Direction::heisenberg;
+  /// Whether each defined gate on one or two qubits is applied as one matrix, with one truncation after it.
+  bool dense_gates = false;
   /// Whether gates move past those that they commute with, into layers. That speeds up circuits whose layers a compiler
   /// has interleaved. The circuit stays the same operation, but truncation follows the new order and drops other terms.
   bool reorder = false;
+
+  /// The most bytes to hold for terms and scratch. The default is 80% of what is free where the terms lie.
+  std::optional<std::uint64_t> memory_budget = {};
+  /// Whether a run that reaches the memory budget raises its cutoff as far as it must, and goes on. From then on, its
+  /// results depend on the back end and the thread count.
+  bool raise_cutoff = false;
   /// Where the run takes device memory from, and leaves it for the next.
   PropagateWorkspace* workspace = nullptr;
   /// A CheckpointFile (io/checkpoint_file.hpp) that `propagate` saves to, and may resume from. A run that resumes first
@@ -116,6 +114,13 @@ struct PropagateOptions {
   Exchange exchange = Exchange::automatic;
   /// Whether a rank sums the rows that a channel makes for one key before it exports them. That changes their rounding.
   bool premerge = true;
+
+  /// Called after each repeat, on the calling thread. An exception from it ends the run.
+  std::function<void(const StepReport&)> on_step = {};
+  /// Called after each pass over the sum, in the same way.
+  std::function<void(const Progress&)> on_progress = {};
+  /// Called after `on_step`, with the sum where it lies. The sum and its copies expire when the call returns.
+  std::function<void(const StepReport&, const PropagatedSum&)> on_sum = {};
 };
 
 /// The report of the last repeat, with those of all repeats and the final sum.
