@@ -7,7 +7,13 @@
 
 namespace coset {
 
-PropagatedSum::PropagatedSum(std::shared_ptr<const detail::StoredSum> terms) : terms_(std::move(terms)) {}
+PropagatedSum detail::as_propagated_sum(std::shared_ptr<const StoredSum> terms) {
+  PropagatedSum sum;
+  sum.terms_ = std::move(terms);
+  return sum;
+}
+
+const detail::StoredSum* detail::stored_sum_of(const PropagatedSum& sum) { return sum.terms_.get(); }
 
 std::uint64_t PropagatedSum::size() const { return terms_ ? terms_->size() : 0; }
 

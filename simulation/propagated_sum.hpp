@@ -10,9 +10,16 @@
 
 namespace coset {
 
+class PropagatedSum;
+
 namespace detail {
 class StoredSum;
-}
+
+PropagatedSum as_propagated_sum(std::shared_ptr<const StoredSum> terms);
+
+/// Null for a sum that no run has made.
+const StoredSum* stored_sum_of(const PropagatedSum& sum);
+}  // namespace detail
 
 /// The sum of a run, in the memory where it was computed. Copies share the terms. Like a Kokkos view, it must be
 /// destroyed before Kokkos is finalized. Use it from one thread at a time. One that has expired (see
@@ -27,7 +34,6 @@ class PropagatedSum {
  public:
   /// An empty sum.
   PropagatedSum() = default;
-  explicit PropagatedSum(std::shared_ptr<const detail::StoredSum> terms);
 
   std::uint64_t size() const;
 
@@ -54,7 +60,8 @@ class PropagatedSum {
   PauliSum to_pauli_sum() const;
 
  private:
-  friend const detail::StoredSum* stored_sum_of(const PropagatedSum& sum) { return sum.terms_.get(); }
+  friend PropagatedSum detail::as_propagated_sum(std::shared_ptr<const detail::StoredSum> terms);
+  friend const detail::StoredSum* detail::stored_sum_of(const PropagatedSum& sum);
 
   std::shared_ptr<const detail::StoredSum> terms_;
 };

@@ -132,7 +132,7 @@ void Run::report_step() {
   const auto stored = std::make_shared<StoredSum>(sum_.stored());
   const auto expire = [](StoredSum* sum) { sum->expire(); };
   const std::unique_ptr<StoredSum, decltype(expire)> lease(stored.get(), expire);
-  with_clock_stopped([&] { options_.on_sum(steps_.back(), PropagatedSum(stored)); });
+  with_clock_stopped([&] { options_.on_sum(steps_.back(), as_propagated_sum(stored)); });
 }
 
 double Run::fraction() const {
@@ -173,7 +173,7 @@ PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, 
     run.within_budget([&] { run.go_forward(); });
     run.last_sum().store().release_scratch();
     result = {run.steps().back(), run.steps(),
-              PropagatedSum(std::make_shared<const StoredSum>(run.last_sum().stored()))};
+              as_propagated_sum(std::make_shared<const StoredSum>(run.last_sum().stored()))};
   });
   return result;
 }

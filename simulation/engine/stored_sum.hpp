@@ -61,3 +61,7 @@ class StoredSum {
 };
 
 }  // namespace coset::detail
+
+namespace coset {
+using detail::stored_sum_of;  // for io/result_file.cpp
+}
