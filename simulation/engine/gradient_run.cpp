@@ -22,8 +22,8 @@ constexpr double least_cutoff_on_the_way_back = 0x1p-48;
 using Format = RowFormat<Differential, 0>;
 
 /// A copy of a sum in host memory. Each rank has the terms whose home it is, so it can find them again.
-struct Checkpoint {
-  explicit Checkpoint(TermStore& store) : format(store.key_words()) {
+struct HostCopy {
+  explicit HostCopy(TermStore& store) : format(store.key_words()) {
     store.send_home();
     const std::uint64_t words = store.own_size() * format.row_words();
     constexpr std::uint64_t unchecked_words = 1 << 12;
@@ -73,7 +73,7 @@ class WayBack {
  public:
   WayBack(Run& run, const PropagateOptions& options) : run_(run), options_(options) {}
 
-  void save(const WindowedSum& sum) { checkpoints_.emplace_back(sum.store()); }
+  void save(const WindowedSum& sum) { copies_.emplace_back(sum.store()); }
 
   void begin() {
     WindowedSum& sum = run_.last_sum();
@@ -87,7 +87,7 @@ class WayBack {
     std::vector<double> gradient(circuit.gradient_entries);
     const double share = (last_fraction - fraction_) / static_cast<double>(repeats);
     for (std::size_t repeat = repeats; repeat-- > 0; fraction_ += share) {
-      const std::vector<std::uint64_t> slopes = undo_once(circuit, circuit.has_checkpoints(repeat), share);
+      const std::vector<std::uint64_t> slopes = undo_once(circuit, circuit.keeps_copies(repeat), share);
       for (std::size_t i = 0; i < slopes.size(); ++i) {
         const auto& [angle, first_entry] = circuit.varying_angles[i];
         const double slope =
@@ -105,7 +105,7 @@ class WayBack {
   }
 
  private:
-  std::vector<std::uint64_t> undo_once(const CircuitPlan& circuit, bool has_checkpoints, double share) {
+  std::vector<std::uint64_t> undo_once(const CircuitPlan& circuit, bool keeps_copies, double share) {
     WindowedSum& sum = run_.last_sum();
     const auto on_window = [&](const Segment& segment, std::size_t operation) {
       const std::size_t source = segment.operations[operation].source;
@@ -116,20 +116,20 @@ class WayBack {
     std::vector<std::uint64_t> slopes(circuit.varying_angles.size());
     for (auto stage = circuit.stages.rbegin(); stage != circuit.stages.rend(); ++stage) {
       sum.apply(stage->back, on_window, slopes);
-      if (!has_checkpoints) continue;
+      if (!keeps_copies) continue;
       if (!stage->first_adjoint.empty()) {
-        checkpoints_.back().restore(sum.store(), true);
+        copies_.back().restore(sum.store(), true);
         sum.apply(stage->first_adjoint, on_window);
       }
-      checkpoints_.back().restore(sum.store(), false);
-      checkpoints_.pop_back();
+      copies_.back().restore(sum.store(), false);
+      copies_.pop_back();
     }
     return slopes;
   }
 
   Run& run_;
   const PropagateOptions& options_;
-  std::vector<Checkpoint> checkpoints_;
+  std::vector<HostCopy> copies_;
   double fraction_ = run_.forward_share();
 };
 

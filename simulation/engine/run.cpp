@@ -88,7 +88,7 @@ void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat
   const bool is_step = &circuit == &plan_.step;
   bool met_window = false;
   for (const Stage& stage : circuit.stages) {
-    if (before_stage && circuit.has_checkpoints(repeat)) before_stage(sum);
+    if (before_stage && circuit.keeps_copies(repeat)) before_stage(sum);
     const auto on_window = [&](const Segment& segment, std::size_t operation) {
       met_window = true;
       if (is_step) gates_done_ = circuit.written_gates - 1 - segment.operations[operation].source;

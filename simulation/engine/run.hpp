@@ -16,7 +16,7 @@ namespace coset::detail {
 class Run {
  public:
   using Clock = std::chrono::steady_clock;
-  /// Called where the plan has a checkpoint. Of the preparation, only the last application counts.
+  /// Called where the plan of a gradient keeps a copy of the sum. Of the preparation, only the last application counts.
   using BeforeStage = std::function<void(WindowedSum&)>;
 
   /// The arguments must outlive it. `seconds` count from `began`. Use it within Ranks::together.

@@ -27,13 +27,13 @@ struct CircuitPlan {
   GateList gates = {};  ///< that the stages were folded from; kept only for PropagateOptions::checkpoint
 
   // For a gradient.
-  std::size_t checkpoint_period = 0;  ///< the sum is saved before each stage of one repeat in so many, or never if 0
+  std::size_t copy_period = 0;  ///< the sum is copied before each stage of one repeat in so many, or never if 0
   std::vector<VaryingAngle> varying_angles = {};
   std::size_t gradient_entries = 0;
   std::vector<ParameterUse> parameter_uses = {};
   std::size_t parameters = 0;
 
-  bool has_checkpoints(std::size_t repeat) const { return checkpoint_period != 0 && repeat % checkpoint_period == 0; }
+  bool keeps_copies(std::size_t repeat) const { return copy_period != 0 && repeat % copy_period == 0; }
 };
 
 /// Truncation::max_weight for these options.

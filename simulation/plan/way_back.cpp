@@ -114,9 +114,9 @@ void plan_way_back(const GateList& gates, bool limits_weight, CircuitPlan& plan)
   end_stage(0);
 
   if (plan.stages.size() > 1) {
-    plan.checkpoint_period = 1;
+    plan.copy_period = 1;
   } else if (most_loss > negligible_loss) {
-    plan.checkpoint_period = static_cast<std::size_t>(most_loss_for_a_qubit / most_loss);
+    plan.copy_period = static_cast<std::size_t>(most_loss_for_a_qubit / most_loss);
   }
 }
 
