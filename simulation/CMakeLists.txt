@@ -1,6 +1,6 @@
 # Coset::model is all of the simulator that needs no Kokkos.
 coset_add_library(model
-  channel.cpp circuit.cpp circuit_channels.cpp circuit_parameters.cpp
+  channel.cpp circuit.cpp circuit_channels.cpp circuit_parameters.cpp communicator.cpp
   expression.cpp pauli_string.cpp pauli_sum.cpp product_state.cpp propagate_workspace.cpp propagated_sum.cpp
   plan/built_in_gates.cpp plan/channel_form.cpp plan/classical_bits.cpp plan/clifford_frame.cpp plan/folding.cpp
   plan/gate_checks.cpp plan/gate_graph.cpp plan/gate_list.cpp plan/gate_position.cpp plan/lowering.cpp
@@ -8,12 +8,12 @@ coset_add_library(model
   plan/packed_pauli.cpp plan/placing.cpp plan/reordering.cpp plan/run_plan.cpp plan/single_matrix.cpp plan/single_rotation.cpp
   plan/transfer_matrix.cpp plan/way_back.cpp plan/window.cpp plan/window_planner.cpp
   engine/cutoff_advice.cpp engine/exact_sum.cpp engine/gradient_run.cpp engine/run.cpp engine/run_checks.cpp
-  engine/run_checkpoints.cpp engine/run_traits.cpp engine/start.cpp engine/stored_sum.cpp engine/term_order.cpp
-  engine/windowed_sum.cpp
+  engine/run_checkpoints.cpp engine/run_traits.cpp engine/runs.cpp engine/start.cpp engine/stored_sum.cpp
+  engine/term_order.cpp engine/windowed_sum.cpp
   engine/host/bin.cpp engine/host/bin_arrays.cpp engine/host/bin_program.cpp engine/host/class_binner.cpp
-  engine/host/host_store.cpp engine/host/page_mapper.cpp engine/host/page_pool.cpp
+  engine/host/host_port.cpp engine/host/host_store.cpp engine/host/page_mapper.cpp engine/host/page_pool.cpp
   engine/host/loops/avx2.cpp engine/host/loops/avx512.cpp engine/host/loops/baseline.cpp
-  engine/tiled/tile_shape.cpp engine/tiled/tile_tables.cpp engine/tiled/window_sizer.cpp)
+  engine/tiled/class_route.cpp engine/tiled/tile_shape.cpp engine/tiled/tile_tables.cpp engine/tiled/window_sizer.cpp)
 target_link_libraries(coset_model PUBLIC Coset::core)
 
 coset_add_library(simulation propagate.cpp)

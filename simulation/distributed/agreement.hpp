@@ -1,4 +1,4 @@
-// What the ranks of a run must have in common, and the reports that they make together.
+// What the ranks of a run must have in common.
 #pragma once
 
 #include <coset/simulation/distributed/ranks.hpp>
@@ -15,10 +15,5 @@ void check_same_run(const Backend& backend, const RunPlan& plan, std::span<const
 
 /// The budget of all ranks together. Without one in `options`, ranks that share a memory share what is free in it.
 std::uint64_t total_budget(const Ranks& ranks, const Backend& backend, const PropagateOptions& options);
-
-void add_traffic(ExchangeReport& total, const ExchangeReport& more);
-
-/// Turns `seconds`, `peak_bytes` and `exchange` from those of this rank into those of all.
-void combine_measurements(const Ranks& ranks, StepReport& report);
 
 }  // namespace coset::detail
