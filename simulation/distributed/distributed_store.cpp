@@ -1,17 +1,17 @@
 // A sum on many ranks. All ranks plan the same windows from the same totals, and before each pass this store either
 // brings every class to one rank or exports what the gates emit. docs/clusters.md describes the two ways.
 
-#include <coset/simulation/distributed/balance.hpp>
 #include <coset/simulation/distributed/distributed_store.hpp>
 #include <coset/simulation/distributed/export_way.hpp>
+#include <coset/simulation/distributed/sampling.hpp>
 #include <coset/simulation/distributed/shared_selection.hpp>
+#include <coset/simulation/distributed/totals.hpp>
 #include <coset/simulation/distributed/tuning.hpp>
 #include <coset/simulation/plan/window.hpp>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -19,8 +19,7 @@ namespace coset::detail {
 namespace {
 
 std::uint64_t exchange_bytes_of(std::uint64_t budget) {
-  constexpr std::uint64_t least = 1 << 17;
-  return std::clamp(budget / exchange_tuning::budget_parts, std::min(budget / 2, least),
+  return std::clamp(budget / exchange_tuning::budget_parts, std::min(budget / 2, exchange_tuning::least_exchange_bytes),
                     exchange_tuning::most_exchange_bytes);
 }
 
@@ -28,18 +27,6 @@ StoreSettings with_budget(StoreSettings settings, std::uint64_t budget) {
   settings.memory_budget = budget;
   return settings;
 }
-
-/// What one rank tells the others after its terms have changed. Its support follows.
-struct Standing {
-  std::uint64_t terms;
-  std::uint64_t current_rows;
-  std::uint64_t handed_back;
-  std::uint64_t is_full;
-  std::uint64_t is_away;  ///< whether it may have a term that is not at home
-  double component_scale;
-  Dropped dropped;
-};
-using StandingWords = std::array<Word, sizeof(Standing) / sizeof(Word)>;
 
 class DistributedStore final : public TermStore {
  public:
@@ -60,16 +47,17 @@ class DistributedStore final : public TermStore {
   }
 
   const Ranks& ranks() const override { return ranks_; }
-  std::uint64_t size() const override { return size_; }
+  std::uint64_t size() const override { return totals_.terms; }
   std::uint64_t own_size() const override { return local_->size(); }
-  double component_scale() const override { return component_scale_; }
+  double component_scale() const override { return totals_.component_scale; }
   std::uint64_t peak_bytes() const override { return local_->peak_bytes() + budget_.peak(); }
   std::unique_ptr<RowPort> make_port(MemoryBudget& budget) override { return local_->make_port(budget); }
   ExchangeReport take_traffic() override { return courier_ ? std::exchange(courier_->traffic, {}) : ExchangeReport{}; }
 
   /// The size at which the fullest rank has no room, if all grow alike.
   std::uint64_t most_terms(int key_words) const override {
-    const double spread = size_ == 0 ? ranks_.size() : static_cast<double>(size_) / static_cast<double>(fullest_);
+    const double spread =
+        totals_.terms == 0 ? ranks_.size() : static_cast<double>(totals_.terms) / static_cast<double>(totals_.fullest);
     return static_cast<std::uint64_t>(spread * static_cast<double>(most_rows_on_a_rank(key_words)));
   }
 
@@ -209,42 +197,26 @@ class DistributedStore final : public TermStore {
   }
 
   bool is_lopsided() const {
-    const double share = static_cast<double>(current_rows_) / ranks_.size();
+    const double share = static_cast<double>(totals_.current_rows) / ranks_.size();
     return way_ != Exchange::export_rows &&
-           static_cast<double>(fullest_current_) >
+           static_cast<double>(totals_.fullest_current) >
                exchange_tuning::most_load_handed_back * share + exchange_tuning::negligible_rows;
   }
 
   /// Brings the totals up to date. `own` is what a pass did here, and the result what it did on all ranks.
   PassOutcome compare_notes(const PassOutcome& own = {}) {
-    const auto standing = std::bit_cast<StandingWords>(Standing{own_size(), port_->rows(), own.handed_back, own.is_full,
-                                                                is_away_, local_->component_scale(),
-                                                                Dropped(dropped_in_exports_) += local_->dropped()});
-    std::vector<Word> notes(standing.begin(), standing.end());
-    notes.resize(standing.size() + key_words());
-    if (own_size() > 0) std::ranges::copy(local_->support(), notes.begin() + standing.size());
-    const std::vector<Word> all = ranks_.gather(notes);
-
-    PassOutcome outcome;
-    size_ = fullest_ = current_rows_ = fullest_current_ = 0;
-    dropped_ = {};
-    std::fill(support_.begin(), support_.end(), 0);
-    for (const Word* at = all.data(); at != all.data() + all.size(); at += notes.size()) {
-      StandingWords words;
-      std::copy_n(at, words.size(), words.begin());
-      const auto other = std::bit_cast<Standing>(words);
-      if (other.terms >= fullest_) component_scale_ = other.component_scale;
-      size_ += other.terms;
-      fullest_ = std::max(fullest_, other.terms);
-      current_rows_ += other.current_rows;
-      fullest_current_ = std::max(fullest_current_, other.current_rows);
-      outcome.handed_back += other.handed_back;
-      outcome.is_full = outcome.is_full || other.is_full != 0;
-      is_away_ = is_away_ || other.is_away != 0;
-      dropped_ += other.dropped;
-      add_to_support(at + words.size());
-    }
-    return outcome;
+    const Standing standing{own_size(),
+                            port_->rows(),
+                            own.handed_back,
+                            own.is_full,
+                            is_away_,
+                            local_->component_scale(),
+                            Dropped(dropped_in_exports_) += local_->dropped()};
+    totals_ = gather_totals(ranks_, standing, local_->support(), key_words());
+    is_away_ = totals_.is_away;
+    dropped_ = totals_.dropped;
+    set_support(totals_.support);
+    return {.handed_back = totals_.handed_back, .is_full = totals_.is_full};
   }
 
   /// Requires that each class of the window is on one rank.
@@ -267,16 +239,16 @@ class DistributedStore final : public TermStore {
   }
 
   void deliver(const Route& route, std::span<const std::uint32_t> owners) {
-    courier_->deliver(*port_, format(), route, owners, fullest_current_);
+    courier_->deliver(*port_, format(), route, owners, totals_.fullest_current);
     local_->set_support(support_);
   }
 
   /// The bits that no gate has are the same within a class, and take a fraction of the time to hash. Regroups by those
   /// if that is about as good as `by_class`, and returns whether it did.
   bool regroup_by_fixed_bits(const Window& window, const Shares& by_class) {
-    const std::uint64_t share = current_rows_ / ranks_.size();
-    const std::uint64_t idle = current_rows_ - std::min(current_rows_, by_class.routed);
-    if (share < exchange_tuning::negligible_rows || idle > current_rows_ / exchange_tuning::rows_per_idle_row)
+    const std::uint64_t share = totals_.current_rows / ranks_.size();
+    const std::uint64_t idle = totals_.current_rows - std::min(totals_.current_rows, by_class.routed);
+    if (share < exchange_tuning::negligible_rows || idle > totals_.current_rows / exchange_tuning::rows_per_idle_row)
       return false;
     std::vector<Word> bits(key_words());
     for (const WindowGate& gate : window.gates) write_bits(gate.bits, bits.data());
@@ -289,23 +261,8 @@ class DistributedStore final : public TermStore {
     return true;
   }
 
-  /// This rank's rows by bucket, as far as a sample tells.
-  Census estimate(const Route& route) {
-    const Stopwatch stopwatch(courier_->traffic.packing_seconds);
-    Census census = port_->sample(route, exchange_tuning::sampled_rows);
-    const double scale = static_cast<double>(port_->rows()) / std::max(1.0, static_cast<double>(total_of(census)));
-    for (std::uint64_t& rows : census) rows = std::llround(scale * static_cast<double>(rows));
-    return census;
-  }
-
-  Shares share_out(const Route& route) {
-    Census census = estimate(route);
-    const std::uint64_t resident = std::exchange(census.back(), 0);
-    census.resize(route.buckets + ranks_.size());
-    census[route.buckets + ranks_.rank()] = resident;
-    ranks_.add(census);
-    return detail::share_out(std::span(census).first(route.buckets), std::span(census).subspan(route.buckets));
-  }
+  Census estimate(const Route& route) { return estimate_census(*port_, route, courier_->traffic); }
+  Shares share_out(const Route& route) { return share_out_census(ranks_, route, estimate(route)); }
 
   ExportGate export_gate(const WindowGate& gate) const {
     return {gate, format(), truncation_, homes_, ranks_.rank(), premerge_};
@@ -332,31 +289,16 @@ class DistributedStore final : public TermStore {
     return allowance > 0;
   }
 
-  /// Each gate that crosses ranks alone, and all that lies between two of them as one.
-  std::vector<Window> cut_at_crossings(const Window& window) const {
-    std::vector<Window> parts(1);
-    auto noise = window.noise.begin();
-    for (std::size_t gate = 0; gate <= window.gates.size(); ++gate) {
-      for (; noise != window.noise.end() && noise->gates_before == gate; ++noise) {
-        parts.back().noise.emplace_back(*noise).gates_before = parts.back().gates.size();
-      }
-      if (gate == window.gates.size()) break;
-      const bool crosses = export_gate(window.gates[gate]).crosses_ranks();
-      (crosses ? parts.emplace_back() : parts.back()).gates.push_back(window.gates[gate]);
-      if (crosses) parts.emplace_back();
-    }
-    std::erase_if(parts, std::mem_fn(&Window::empty));
-    return parts;
-  }
-
   PassOutcome pass_by_export(const Window& window) {
-    if (std::vector<Window> parts = cut_at_crossings(window); parts.size() > 1) return {.parts = std::move(parts)};
-    if (is_away_ && lacks_room_for(size_ / ranks_.size())) return {.is_full = true, .parts = {window}};
+    const auto crosses_ranks = [this](const WindowGate& gate) { return export_gate(gate).crosses_ranks(); };
+    if (std::vector<Window> parts = cut_at_crossings(window, crosses_ranks); parts.size() > 1)
+      return {.parts = std::move(parts)};
+    if (is_away_ && lacks_room_for(totals_.terms / ranks_.size())) return {.is_full = true, .parts = {window}};
     send_home();
     const ExportGate gate = export_gate(window.gates[0]);
     if (!gate.crosses_ranks()) return pass_locally(window);
 
-    ExportWay::Job job{window, gate, next_seed(), fullest_, std::nullopt};
+    ExportWay::Job job{window, gate, next_seed(), totals_.fullest, std::nullopt};
     if (yields_at_budget_) job.most_rows = most_rows_on_a_rank(key_words());
     const Exporter::Yield yield = export_way_->apply(job, *port_);
     dropped_in_exports_ += yield.dropped;
@@ -382,11 +324,7 @@ class DistributedStore final : public TermStore {
   Dropped dropped_in_exports_;  // on this rank
 
   // The rest is the same on all ranks.
-  std::uint64_t size_ = 0;
-  std::uint64_t fullest_ = 0;
-  std::uint64_t current_rows_ = 0;
-  std::uint64_t fullest_current_ = 0;
-  double component_scale_ = 1;
+  Totals totals_;
   bool is_away_ = false;
   /// For each group, whether it lies as the pass that handed it back left it. Parts of that window then need no
   /// exchange.

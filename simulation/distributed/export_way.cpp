@@ -7,6 +7,23 @@
 
 namespace coset::detail {
 
+std::vector<Window> cut_at_crossings(const Window& window,
+                                     const std::function<bool(const WindowGate&)>& crosses_ranks) {
+  std::vector<Window> parts(1);
+  auto noise = window.noise.begin();
+  for (std::size_t gate = 0; gate <= window.gates.size(); ++gate) {
+    for (; noise != window.noise.end() && noise->gates_before == gate; ++noise) {
+      parts.back().noise.emplace_back(*noise).gates_before = parts.back().gates.size();
+    }
+    if (gate == window.gates.size()) break;
+    const bool crosses = crosses_ranks(window.gates[gate]);
+    (crosses ? parts.emplace_back() : parts.back()).gates.push_back(window.gates[gate]);
+    if (crosses) parts.emplace_back();
+  }
+  std::erase_if(parts, std::mem_fn(&Window::empty));
+  return parts;
+}
+
 Exporter::Yield ExportWay::apply(const Job& job, RowPort& port) {
   ExchangeReport& traffic = courier_.traffic;
   const ExchangeReport before = traffic;

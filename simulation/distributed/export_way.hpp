@@ -4,10 +4,15 @@
 #include <coset/simulation/engine/term_store.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace coset::detail {
+
+/// Each gate that crosses ranks alone, and all that lies between two of them as one.
+std::vector<Window> cut_at_crossings(const Window& window, const std::function<bool(const WindowGate&)>& crosses_ranks);
 
 /// Takes terms that are at their homes through a gate whose outputs cross ranks.
 ///

@@ -11,9 +11,10 @@ constexpr std::uint64_t device_chunk_bytes = 1 << 27;
 /// With many ranks a chunk grows, so that its part for each is not all latency.
 constexpr std::uint64_t least_message_bytes = 1 << 15;
 
-/// One part in so many of a rank's budget is kept for exchanges, up to a limit. It holds so many chunks, which leaves
+/// One part in so many of a rank's budget is kept for exchanges, within limits. It holds so many chunks, which leaves
 /// room for those that come in to be uneven.
 constexpr std::uint64_t budget_parts = 8;
+constexpr std::uint64_t least_exchange_bytes = 1 << 17;
 constexpr std::uint64_t most_exchange_bytes = std::uint64_t{1} << 31;
 constexpr std::uint64_t chunks_in_budget = 16;
 
