@@ -1,4 +1,5 @@
-// Gate arithmetic and the truncation rule. Every back end calls these functions and differs only in when it does.
+// Gate arithmetic and the truncation rule. Every back end calls these functions and differs only in when it does. The
+// vector loops in host/loops/ do the same operations on many coefficients at once, and must change with them.
 #pragma once
 
 #include <coset/simulation/engine/dropped.hpp>
