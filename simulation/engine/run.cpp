@@ -1,9 +1,9 @@
 #include <coset/core/wording.hpp>
 #include <coset/simulation/distributed/agreement.hpp>
+#include <coset/simulation/distributed/measurements.hpp>
 #include <coset/simulation/engine/block_cache.hpp>
 #include <coset/simulation/engine/cutoff_advice.hpp>
 #include <coset/simulation/engine/run.hpp>
-#include <coset/simulation/engine/run_checks.hpp>
 
 #include <algorithm>
 #include <sstream>
@@ -77,7 +77,7 @@ void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat
   const bool is_step = &circuit == &plan_.step;
   bool met_window = false;
   for (const Stage& stage : circuit.stages) {
-    if (before_stage && circuit.has_checkpoints(repeat)) before_stage(sum);
+    if (before_stage && circuit.keeps_copies(repeat)) before_stage(sum);
     const auto on_window = [&](const Segment& segment, std::size_t operation) {
       met_window = true;
       if (is_step) gates_done_ = circuit.written_gates - 1 - segment.operations[operation].source;
@@ -121,7 +121,7 @@ void Run::report_step() {
   const auto stored = std::make_shared<StoredSum>(sum_.stored());
   const auto expire = [](StoredSum* sum) { sum->expire(); };
   const std::unique_ptr<StoredSum, decltype(expire)> lease(stored.get(), expire);
-  with_clock_stopped([&] { options_.on_sum(steps_.back(), PropagatedSum(stored)); });
+  with_clock_stopped([&] { options_.on_sum(steps_.back(), as_propagated_sum(stored)); });
 }
 
 double Run::fraction() const {
@@ -148,42 +148,6 @@ MemoryBudgetExceeded Run::out_of_memory() {
        << " should fit. Try that, then lower it for as long as the value still "
        << "changes.";
   return {text.str(), steps_, cutoff};
-}
-
-PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
-                                const PropagateOptions& options) {
-  PropagateResult result;
-  Ranks::of(options.communicator).together([&] {
-    check_run(circuit, {&observable, 1}, options);
-    const Run::Clock::time_point began = Run::Clock::now();
-    const RunPlan plan(circuit, options, false);
-    check_same_run(backend, plan, {&observable, 1}, options);
-    Run run(backend, plan, observable, options, began);
-    run.within_budget([&] { run.go_forward(); });
-    run.last_sum().store().release_scratch();
-    result = {run.steps().back(), run.steps(),
-              PropagatedSum(std::make_shared<const StoredSum>(run.last_sum().stored()))};
-  });
-  return result;
-}
-
-std::vector<std::vector<StepReport>> run_observables(const Backend& backend, const Circuit& circuit,
-                                                     std::span<const PauliSum> observables,
-                                                     const PropagateOptions& options) {
-  std::vector<std::vector<StepReport>> reports;
-  Ranks::of(options.communicator).together([&] {
-    check_run(circuit, observables, options);
-    Run::Clock::time_point began = Run::Clock::now();
-    const RunPlan plan(circuit, options, false);
-    check_same_run(backend, plan, observables, options);
-    for (const PauliSum& observable : observables) {
-      Run run(backend, plan, observable, options, began);
-      run.within_budget([&] { run.go_forward(); });
-      reports.push_back(run.steps());
-      began = Run::Clock::now();
-    }
-  });
-  return reports;
 }
 
 }  // namespace detail
