@@ -31,6 +31,11 @@ if(Kokkos_ENABLE_OPENMP)
     set_tests_properties(simulation-reproducibility-${threads}-threads
                          PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_WAIT_POLICY=passive")
   endforeach()
+  # Each thread takes memory of its own, which a small budget must allow for.
+  add_test(NAME simulation-memory-budget-16-threads
+           COMMAND test-simulation-memory-budget --test-case=raise_cutoff*)
+  set_tests_properties(simulation-memory-budget-16-threads
+                       PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=16;OMP_WAIT_POLICY=passive")
 endif()
 
 coset_add_test(simulation-workloads SOURCES workloads_test.cpp LIBRARIES coset_test_simulation Coset::io LABELS slow)

@@ -21,7 +21,7 @@ class HostStore final : public TermStore {
         instructions_(instructions),
         room_(settings.room),
         pool_(budget_, format().with_key_words(settings.most_key_words).row_words()),
-        workers_(threads.count, std::move(threads.run), pool_, budget_) {}
+        workers_(affordable_threads(threads.count), std::move(threads.run), pool_, budget_) {}
 
   std::uint64_t size() const override {
     std::uint64_t rows = 0;
@@ -29,9 +29,8 @@ class HostStore final : public TermStore {
     return rows;
   }
 
-  // The rest of the budget is for the bins, and for the pages that grouping leaves part empty.
   std::uint64_t most_terms(int key_words) const override {
-    const std::uint64_t pages = budget_.limit() / 5 * 3 / pool_.page_bytes();
+    const std::uint64_t pages = most_pages();
     const std::uint64_t cached = std::min<std::uint64_t>(pages / 2, workers_.size() * PagePool::most_cached_pages);
     return (pages - cached) * pool_.rows_per_page(format().with_key_words(key_words).row_words());
   }
@@ -88,7 +87,7 @@ class HostStore final : public TermStore {
     PageGroup input = std::exchange(groups_.back(), {});
     const std::uint64_t rows = input.rows;
     const auto entries = static_cast<std::uint64_t>(static_cast<double>(rows) * growth_);
-    const int workers = workers_.workers_for(entries);
+    const int workers = affordable_workers(rows, workers_.workers_for(entries));
     const std::size_t room = window.growth_if_indivisible() != 0 ? std::size_t{1} << 28 : bin_room();
     const std::size_t bins = bin_count(rows, workers);
     for (Worker& worker : workers_) {
@@ -243,21 +242,42 @@ class HostStore final : public TermStore {
     }
   }
 
+  // The rest of the budget is for the bins, and for the pages that grouping leaves part empty.
+  std::uint64_t most_pages() const { return budget_.limit() / 5 * 3 / pool_.page_bytes(); }
+
+  /// The threads' caches may hold half of the pages.
+  int affordable_threads(int threads) const {
+    return static_cast<int>(std::clamp<std::uint64_t>(most_pages() / 2 / PagePool::most_cached_pages, 1, threads));
+  }
+
+  double affordable_bin_entries() const {
+    const std::uint64_t entries = budget_.limit() / 12 / workers_.size() / BinArrays::bytes_per_entry(format());
+    return static_cast<double>(std::max<std::uint64_t>(entries, block_rows));
+  }
+
   std::size_t bin_room() const {
     if (room_ != 0) return room_;
-    const std::uint64_t affordable = budget_.limit() / 12 / workers_.size() / BinArrays::bytes_per_entry(format());
-    return std::clamp<std::uint64_t>(affordable, block_rows, host_tuning::most_bin_entries);
+    return static_cast<std::size_t>(std::min<double>(affordable_bin_entries(), host_tuning::most_bin_entries));
+  }
+
+  /// How many pages may be left part empty. Every worker leaves one for every bin.
+  double spare_pages(std::uint64_t rows) const {
+    const double pages = static_cast<double>(rows) / static_cast<double>(pool_.rows_per_page(format().row_words()));
+    const double bytes = std::min(static_cast<double>(budget_.left()) / 8, 0x1p25);
+    return std::max(pages / 3, bytes / static_cast<double>(pool_.page_bytes()));
+  }
+
+  /// More workers mean fewer bins, and so larger ones, which a tight budget cannot hold.
+  int affordable_workers(std::uint64_t rows, int workers) const {
+    const double least_bins = 1 + static_cast<double>(rows) * growth_ / (affordable_bin_entries() / 2);
+    return static_cast<int>(std::clamp<double>(spare_pages(rows) / least_bins, 1, workers));
   }
 
   std::size_t bin_count(std::uint64_t rows, int workers) const {
     const double wanted =
         static_cast<double>(rows) * growth_ / std::min(host_tuning::bin_entries, static_cast<double>(bin_room()) / 2);
-    // Every worker leaves a page of every bin part empty.
-    const double pages = static_cast<double>(rows) / static_cast<double>(pool_.rows_per_page(format().row_words()));
-    const double spare_pages = std::max(
-        pages / 3, std::min(static_cast<double>(budget_.left()) / 8, 0x1p25) / static_cast<double>(pool_.page_bytes()));
-    const double bins =
-        std::min({std::max(wanted, workers > 1 ? 4.0 * workers : 1), spare_pages / workers, host_tuning::most_bins});
+    const double bins = std::min(
+        {std::max(wanted, workers > 1 ? 4.0 * workers : 1), spare_pages(rows) / workers, host_tuning::most_bins});
     return static_cast<std::size_t>(std::max(1.0, bins));
   }
 
