@@ -216,7 +216,7 @@ std::vector<Case> cases() {
   all.push_back({"tilted/14-steps", tilted<12>, "", {"Z20 Z21", 14, 1e-6}});
   all.push_back({"tilted/24-steps", tilted<12>, "", {"Z20 Z21", 24, 1e-6}});
   // A billion terms, and ten thousand.
-  all.push_back({"ising2d/huge", ising2d, "", {"Z60", 23, 1.2e-6}});
+  all.push_back({"ising2d/huge", ising2d, "", {"Z60", 23, 1.48e-6}});
   all.push_back({"scrambled/tiny", scrambled<4, 5, 1000>, "", {"Z7", 1, 1.1e-3}});
   // It drops nothing, so every simulator must give one value.
   all.push_back({"mixed/exact", mixed, "11010", {"Y1 Z3", 2, 1e-15}});
