@@ -54,7 +54,7 @@ def declarations(parent, scope):
     fields = 0
     for cursor in parent.get_children():
         if cursor.kind == CursorKind.FRIEND_DECL:
-            yield from declarations(cursor, scope)
+            yield from (line for line in declarations(cursor, scope) if not re.search(r"detail::\w+\(", line))
         elif cursor.access_specifier in (AccessSpecifier.PRIVATE, AccessSpecifier.PROTECTED):
             continue
         elif cursor.kind == CursorKind.NAMESPACE and cursor.spelling != "detail":

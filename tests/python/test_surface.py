@@ -15,6 +15,10 @@ import pytest
 from cpp_names import cpp_names
 from support import ROOT
 
+# Programs get these from Coset's functions, so their constructors are not public.
+MADE_BY_COSET = (coset.Channel, coset.Expression, coset.PropagatedSum)
+PICKLING = {"__getnewargs__", "__getstate__", "__setstate__", "__reduce__"}
+
 
 def check_listed(name, lines):
     file = ROOT / "tests/python/surface" / name
@@ -37,7 +41,8 @@ def class_names(name, cls):
     own = [base for base in cls.__mro__ if base.__module__.startswith("coset")]
     fields = {field for base in own for field in vars(base).get("__annotations__", ())}
     yield from (f"{name}.{field}" for field in fields if not field.startswith("_"))
-    for member in {member for base in own for member in vars(base)} - fields:
+    hidden = PICKLING | ({"__init__"} if cls in MADE_BY_COSET else set())
+    for member in {member for base in own for member in vars(base)} - fields - hidden:
         value = getattr(cls, member)
         is_written = inspect.isfunction(value) and value.__code__.co_filename.endswith(".py")
         is_special = member.endswith("__") and is_written and not dataclasses.is_dataclass(cls)
