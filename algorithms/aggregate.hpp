@@ -4,6 +4,7 @@
 #include <coset/algorithms/schema.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace coset {
@@ -20,7 +21,7 @@ enum class Statistic : std::uint8_t {
 
 struct Aggregate {
   Statistic statistic = Statistic::count;
-  ColumnRef column = 0;
+  std::optional<ColumnRef> column = {};  ///< only `count` needs none
 
   /// Of the result's column. If it is empty, the statistic and the place among the aggregates, as in "sum_1".
   std::string name = {};

@@ -34,7 +34,10 @@ Grouping check_grouping(const Schema& schema, const std::vector<Cells>& columns,
     const std::string context = "coset::group_by: aggregate " + place;
     const auto statistic = static_cast<std::size_t>(aggregate.statistic);
     if (statistic >= statistic_names.size()) throw std::invalid_argument(context + " has no valid statistic");
-    const Cells values = columns[schema.index_of(aggregate.column, context)];
+    if (!aggregate.column && aggregate.statistic != Statistic::count) {
+      throw std::invalid_argument(context + ": " + statistic_names[statistic] + " needs a column");
+    }
+    const Cells values = columns[schema.index_of(aggregate.column.value_or(0), context)];
     grouping.measures.push_back({aggregate.statistic, values});
     fields.push_back({aggregate.name.empty() ? statistic_names[statistic] + ('_' + place) : aggregate.name,
                       result_type(aggregate.statistic, values.type)});

@@ -200,8 +200,8 @@ TEST_CASE("the range of a key may be that of its whole type") {
              [](const PlainTable& result) { CHECK(result[0] == column_of<std::int64_t>("key", {least, 6})); });
   // Rows past the count are sorted as the greatest key, and must not join its group.
   const PlainColumn greatest = column_of<std::uint64_t>("key", {~std::uint64_t{0}, 1, ~std::uint64_t{0}, 2, 2});
-  check_call({greatest}, {{0}, {{count}, {sum}}, {}, 3});
-  check_call({greatest}, {{0, 0}, {{count}, {sum}}, {}, 3});
+  check_call({greatest}, {{0}, {{count}, {sum, 0}}, {}, 3});
+  check_call({greatest}, {{0, 0}, {{count}, {sum, 0}}, {}, 3});
 }
 
 TEST_CASE("results have the same bits on every run, and on any number of host threads") {
@@ -223,8 +223,8 @@ TEST_CASE("few groups are hashed, in less memory than a sort takes") {
   std::mt19937_64 random(4);
   const PlainTable table{random_column("key", ColumnType::int64, rows, 100, Spread::wide, random)};
   for (const Backend& backend : backends()) {
-    const GroupByOutcome hashed = backend.group_by(table, {{0}, {{sum}}});
-    const GroupByOutcome sorted = backend.group_by(table, {{0}, {{sum}}, {.inspect_keys = false}});
+    const GroupByOutcome hashed = backend.group_by(table, {{0}, {{sum, 0}}});
+    const GroupByOutcome sorted = backend.group_by(table, {{0}, {{sum, 0}}, {.inspect_keys = false}});
     CHECK(hashed.table == sorted.table);
     CHECK(4 * hashed.workspace_bytes < sorted.workspace_bytes);
     CHECK(10 * hashed.capacity < sorted.capacity);
@@ -238,6 +238,7 @@ TEST_CASE("a bad group-by is refused by name") {
   };
   CHECK(refusal({{}, {{count}}}) == "coset::group_by: at least one key column is needed");
   CHECK(refusal({{0}, {}}) == "coset::group_by: at least one aggregate is needed");
+  CHECK(refusal({{0}, {{count}, {sum}}}) == "coset::group_by: aggregate 1: sum needs a column");
   CHECK(refusal({{0, 2}, {{count}}}) == "coset::group_by: key 1: there is no column 2 in a table of 2 columns");
   CHECK(refusal({{0}, {{count}, {sum, "c"}}}) ==
         "coset::group_by: aggregate 1: there is no column 'c'; the table has 'a', 'b'");

@@ -203,7 +203,8 @@ std::string group_by_fault(const PlainTable& table, const std::vector<ColumnRef>
       return std::to_string(found.size()) + " groups in place of " + std::to_string(groups.size());
     }
     const Aggregate* const aggregate = index < keys.size() ? nullptr : &aggregates[index - keys.size()];
-    const PlainColumn& values = table[schema.index_of(aggregate != nullptr ? aggregate->column : keys[index])];
+    const PlainColumn& values =
+        table[schema.index_of(aggregate != nullptr ? aggregate->column.value_or(0) : keys[index])];
     std::size_t group = 0;
     for (const auto& [key, rows] : groups) {
       const Expected expected =
