@@ -265,6 +265,9 @@ def test_a_transpiled_circuit():
     assert result.value == close(exact(circuit, observable), 1e-8)
     with pytest.warns(UserWarning, match="transpiled.*apply_layout"):
         coset.expectation(device, "Z0")
+    with pytest.warns(UserWarning, match="transpiled.*initial_index_layout"):
+        result = coset.expectation(device, observable.apply_layout(device.layout), ones=[4])
+    assert result.value == close(coset.expectation(circuit, observable, ones=[0]).value, 1e-8)
 
 
 def test_the_final_sum_is_the_heisenberg_operator():

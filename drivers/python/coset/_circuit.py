@@ -28,7 +28,7 @@ class Circuit:
         self._tokens: set[object] = set()  # see Expression
         self._detectors: dict[str, int] = {}  # the extra qubit that holds each parity
         self._is_from_qiskit = False
-        self._has_layout = False  # whether a transpiler has moved its qubits
+        self._starts_moved = self._ends_moved = False  # whether a transpiler has put its qubits elsewhere
 
     @staticmethod
     def from_qiskit(circuit: Any, *, noise: Any = None) -> "Circuit":

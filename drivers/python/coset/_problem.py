@@ -16,7 +16,7 @@ from ._parameters import Binding, by_name
 from ._pauli_sum import PauliSum, SumLike
 from ._reporter import Reporter
 from ._results import step_reports
-from ._state import padded, start_vectors
+from ._state import Vectors, padded, start_vectors
 from ._sum_sources import is_qiskit_operator, read_terms
 from ._terms import Terms
 
@@ -71,17 +71,24 @@ class Problem:
         native = self.circuit._native
         native.add_extra_qubits(max(0, self._circuits[0]._native.extra_qubits - native.extra_qubits))
         self._qubits = self.circuit.qubits + native.extra_qubits
-        state, ones, order = options.get("state"), options.get("ones"), options.get("qubit_order")
-        self._state = padded(
-            start_vectors(state, ones, order, self.is_beside_qiskit, self.circuit.qubits), self._qubits
-        )
+        self._state = padded(self._start_vectors(), self._qubits)
         self.options.state = _core.ProductState.from_vectors(self._state)
         if len(self._circuits) > 1:
             self.options.set_prepare(self._circuits[0]._native)
 
+    def _start_vectors(self) -> Vectors:
+        state, ones, order = self._given.get("state"), self._given.get("ones"), self._given.get("qubit_order")
+        vectors = start_vectors(state, ones, order, self.is_beside_qiskit, self.circuit.qubits)
+        if self._circuits[0]._starts_moved and any(vector != vectors[0] for vector in vectors):
+            warn(
+                "the circuit was transpiled onto other qubits, and the state is taken to be on those. Qubit i as it "
+                "was written starts on circuit.layout.initial_index_layout()[i]."
+            )
+        return vectors
+
     def _sum(self, source: SumLike, role: str) -> _core.PauliSum:
         terms = read_terms(source, role, self._given.get("qubit_order"), self.circuit.qubits)
-        if self.circuit._has_layout and not is_qiskit_operator(source):
+        if self.circuit._ends_moved and not is_qiskit_operator(source):
             warn(
                 f"the circuit was transpiled onto other qubits, and {role} is taken to be on those. For the qubits as "
                 "they were written, give a SparsePauliOp after apply_layout(circuit.layout)."

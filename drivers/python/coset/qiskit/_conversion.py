@@ -132,8 +132,10 @@ def convert(source: Any, noise_model: Any) -> Circuit:
     circuit._name = source.name
     circuit._is_from_qiskit = True
     if source.layout is not None:
+        starts_on = source.layout.initial_index_layout(filter_ancillas=True)
         ends_on = source.layout.final_index_layout()
-        circuit._has_layout = ends_on != list(range(len(ends_on)))
+        circuit._starts_moved = starts_on != list(range(len(starts_on)))
+        circuit._ends_moved = ends_on != list(range(len(ends_on)))
     return circuit
 
 
