@@ -6,6 +6,9 @@
 #include <coset/io/sums/layouts.hpp>
 #include <coset/io/text/source_text.hpp>
 
+#include <sstream>
+#include <utility>
+
 namespace coset {
 
 PauliSum read_pauli_sum(const std::filesystem::path& file, const ReadPauliSumOptions& options) {
@@ -13,10 +16,18 @@ PauliSum read_pauli_sum(const std::filesystem::path& file, const ReadPauliSumOpt
   if (!detail::is_hdf5_file(file)) {
     return detail::sums::read_any(SourceText::load(file, SourceText::Quoted::made_plain), options);
   }
-  PauliSum sum = read_result(file).sum;
-  if (!options.qubits || sum.qubits() <= *options.qubits) return sum;
-  throw InputError(file.string(), "its sum acts on qubit " + std::to_string(sum.qubits() - 1) +
-                                      ", but the circuit has " + detail::counted(*options.qubits, "qubit"));
+  SavedResult saved = read_result(file);
+  if (options.qubits && saved.sum.qubits() > *options.qubits) {
+    throw InputError(file.string(), "its sum acts on qubit " + std::to_string(saved.sum.qubits() - 1) +
+                                        ", but the circuit has " + detail::counted(*options.qubits, "qubit"));
+  }
+  if (options.on_warning && !saved.steps.empty() && saved.steps.back().dropped_l1 > 0) {
+    std::ostringstream warning;
+    warning << file.string() << ": its sum was truncated, with a dropped L1 of " << saved.steps.back().dropped_l1
+            << "; add that to any error bound that comes from it";
+    options.on_warning(warning.str());
+  }
+  return std::move(saved.sum);
 }
 
 }  // namespace coset

@@ -142,6 +142,13 @@ TEST_CASE_FIXTURE(KickedIsing, "a sum of many chunks is saved whole") {
   CHECK(diagonal == near(printed.at("value")));
 }
 
+TEST_CASE_FIXTURE(KickedIsing, "a run goes on from a result file, and warns of what that had dropped") {
+  CHECK(report("Z62", {"--repeat", "2", "--cutoff", "0", "--output", "exact.h5"}).at("dropped_l1") == 0);
+  CHECK(value("exact.h5") == near(value("Z62", {"--repeat", "3"})));
+  CHECK(report("Z62", {"--repeat", "4", "--cutoff", "0.1", "--output", "cut.h5"}).at("dropped_l1") > 0);
+  CHECK(contains(run("cut.h5").err, "cut.h5: its sum was truncated, with a dropped L1 of "));
+}
+
 TEST_CASE_FIXTURE(Command, "an output that cannot be written is found before the run") {
   check_refused(run("Z0", {"--output", "absent/r.h5"}), 1,
                 "absent/r.h5: cannot be written: there is no folder 'absent'");

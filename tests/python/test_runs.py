@@ -152,7 +152,8 @@ def test_a_result_file_goes_to_the_command_and_back(command, tmp_path):
         read = coset.read_result(tmp_path / name)
         assert numbers(read.steps) == numbers(ours.steps)
         assert read.settings | {"circuit": ""} == ours.settings | {"circuit": ""}
-        assert read.sum.to_pauli_sum() == ours.sum.to_pauli_sum() == coset.PauliSum(tmp_path / name)
+        with pytest.warns(UserWarning, match="its sum was truncated"):
+            assert read.sum.to_pauli_sum() == ours.sum.to_pauli_sum() == coset.PauliSum(tmp_path / name)
         assert (read.overlaps.tolist(), read.norm_kept) == (ours.overlaps.tolist(), ours.norm_kept)
 
 
