@@ -55,7 +55,8 @@ std::optional<detail::Snapshot> CheckpointFile::begin(const detail::Ranks& ranks
     throw std::runtime_error(file_.string() + ": only some ranks see it; all must share its folder");
   }
   if (is_there && !options_.resume) {
-    throw std::runtime_error(file_.string() + ": is there already; resume from it, or delete it to start afresh");
+    throw std::runtime_error(file_.string() +
+                             ": is there already; ask to resume from it, or delete it to start afresh");
   }
   std::optional<detail::Snapshot> snapshot;
   if (is_there) {

@@ -201,7 +201,7 @@ TEST_CASE("an old file is not replaced unasked, and what a checkpoint cannot hol
   const Engine engine = public_engines().front();
   CHECK(error_of<std::runtime_error>([&] {
           engine(run.circuit, run.observable, run.options);
-        }).ends_with("is there already; resume from it, or delete it to start afresh"));
+        }).ends_with("is there already; ask to resume from it, or delete it to start afresh"));
   CHECK_THROWS_AS(engine.differentiate(run.circuit, run.observable, run.options), std::invalid_argument);
   CHECK_THROWS_AS(engine.expectation_values(run.circuit, {run.observable, run.observable}, run.options),
                   std::invalid_argument);
