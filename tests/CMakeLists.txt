@@ -18,6 +18,10 @@ function(coset_add_test name)
   # Threads that spin make every parallel region slow when the cores are shared.
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 900
                                           ENVIRONMENT OMP_WAIT_POLICY=passive)
+  if(COSET_SANITIZE)
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+                 "LSAN_OPTIONS=print_suppressions=0:suppressions='${PROJECT_SOURCE_DIR}/tests/support/leaks.supp'")
+  endif()
 endfunction()
 
 # Lets Open MPI start more ranks than there are cores, in a container too, and has idle ranks yield theirs.

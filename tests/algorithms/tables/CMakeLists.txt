@@ -9,3 +9,7 @@ target_link_libraries(coset_test_table_handling PRIVATE coset_test_plain_table C
 
 coset_add_test(tables SOURCES group_by_test.cpp LIBRARIES coset_test_table_backends)
 target_sources(test-tables PRIVATE $<TARGET_OBJECTS:coset_test_table_handling>)
+
+if(COSET_SANITIZE)
+  set_source_files_properties(lifetime_test.cpp PROPERTIES COMPILE_DEFINITIONS COSET_SANITIZE)
+endif()

@@ -14,6 +14,10 @@
 
 #include "transfer.hpp"
 
+#ifdef COSET_SANITIZE
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace coset::test {
 namespace {
 
@@ -44,7 +48,12 @@ class Allocations {
   static void on_allocate(Kokkos::Tools::SpaceHandle /*space*/, const char* label, const void* address,
                           std::uint64_t /*bytes*/) {
     if (!std::string_view(label).starts_with("coset::")) return;
-    if (current->made++ == current->failing_) throw std::bad_alloc();
+    if (current->made++ == current->failing_) {
+#ifdef COSET_SANITIZE
+      __lsan_ignore_object(address);
+#endif
+      throw std::bad_alloc();
+    }
     current->labels[address] = label;
   }
 
