@@ -76,12 +76,14 @@ std::optional<Ending> reason_to_end(const ConvergeArguments& arguments, const Ob
   const StepReport& last = rungs.back().report;
   const bool is_default = arguments.cutoffs.empty();
   if (is_default && last.dropped_l1 <= negligible * size.l1) {
-    return Ending{"exact", "The last value is exact, up to rounding."};
+    return Ending{"exact", "The last run dropped nothing beyond rounding, so no lower cutoff would change it."};
   }
   if (const std::optional<double> tolerance = arguments.tolerance) {
     const std::string limit = shortest_text(*tolerance);
-    if (last.dropped_l1 <= *tolerance)
-      return Ending{"tolerance", "Dropped L1 proves an error of at most " + limit + '.'};
+    // In the other direction, a reset or damping can make a dropped term count for more than its coefficient.
+    if (arguments.run.options.direction == Direction::heisenberg && last.dropped_l1 <= *tolerance) {
+      return Ending{"tolerance", "Dropped L1 proves that the last run's truncation error is at most " + limit + '.'};
+    }
     // A value of 0 stays put for as long as the cutoff drops every term that counts.
     const auto is_still = [&](const Rung& rung) {
       return rung.change && std::abs(*rung.change) <= *tolerance && rung.report.value != 0;
@@ -136,7 +138,7 @@ void converge(ConvergeArguments& arguments) {
   try {
     std::vector<Rung> rungs;
     const Ending ending = climb(arguments, inputs, *backend, rungs);
-    const std::string note = reorder_note(run.options);
+    const std::string note = trotter_note(inputs.settings) + reorder_note(run.options);
     if (run.json && !note.empty()) std::cerr << "coset: " << note;
     print(run.json ? json_report(run.options, rungs, ending.word) : '\n' + ending.sentence + '\n' + note);
   } catch (const MemoryBudgetExceeded& stop) {

@@ -35,6 +35,11 @@ std::string bound_note(const ObservableSize& size, const StepReport& report) {
          " of the observable's norm.\nTo see how far to trust the value, run 'coset converge' on the same input.\n";
 }
 
+std::string trotter_note(const RunSettings& settings) {
+  if (!settings.evolution) return {};
+  return "No cutoff removes the Trotter error. To see it, run again with more --steps.\n";
+}
+
 std::string reorder_note(const PropagateOptions& options) {
   if (!options.reorder) return {};
   return "The gates were reordered. The circuit is the same operation, but truncation drops other terms than in the "

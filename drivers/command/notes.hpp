@@ -1,6 +1,7 @@
 // What the user should know about the truncation of a run.
 #pragma once
 
+#include <coset/io/result_file.hpp>
 #include <coset/simulation/propagate.hpp>
 
 #include <stdexcept>
@@ -32,6 +33,9 @@ struct ObservableSize {
 
 /// For a run whose bound says nothing.
 std::string bound_note(const ObservableSize& size, const StepReport& report);
+
+/// That a ladder of cutoffs leaves the Trotter error, or an empty text if the run is no evolution.
+std::string trotter_note(const RunSettings& settings);
 
 /// That the gates were reordered, or an empty text if they were not.
 std::string reorder_note(const PropagateOptions& options);

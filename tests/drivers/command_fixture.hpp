@@ -30,14 +30,15 @@ struct Command {
     return run_coset(folder, words, setup);
   }
 
-  /// The JSON of a run that succeeds, and has no more to say than that its bound says nothing.
+  /// The JSON of a run that succeeds, and has no more to say than what its bound leaves out.
   Json report(const std::string& observable, Words flags = {}) const {
     flags.emplace_back("--json");
     const Outcome outcome = run(observable, flags);
     CAPTURE(outcome.err);
     REQUIRE(outcome.status == 0);
     Json printed = Json::parse(outcome.out);
-    CHECK((outcome.err.empty() || (printed.contains("norm_kept") && outcome.err.starts_with("coset: Dropped L1"))));
+    CHECK((outcome.err.empty() || (printed.contains("norm_kept") && outcome.err.starts_with("coset: Dropped L1")) ||
+           (printed.contains("ended_by") && outcome.err.starts_with("coset: No cutoff"))));
     return printed;
   }
 

@@ -134,6 +134,26 @@ TEST_CASE_FIXTURE(Command, "a value that is 0 because all was dropped does not p
   CHECK(value("Y0", {"--tolerance", "1e-6"}) == near(-std::sin(0.0005)));
 }
 
+TEST_CASE_FIXTURE(Command, "dropped L1 ends a ladder only where it bounds the error") {
+  subcommand = "converge";
+  write_circuit("rx(0.3) q[0]; ry(0.009) q[1];");
+  CHECK(report("Z1", {"--tolerance", "0.01"}).at("runs").size() == 1);
+  // The first cutoff drops 0.009 I, whose value each reset would have doubled.
+  write_circuit("rx(0.3) q[0]; reset q[0]; reset q[1];");
+  CHECK(value("X0 + 0.009", {"--direction", "schrodinger", "--tolerance", "0.01"}) == near(0.036));
+}
+
+TEST_CASE_FIXTURE(Evolve, "converge does not call a Trotterized value exact") {
+  subcommand = "converge";
+  const std::string note = "No cutoff removes the Trotter error";
+  const std::string text = run("Z0", {"--time", "1", "--steps", "1"}).out;
+  CHECK(contains(text, note));
+  CHECK_FALSE(contains(text, "exact"));
+  CHECK(contains(run("Z0", {"--time", "1", "--steps", "1", "--json"}).err, note));
+  circuit = "c.qasm";
+  CHECK_FALSE(contains(run("Z0").out, note));
+}
+
 TEST_CASE_FIXTURE(Evolve, "converge takes a Hamiltonian too, and refuses wrong flags") {
   subcommand = "converge";
   CHECK(std::abs(value("Z0", {"--time", "1", "--steps", "20", "--order", "4"}) - exact_z(1)) < 1e-6);

@@ -112,6 +112,14 @@ def test_converge_is_that_of_the_command(command, flags, options, ended_by):
     ]
 
 
+def test_dropped_l1_ends_a_ladder_only_where_it_bounds_the_error():
+    head = 'OPENQASM 2.0; include "qelib1.inc"; qreg q[2]; rx(0.3) q[0];'
+    assert len(coset.converge(coset.parse_circuit(head + "ry(0.009) q[1];"), "Z1", tolerance=0.01).runs) == 1
+    # The first cutoff drops 0.009 I, whose value each reset would have doubled.
+    resets = coset.parse_circuit(head + "reset q[0]; reset q[1];")
+    assert coset.converge(resets, "X0 + 0.009", direction="schrodinger", tolerance=0.01).value == close(0.036)
+
+
 def test_the_memory_budget(monkeypatch):
     options = {"repeat": 6, "backend": "serial"}
     with pytest.raises(coset.MemoryBudgetExceeded, match="budget of 4.0 MiB in step 5") as caught:

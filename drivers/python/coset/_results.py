@@ -49,8 +49,9 @@ class StepReport:
     Attributes:
         value: The expectation value.
         terms: The terms in the sum.
-        dropped_l1: The sum of the magnitudes of all coefficients dropped. It bounds the error of the value, but on
-            deep runs it is too large to say anything.
+        dropped_l1: The sum of the magnitudes of all coefficients dropped. It bounds the truncation error of the
+            value, but on deep runs it is too large to say anything. Resets and damping void it in the Schrodinger
+            direction.
         dropped_l2: The root of the sum of their squares.
         seconds: The time of planning and propagation.
         peak_bytes: The most memory held for terms and scratch.

@@ -120,6 +120,8 @@ def evolve(
 ) -> PropagateResult:
     """Follows `observable` under exp(-i time hamiltonian), in `steps` Trotter steps with a report for each.
 
+    `dropped_l1` does not include the Trotter error. To see that, run again with more steps.
+
     Args:
         order: That of the product formula: 1, 2 or 4.
         group_terms: Whether the terms act in the order of their commuting groups, and not as they are given. That is
