@@ -1,10 +1,12 @@
 // The exact curves of Kim et al., Nature 618, 500 (2023).
 #include <doctest/doctest.h>
+#include <nlohmann/json.hpp>
 
 #include <cmath>
 #include <iomanip>
 #include <sstream>
 #include <string>
+#include <vector>
 
 #include "reference.hpp"
 #include "support/shared_folder.hpp"
@@ -14,21 +16,24 @@ namespace {
 
 constexpr int qubits = 127;
 
-// Untruncated, the mean of Z over all qubits has too many terms for a test, so each qubit has a run of its own.
+// Untruncated, the mean of Z over all qubits has too many terms for a test, so each qubit is an observable.
 TEST_CASE("the kicked Ising example gives figure 3a exactly at every angle") {
   const auto table = shared_file("reference/utility/expected.csv");
   if (!table) return;
   const ScratchFolder folder;
+  std::vector<std::string> words = {"run", "step.qasm", "--repeat", "5", "--cutoff", "0", "--json"};
+  for (int qubit = 0; qubit < qubits; ++qubit) words.insert(words.end(), {"--observable", 'Z' + std::to_string(qubit)});
   int checked = 0;
   for (const Row& row : read_csv(*table)) {
     if (row.at("figure") != "3a") continue;
     INFO("theta_h = ", row.at("theta_h"));
     write_kicked_step(folder, row.at("theta_h"));
+    const Outcome outcome = run_coset(folder, words);
+    INFO(outcome.err);
+    REQUIRE(outcome.status == 0);
+    const nlohmann::json reports = nlohmann::json::parse(outcome.out).at("observables");
     double sum = 0;
-    for (int qubit = 0; qubit < qubits; ++qubit) {
-      sum += value_of_run(folder,
-                          {"step.qasm", "--observable", 'Z' + std::to_string(qubit), "--repeat", "5", "--cutoff", "0"});
-    }
+    for (const nlohmann::json& report : reports) sum += report.at("value").get<double>();
     CHECK(std::abs((sum / qubits) - std::stod(row.at("value"))) < 1e-9);
     ++checked;
   }
