@@ -31,6 +31,14 @@ if grep -F -e "$source/" -e "$build/" -e "$COSET_CACHE_DIR/" "$prefix"/lib*/cmak
 fi
 "$prefix/bin/coset" run "$source/examples/kicked_ising/step.qasm" --observable Z62
 
+if grep -qiE '^set\(Coset_HAS_CUDA (ON|1|TRUE|YES)' "$prefix"/lib*/cmake/Coset/CosetConfig.cmake; then
+  echo "== With CUDA, a path with a space is refused"
+  configure spaced "$@" 2>&1 | tr -s '\n ' ' ' | grep -F 'cannot take a path with a space' ||
+    fail "a path that nvcc_wrapper would split was not refused"
+  mv "$prefix" "$scratch/moved"
+  prefix=$scratch/moved
+fi
+
 echo "== The targets are the promised ones"
 targets=$(sed -n 's/^add_library(Coset::\([a-z_]*\) .*/\1/p' "$prefix"/lib*/cmake/Coset/* | grep -v '^detail_' | sort | xargs)
 [ "$targets" = "algebra algorithms io model simulation tables" ] || fail "the public targets are: $targets"
