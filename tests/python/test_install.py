@@ -73,6 +73,12 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="auditwheel is for
 def test_a_wheel_of_this_build(tmp_path, build_dir):
     check_wheel(tmp_path, "--config-settings=cmake.source-dir=tests/python/prebuilt", COSET_BUILD_DIR=str(build_dir))
 
+    # As with --user, the package then lies outside the interpreter's own folders.
+    prefix, (wheel,) = tmp_path / "prefix", tmp_path.glob("coset-*.whl")
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--prefix", prefix, wheel, folder=tmp_path)
+    (packages,) = prefix.glob("lib/*/site-packages")
+    assert "converge" in run(prefix / "bin/coset", "--help", folder=tmp_path, PYTHONPATH=str(packages))
+
 
 @pytest.mark.slow
 @on_linux
