@@ -27,7 +27,7 @@ add_executable(coset
   command/sum.cpp
   command/sum_output.cpp
   command/table.cpp)
-target_link_libraries(coset PRIVATE coset_command_backend Coset::io CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(coset PRIVATE coset_command_backend Coset::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 if(COSET_ENABLE_PYTHON)
   add_subdirectory(python)

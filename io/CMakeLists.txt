@@ -52,4 +52,4 @@ coset_add_library(io
   text/source_text.cpp
   text/unicode.cpp)
 target_link_libraries(coset_io PUBLIC Coset::model Coset::table_model PRIVATE HDF5::HDF5)
-target_link_libraries(coset_io PRIVATE "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")
+target_link_libraries(coset_io PRIVATE fmt::fmt "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json;utf8::cpp>")

@@ -1,5 +1,5 @@
 #!/bin/sh
-# build_wheel.sh FOLDER [PIP_OPTION...] builds a Linux wheel that carries HDF5, OpenMP and the CUDA runtime, into FOLDER.
+# build_wheel.sh FOLDER [PIP_OPTION...] builds a Linux wheel that carries HDF5, {fmt}, OpenMP and the CUDA runtime.
 #
 # MPI and the GPU's driver must be those of the machine that runs it. So the wheel has no MPI unless
 # --config-settings=cmake.define.COSET_ENABLE_MPI=ON is given, and then needs the same kind of MPI there.

@@ -29,5 +29,8 @@ foreach(library coset_model coset_simulation)
   target_compile_options(${library} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math;-fno-math-errno>")
 endforeach()
 
+target_sources(coset_model PRIVATE ../core/wording.cpp)
+target_link_libraries(coset_model PRIVATE fmt::fmt "$<BUILD_INTERFACE:utf8::cpp>")
+
 add_subdirectory(algebra)
 add_subdirectory(distributed)

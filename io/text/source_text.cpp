@@ -4,13 +4,13 @@
 #include <coset/io/input_error.hpp>
 #include <coset/io/text/unicode.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <iomanip>
 #include <memory>
 #include <optional>
-#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -76,7 +76,12 @@ struct CloseFile {
 }  // namespace
 
 SourceText::SourceText(std::string name, std::string bytes, Quoted quoted)
-    : name_(std::move(name)), text_(has_utf16_mark(bytes) ? utf16_to_utf8(bytes) : std::move(bytes)) {
+    : name_(std::move(name)), text_(std::move(bytes)) {
+  if (has_utf16_mark(text_)) {
+    std::optional<std::string> recoded = utf16_to_utf8(text_);
+    if (!recoded) throw InputError(name_, "starts as UTF-16, but is damaged or cut short; save it again, as UTF-8");
+    text_ = *std::move(recoded);
+  }
   make_plain(text_, quoted);
 }
 
@@ -110,7 +115,7 @@ SourceText SourceText::load(const std::filesystem::path& file, Quoted quoted) {
 
 std::string SourceText::place(std::size_t offset) const {
   const Position position = position_after(text().substr(0, offset));
-  return name_ + ':' + std::to_string(position.line) + ':' + std::to_string(position.column);
+  return fmt::format("{}:{}:{}", printable(name_), position.line, position.column);
 }
 
 std::string SourceText::describe_character(std::size_t offset) const {
@@ -118,16 +123,10 @@ std::string SourceText::describe_character(std::size_t offset) const {
   if (text_[offset] == '\n') return "the end of the line";
   const std::optional<CodePoint> point = first_code_point(text().substr(offset));
   if (point && point->value >= ' ' && point->value < 0x7F) return in_quotes(text().substr(offset, 1));
-
-  std::ostringstream words;
-  words << std::hex << std::uppercase << std::setfill('0');
   if (point && point->value > 0xA0) {
-    words << in_quotes(text().substr(offset, point->bytes)) << " (U+" << std::setw(4) << std::uint32_t{point->value}
-          << ')';
-  } else {
-    words << "the byte 0x" << std::setw(2) << unsigned{static_cast<unsigned char>(text_[offset])};
+    return fmt::format("{} (U+{:04X})", in_quotes(text().substr(offset, point->bytes)), std::uint32_t{point->value});
   }
-  return words.str();
+  return fmt::format("the byte 0x{:02X}", static_cast<unsigned char>(text_[offset]));
 }
 
 void SourceText::fail(std::size_t offset, const std::string& cause) const {

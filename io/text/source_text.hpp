@@ -18,7 +18,7 @@ class SourceText {
   /// What happens to the text between double quotes. That of a name or a path must be kept.
   enum class Quoted : std::uint8_t { kept, made_plain };
 
-  /// Takes UTF-8, or UTF-16 with a byte order mark.
+  /// Takes UTF-8, or UTF-16 with a byte order mark. Throws InputError if the UTF-16 is damaged.
   SourceText(std::string name, std::string bytes, Quoted quoted = Quoted::kept);
 
   /// Reads a file or a pipe. Throws InputError if it cannot be read, is not text, or is above `max_bytes`.

@@ -19,7 +19,7 @@ std::optional<CodePoint> first_code_point(std::string_view text);
 /// Whether `bytes` start with the byte order mark of UTF-16, in either order.
 bool has_utf16_mark(std::string_view bytes);
 
-/// Recodes UTF-16 that starts with a byte order mark. Units that form no character become U+FFFD.
-std::string utf16_to_utf8(std::string_view bytes);
+/// Recodes UTF-16 that starts with a byte order mark, or gives nothing if it is damaged.
+std::optional<std::string> utf16_to_utf8(std::string_view bytes);
 
 }  // namespace coset::detail

@@ -9,7 +9,7 @@ targets=("${@:2}")
 if [[ ${#targets[@]} -eq 0 ]]; then targets=(tests/fuzz/seeds/*); fi
 
 if [[ -z ${CXX:-} ]]; then
-  sh scripts/apt_install.sh clang-19 libclang-rt-19-dev cmake make nlohmann-json3-dev
+  sh scripts/apt_install.sh clang-19 libclang-rt-19-dev cmake make libfmt-dev libutfcpp-dev nlohmann-json3-dev
   export CXX=clang++-19
 fi
 cmake -S tests/fuzz/libfuzzer -B build/fuzz

@@ -1,3 +1,4 @@
+#include <coset/core/wording.hpp>
 #include <coset/io/text/numbers.hpp>
 #include <coset/io/text/source_text.hpp>
 
@@ -31,7 +32,9 @@ TEST_CASE("a name in quotes keeps its characters") {
 TEST_CASE("UTF-16 is read in both byte orders") {
   CHECK(plain("\xFF\xFEZ\0\x12\x22\x3D\xD8\x00\xDE"s) == "Z-\U0001F600");
   CHECK(plain("\xFE\xFF\0Z\0\xE9"s) == "Z\u00E9");
-  CHECK(plain("\xFF\xFE\x3D\xD8Z\0Z"s) == "\uFFFDZ\uFFFD");
+  for (const std::string& damaged : {"\xFF\xFE\x3D\xD8Z\0"s, "\xFF\xFEZ\0Z"s}) {
+    CHECK(error_of([&] { plain(damaged); }).starts_with("name: starts as UTF-16, but is damaged"));
+  }
 }
 
 TEST_CASE("columns count characters") {
@@ -52,6 +55,23 @@ TEST_CASE("a file that is not text is refused") {
 
   std::filesystem::resize_file(folder / "binary", SourceText::max_bytes + 1);
   CHECK(error("binary") == root + "/binary: is above the limit of 4,000,000,000 bytes");
+}
+
+TEST_CASE("messages spell out what a terminal would obey") {
+  CHECK(detail::printable("a\x1B[2J\r\x7F\xC2\x9B\x9B\xC3") == R"(a\u001B[2J\u000D\u007F\u009B\x9B\xC3)");
+  CHECK(detail::printable(std::string{'\xE2', '\x80', '\xAE'}) == R"(\u202E)");
+  CHECK(detail::printable("caf\u00E9\t\U0001F600\n") == "caf\u00E9\t\U0001F600\n");
+  const InputError error("a\a", 1, 2, "b\x1B");
+  CHECK(std::string(error.what()) == R"(a\u0007:1:2: b\u001B)");
+  CHECK(std::string(error.cause()) == R"(b\u001B)");
+}
+
+TEST_CASE("counts and sizes are worded for people") {
+  CHECK(detail::counted(1, "term") == "1 term");
+  CHECK(detail::counted(UINT64_MAX, "term") == "18,446,744,073,709,551,615 terms");
+  CHECK(detail::size_text(1023) == "1,023 bytes");
+  CHECK(detail::size_text(3 << 19) == "1.5 MiB");
+  CHECK(detail::size_text(std::uint64_t{1} << 51) == "2048.0 TiB");
 }
 
 TEST_CASE("numbers are decimal and whole texts") {

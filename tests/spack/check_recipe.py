@@ -80,7 +80,8 @@ class Recipe(unittest.TestCase):
 
     def test_without_simulation_only_kokkos_is_sought(self) -> None:
         sought = [name for name in self.configure(self.package(simulation=False)) if name.endswith("_DIR")]
-        self.assertEqual([name for name in sought if re.match("HDF5|KokkosKernels|CLI11|nlohmann|doctest", name)], [])
+        others = "HDF5|KokkosKernels|CLI11|fmt|utf8cpp|nlohmann|doctest"
+        self.assertEqual([name for name in sought if re.match(others, name)], [])
 
     def slow_test_of_the_installation(self) -> None:
         package = self.package(simulation=False)

@@ -1,7 +1,9 @@
 # The fuzzers, as a project of their own: they need Clang, and neither Kokkos nor HDF5. ../run.sh builds and runs them.
 cmake_minimum_required(VERSION 3.22)
 project(CosetFuzzers LANGUAGES CXX)
+find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(utf8cpp REQUIRED)
 
 set(CMAKE_CXX_STANDARD 20)
 cmake_path(SET root NORMALIZE "${PROJECT_SOURCE_DIR}/../../..")
@@ -15,6 +17,7 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(patterns
+  core/wording
   io/circuits/* io/qasm/* io/stim/* io/sums/* io/text/* io/input_error io/noise_model io/product_state_text
   simulation/channel simulation/circuit* simulation/expression simulation/pauli_* simulation/product_state
   simulation/plan/built_in_gates simulation/plan/channel_form simulation/plan/gate_checks simulation/plan/gate_list
@@ -22,7 +25,7 @@ set(patterns
 list(TRANSFORM patterns REPLACE ".+" "${root}/\\0.cpp")
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 add_library(parsers STATIC ../targets.cpp ${sources})
-target_link_libraries(parsers PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(parsers PRIVATE fmt::fmt nlohmann_json::nlohmann_json utf8::cpp)
 
 file(GLOB targets RELATIVE "${PROJECT_SOURCE_DIR}/../seeds" "${PROJECT_SOURCE_DIR}/../seeds/*")
 foreach(target IN LISTS targets)

@@ -43,6 +43,8 @@ class Coset(CMakePackage, CudaPackage):
         depends_on("hdf5@1.10:")
         depends_on("hdf5 ~mpi", when="~mpi")
         depends_on("cli11@2.1:", type="build")
+        depends_on("fmt@8.1: +pic")
+        depends_on("utf8cpp@3.2:", type="build")
         depends_on("nlohmann-json@3.11:", type="build")
         depends_on("doctest@2.4:", type="test")
 
