@@ -50,7 +50,8 @@ class PropagatedSum {
   /// The sum of `overlaps(other)`.
   double overlap(const PauliSum& other) const;
 
-  /// Hands all terms to `visit`, a bounded number at a time. Needs host memory for about an eighth of a large sum.
+  /// Hands all terms to `visit`, a bounded number at a time. It sorts them in the part of the run's memory
+  /// budget that the sum leaves free.
   void for_each_chunk(const std::function<void(const PauliSum&)>& visit) const;
 
   /// The same for the terms that this rank holds. It waits for no other rank.

@@ -1,4 +1,4 @@
-// Puts a sum on many ranks in order, a part at a time, with no rank holding more than its share of that part.
+// Puts a sum in order a part at a time, so that no sorted copy of all of it is needed. The ranks share each part.
 #pragma once
 
 #include <coset/simulation/engine/term_order.hpp>
@@ -17,8 +17,13 @@ struct Band {
   std::span<const Word> rows;  ///< in order; empty on the other ranks
 };
 
-/// Calls `visit` on all ranks for each band in turn. Together, the ranks hold about `rows_at_a_time` in bands.
-void for_each_band(const TermStore& store, const TermOrder& order, std::uint64_t rows_at_a_time,
+/// Calls `visit` on all `ranks` for each band in turn. They are the ranks of the store, or else this one alone, which
+/// is then shown its own rows.
+///
+/// The bands are made to fit the part of the store's budget that is free. Each takes one reading of all rows, so a band
+/// has a 256th of a rank's rows even if that does not fit. It has at most an eighth, or `small_band_rows` if that is
+/// more.
+void for_each_band(const Ranks& ranks, const TermStore& store, const TermOrder& order, std::uint64_t small_band_rows,
                    const std::function<void(const Band&)>& visit);
 
 }  // namespace coset::detail

@@ -1,5 +1,4 @@
 #include <coset/simulation/distributed/bands.hpp>
-#include <coset/simulation/engine/magnitude_histogram.hpp>
 #include <coset/simulation/engine/stored_sum.hpp>
 
 #include <algorithm>
@@ -13,12 +12,13 @@
 namespace coset::detail {
 namespace {
 
-constexpr std::size_t chunk_terms = 1 << 16;
+/// A chunk ends once its terms and their factors are this many.
+constexpr std::size_t chunk_items = 1 << 16;
 
 }  // namespace
 
-StoredSum::StoredSum(std::shared_ptr<TermStore> store, std::vector<Qubit> qubit_of_slot, std::uint64_t least_band_rows)
-    : store_(std::move(store)), qubit_of_slot_(std::move(qubit_of_slot)), least_band_rows_(least_band_rows) {}
+StoredSum::StoredSum(std::shared_ptr<TermStore> store, std::vector<Qubit> qubit_of_slot, std::uint64_t small_band_rows)
+    : store_(std::move(store)), qubit_of_slot_(std::move(qubit_of_slot)), small_band_rows_(small_band_rows) {}
 
 TermStore& StoredSum::store() const {
   if (!store_) throw std::logic_error("the sum that on_sum was given is used after that call has returned");
@@ -97,51 +97,33 @@ std::vector<double> StoredSum::overlaps(const PauliSum& strings) const {
 void StoredSum::for_each_chunk(const ChunkVisitor& visit) const {
   if (ranks().size() == 1) return for_each_own_chunk(visit);
   ranks().together([&] {
-    for_each_band(store(), order(), band_rows(size()), [&](const Band& band) {
-      const std::vector<Word> rows = ranks().broadcast(band.holder, band.rows);
-      visit_as_chunks(rows, visit);
-    });
+    for_each_band(ranks(), store(), order(), small_band_rows_,
+                  [&](const Band& band) { visit_as_chunks(ranks().broadcast(band.holder, band.rows), visit); });
   });
 }
 
 void StoredSum::take_turns(const std::function<void(std::uint64_t first, const ChunkSource&)>& turn) const {
-  for_each_band(store(), order(), band_rows(size()), [&](const Band& band) {
+  for_each_band(ranks(), store(), order(), small_band_rows_, [&](const Band& band) {
     if (!band.rows.empty()) turn(band.first, [&](const ChunkVisitor& visit) { visit_as_chunks(band.rows, visit); });
     ranks().wait_for_all();
   });
 }
 
 void StoredSum::for_each_own_chunk(const ChunkVisitor& visit) const {
-  const RowShape format = store().format();
-  const MagnitudeHistogram histogram(store());
-  std::vector<Word> gathered;
-  for (std::size_t end = MagnitudeHistogram::classes; end > 0;) {
-    const auto band = histogram.band_below(end, std::max(band_rows(store().own_size()), histogram.count(end - 1)));
-    gathered.clear();
-    gathered.reserve(band.terms * format.row_words());
-    store().visit_rows([&](std::span<const Word> rows) {
-      for (std::size_t at = 0; at < rows.size(); at += format.row_words()) {
-        const Word* const row = &rows[at];
-        const std::size_t of_class = MagnitudeHistogram::class_of(format.value(row));
-        if (band.begin <= of_class && of_class < end) gathered.insert(gathered.end(), row, row + format.row_words());
-      }
-    });
-    visit_as_chunks(gathered, visit, order().of(gathered));
-    end = band.begin;
-  }
+  for_each_band(Ranks::of({}), store(), order(), small_band_rows_,
+                [&](const Band& band) { visit_as_chunks(band.rows, visit); });
 }
 
-void StoredSum::visit_as_chunks(std::span<const Word> rows, const ChunkVisitor& visit,
-                                std::span<const std::size_t> order) const {
+void StoredSum::visit_as_chunks(std::span<const Word> rows, const ChunkVisitor& visit) const {
   const RowShape format = store().format();
-  const std::size_t terms = rows.size() / format.row_words();
   std::vector<PauliFactor> factors;
-  for (std::size_t first = 0; first < terms; first += chunk_terms) {
+  while (!rows.empty()) {
     PauliSum chunk;
-    for (std::size_t term = first; term < std::min(first + chunk_terms, terms); ++term) {
-      const Word* const row = &rows[(order.empty() ? term : order[term]) * format.row_words()];
+    for (std::size_t items = 0; items < chunk_items && !rows.empty(); rows = rows.subspan(format.row_words())) {
+      const Word* const row = rows.data();
       read_string(row, factors);
       chunk.add(factors, is_stored_negated(row, format.key_words()) ? -format.value(row) : format.value(row));
+      items += 1 + factors.size();
     }
     visit(chunk);
   }

@@ -5,7 +5,6 @@
 #include <coset/simulation/pauli_sum.hpp>
 #include <coset/simulation/product_state.hpp>
 
-#include <algorithm>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -18,12 +17,11 @@ class StoredSum {
   using ChunkVisitor = std::function<void(const PauliSum&)>;
   using ChunkSource = std::function<void(const ChunkVisitor&)>;
 
-  /// Rows are put in order a band of magnitudes at a time. A band holds an eighth of them, or `least_band_rows` if that
-  /// is more.
+  /// Rows are put in order a band at a time. `small_band_rows` is for `for_each_band`.
   StoredSum(std::shared_ptr<TermStore> store, std::vector<Qubit> qubit_of_slot,
-            std::uint64_t least_band_rows = 1 << 22);
+            std::uint64_t small_band_rows = 1 << 22);
 
-  StoredSum with_least_band_rows(std::uint64_t rows) const { return {store_, qubit_of_slot_, rows}; }
+  StoredSum with_small_band_rows(std::uint64_t rows) const { return {store_, qubit_of_slot_, rows}; }
 
   /// Lets go of a store that is about to change.
   void expire() { store_.reset(); }
@@ -48,16 +46,13 @@ class StoredSum {
  private:
   TermStore& store() const;
   TermOrder order() const { return {qubit_of_slot_, store().format()}; }
-  std::uint64_t band_rows(std::uint64_t rows) const { return std::max(least_band_rows_, rows / 8); }
   double total(std::span<const Word> state, double scale) const;
-  /// An empty `order` takes the rows as they lie.
-  void visit_as_chunks(std::span<const Word> rows, const ChunkVisitor& visit,
-                       std::span<const std::size_t> order = {}) const;
+  void visit_as_chunks(std::span<const Word> rows, const ChunkVisitor& visit) const;
   void read_string(const Word* key, std::vector<PauliFactor>& factors) const;
 
   std::shared_ptr<TermStore> store_;
   std::vector<Qubit> qubit_of_slot_;
-  std::uint64_t least_band_rows_;
+  std::uint64_t small_band_rows_;
 };
 
 }  // namespace coset::detail

@@ -18,10 +18,10 @@ std::vector<std::size_t> TermOrder::of(std::span<const Word> rows) const {
   });
 }
 
-bool TermOrder::precedes(const Word* row, const Word* other) const {
-  for (std::size_t depth = 0;; ++depth) {
-    const Word own = word(row, depth);
-    const Word others = word(other, depth);
+bool TermOrder::string_precedes(const Word* key, const Word* other) const {
+  for (std::size_t index = 0;; ++index) {
+    const Word own = spelling(key, index);
+    const Word others = spelling(other, index);
     if (own != others || own == 0) return own < others;
   }
 }

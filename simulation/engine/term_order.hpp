@@ -17,9 +17,14 @@ class TermOrder {
   /// The numbers of some rows, in that order.
   std::vector<std::size_t> of(std::span<const Word> rows) const;
 
-  bool precedes(const Word* row, const Word* other) const;
+  bool precedes(const Word* row, const Word* other) const {
+    const Word own = row[shape_.key_words()] << 1;  // without the sign, magnitudes compare as their bits do
+    const Word others = other[shape_.key_words()] << 1;
+    return own != others ? own > others : string_precedes(row, other);
+  }
 
  private:
+  bool string_precedes(const Word* key, const Word* other) const;
   /// Rows compare as the sequences of these do. A sequence ends with its first 0.
   Word word(const Word* row, std::size_t depth) const;
   Word spelling(const Word* key, std::size_t index) const;

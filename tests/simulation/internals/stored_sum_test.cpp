@@ -42,7 +42,7 @@ TEST_CASE("a sum that is read in many bands comes out as if it were sorted whole
     ++chunks;
     for (std::size_t term = 0; term < chunk.size(); ++term) read.add(chunk.string(term), chunk.coefficient(term));
   });
-  CHECK(chunks >= 6);
+  CHECK(chunks >= 8);
   CHECK(read == expected);
 }
 
