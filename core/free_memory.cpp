@@ -4,11 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <limits>
 #include <optional>
 #include <sstream>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace coset::detail {
 namespace {
@@ -38,9 +41,9 @@ std::uint64_t left_in_system(const fs::path& root) {
 
 struct CgroupFiles {
   const char* mount;
-  const char* limit;
+  std::vector<const char*> limits;
   const char* usage;
-  const char* reclaimable;  // a line of memory.stat
+  std::vector<const char*> caches;  // the lines of memory.stat that the kernel gives back when memory is short
 };
 
 /// The least that `group` and its ancestors leave. In a container only the topmost may be visible.
@@ -48,19 +51,26 @@ std::uint64_t left_in_cgroup(const fs::path& root, const CgroupFiles& files, fs:
   std::uint64_t least = unlimited;
   for (;; group = group.parent_path()) {
     const fs::path folder = root / files.mount / group;
-    if (const auto limit = read_number(folder / files.limit)) {
-      const std::uint64_t used = left_of(read_number(folder / files.usage).value_or(0),
-                                         read_number(folder / "memory.stat", files.reclaimable).value_or(0));
-      least = std::min(least, left_of(*limit, used));
-    }
+    // Version 1 also tells of the ancestors that cannot be seen.
+    std::uint64_t limit = read_number(folder / "memory.stat", "hierarchical_memory_limit ").value_or(unlimited);
+    for (const char* file : files.limits) limit = std::min(limit, read_number(folder / file).value_or(unlimited));
+    std::uint64_t used = read_number(folder / files.usage).value_or(0);
+    for (const char* line : files.caches) used = left_of(used, read_number(folder / "memory.stat", line).value_or(0));
+    least = std::min(least, left_of(limit, used));
     if (group.empty()) return least;
   }
 }
 
 std::uint64_t left_in_cgroups(const fs::path& root) {
-  constexpr CgroupFiles version1{"sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
-                                 "total_inactive_file "};
-  constexpr CgroupFiles version2{"sys/fs/cgroup", "memory.max", "memory.current", "inactive_file "};
+  // The lists of file pages leave out tmpfs and shared memory, which `cache` and `file` count, but which must stay.
+  const CgroupFiles version1{"sys/fs/cgroup/memory",
+                             {"memory.limit_in_bytes"},
+                             "memory.usage_in_bytes",
+                             {"total_inactive_file ", "total_active_file "}};
+  const CgroupFiles version2{"sys/fs/cgroup",
+                             {"memory.max", "memory.high"},
+                             "memory.current",
+                             {"inactive_file ", "active_file ", "slab_reclaimable "}};
   std::uint64_t least = unlimited;
   std::ifstream file(root / "proc/self/cgroup");
   for (std::string id, controllers, group;
@@ -72,6 +82,31 @@ std::uint64_t left_in_cgroups(const fs::path& root) {
   return least;
 }
 
+/// The bytes in one of Slurm's variables: a number of MiB, or of the unit that follows it. Gives 0 if it is not set.
+std::uint64_t slurm_bytes(const char* variable) {
+  const char* const text = std::getenv(variable);
+  if (text == nullptr) return 0;
+  char* unit = nullptr;
+  const std::uint64_t number = std::strtoull(text, &unit, 10);
+  const std::size_t power = std::string_view("KMGTkmgt").find(*unit);
+  return number << (power == std::string_view::npos ? 20 : 10 * (1 + power % 4));
+}
+
+std::uint64_t slurm_count(const char* variable) {
+  const char* const text = std::getenv(variable);
+  return text == nullptr ? 1 : std::strtoull(text, nullptr, 10);
+}
+
+/// Slurm may enforce a job's memory with no cgroup, by watching resident sizes. A request of 0 means all of the node's.
+std::uint64_t left_in_slurm_job(const fs::path& root) {
+  for (const std::uint64_t limit :
+       {slurm_bytes("SLURM_MEM_PER_NODE"), slurm_bytes("SLURM_MEM_PER_GPU") * slurm_count("SLURM_GPUS_ON_NODE"),
+        slurm_bytes("SLURM_MEM_PER_CPU") * slurm_count("SLURM_CPUS_ON_NODE")}) {
+    if (limit > 0) return left_of(limit, read_number(root / "proc/self/status", "VmRSS:").value_or(0) * 1024);
+  }
+  return unlimited;
+}
+
 std::uint64_t left_in_address_space(const fs::path& root) {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
@@ -81,7 +116,7 @@ std::uint64_t left_in_address_space(const fs::path& root) {
 }  // namespace
 
 std::uint64_t free_host_bytes(const fs::path& root) {
-  return std::min({left_in_system(root), left_in_cgroups(root), left_in_address_space(root)});
+  return std::min({left_in_system(root), left_in_cgroups(root), left_in_slurm_job(root), left_in_address_space(root)});
 }
 
 }  // namespace coset::detail

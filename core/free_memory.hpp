@@ -6,7 +6,8 @@
 namespace coset::detail {
 
 /// The bytes of host memory that this process can still take without swapping or being killed: the least of what the
-/// system has available, what each enclosing cgroup (v1 or v2) leaves, and what the address-space limit leaves.
+/// system has available, and what is left by each enclosing cgroup (v1 or v2), by the request of a Slurm job, and by
+/// the address-space limit. Page cache counts as free.
 ///
 /// `root` is where /proc and /sys are found.
 std::uint64_t free_host_bytes(const std::filesystem::path& root = "/");
