@@ -1,5 +1,6 @@
 #include "run.hpp"
 
+#include <coset/io/detail/shared_file.hpp>
 #include <coset/io/result_file.hpp>
 
 #include <csignal>
@@ -57,6 +58,11 @@ void run(RunArguments& arguments) {
   std::optional<Backend> backend;
   const Inputs inputs = load_inputs(arguments, backend);
   const RunSettings& settings = inputs.settings;
+  // Of two runs with one output, only the last would leave a result.
+  const auto output_lock =
+      arguments.output
+          ? detail::take_shared_file(detail::Ranks::of(arguments.options.communicator), *arguments.output, "result")
+          : nullptr;
   Recorder recorder(arguments, inputs, backend->description());
 
   std::optional<PropagateResult> result;

@@ -55,6 +55,9 @@ class Checkpointer {
   /// Starts a run, and returns where it is to go on from, unless that is its start. `ranks` last as long as the run.
   virtual std::optional<Snapshot> begin(const Ranks& ranks, const std::vector<RunTrait>& traits) = 0;
 
+  /// Called when the run is over, however it ended.
+  virtual void end() noexcept {}
+
   /// Shows this rank a share of the rows of what `begin` returned, at most `most_rows` at a time. Damage may come to
   /// light only at the end.
   virtual void read_rows(std::uint64_t most_rows, const RowVisitor& visit) = 0;

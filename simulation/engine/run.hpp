@@ -24,6 +24,7 @@ class Run {
       Clock::time_point began);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
+  ~Run();
 
   /// Calls `work`, and throws MemoryBudgetExceeded if it runs out of memory.
   template <class Work>

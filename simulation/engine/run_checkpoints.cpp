@@ -27,6 +27,10 @@ KeyLayout layout_of(const Snapshot& snapshot, const QubitNumbering& numbering, c
 
 }  // namespace
 
+Run::~Run() {
+  if (options_.checkpoint != nullptr) options_.checkpoint->end();
+}
+
 std::optional<GatePosition> Run::resume() {
   if (options_.checkpoint == nullptr) return std::nullopt;
   Checkpointer& checkpoint = *options_.checkpoint;

@@ -156,7 +156,8 @@ TEST_CASE_FIXTURE(Command, "an output that cannot be written is found before the
 }
 
 TEST_CASE_FIXTURE(KickedIsing, "a write that fails keeps the old file and still gives the value") {
-  folder.write("caf\xE9.h5", "old");
+  REQUIRE(run("Z0", {"--output", "caf\xE9.h5"}).status == 0);
+  const std::string old = folder.read("caf\xE9.h5");
   for (const std::string repeat : {"1", "6"}) {
     const Outcome outcome =
         run("Z62", {"--repeat", repeat, "--cutoff", "3e-4", "--output", "caf\xE9.h5", "--json"}, "ulimit -f 8");
@@ -166,7 +167,7 @@ TEST_CASE_FIXTURE(KickedIsing, "a write that fails keeps the old file and still 
     const Json printed = Json::parse(outcome.out);
     CHECK(printed.at("error").get<std::string>().starts_with("caf\uFFFD.h5: cannot be written"));
     CHECK(printed.at("value").get<double>() > 0);
-    CHECK(folder.read("caf\xE9.h5") == "old");
+    CHECK(folder.read("caf\xE9.h5") == old);
     CHECK(folder.entries() == 2);
   }
 }

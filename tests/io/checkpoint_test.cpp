@@ -308,6 +308,56 @@ TEST_CASE("a full disk leaves the last checkpoint whole, and ends the run only i
   CHECK(run.folder.entries() == 1);
 }
 
+TEST_CASE("a checkpoint is taken while its run lasts, and no longer") {
+  const SavedRun run;
+  const std::atomic<bool> stop = true;
+  CheckpointFile first(run.folder / "c.h5", {.stop = &stop});
+  PropagateOptions options = run.options;
+  options.checkpoint = &first;
+  std::string refusal;
+  options.on_progress = [&](const Progress&) { refusal = error_of<std::runtime_error>([&] { run.finish(); }); };
+  CHECK_THROWS_AS(public_engines().front()(run.circuit, run.observable, options), RunInterrupted);
+  CHECK(refusal.find("c.h5: cannot be written: it is in use by another run") != std::string::npos);
+  CHECK(run.unbroken().bitwise_difference(run.finish()) == "");
+  CHECK(run.folder.entries() == 1);
+}
+
+/// A checkpoint whose path gets another file after its place in the circuit was read, and before its rows are.
+struct Overtaken final : detail::Checkpointer {
+  Overtaken(const std::filesystem::path& path, std::filesystem::path later)
+      : path(path),
+        later(std::move(later)),
+        file(std::make_unique<CheckpointFile>(path, CheckpointOptions{.resume = true})) {}
+
+  std::optional<detail::Snapshot> begin(const detail::Ranks& ranks,
+                                        const std::vector<detail::RunTrait>& traits) override {
+    return file->begin(ranks, traits);
+  }
+  void read_rows(std::uint64_t most_rows, const RowVisitor& visit) override {
+    std::filesystem::rename(later, path);
+    file->read_rows(most_rows, visit);
+  }
+  [[noreturn]] void refuse(const std::string& cause) const override { throw std::runtime_error(cause); }
+  Request request() override { return Request::none; }
+  void save(Request /*request*/, const detail::Snapshot& /*snapshot*/,
+            const std::function<void(const RowVisitor&)>& /*visit_rows*/) override {}
+
+  std::filesystem::path path;
+  std::filesystem::path later;
+  std::unique_ptr<detail::Checkpointer> file;
+};
+
+TEST_CASE("a run that no lock kept out cannot give another the rows of a later save") {
+  const SavedRun run;
+  const SavedRun ahead;
+  run.stop_after(2);
+  ahead.stop_after(3);
+  Overtaken checkpoint(run.folder / "c.h5", ahead.folder / "c.h5");
+  PropagateOptions options = run.options;
+  options.checkpoint = &checkpoint;
+  CHECK(run.unbroken().bitwise_difference(public_engines().front()(run.circuit, run.observable, options)) == "");
+}
+
 TEST_CASE("a checkpoint of format version 1 still resumes") {
   // Never write this file again. It is this run, interrupted in its second repeat.
   SavedRun run{Circuit(40), {{"Z0 Z39", 1}, {"Z2", -0.5}, {"X39", 2}}, {.repeat = 3, .cutoff = 0.1, .max_weight = 2}};

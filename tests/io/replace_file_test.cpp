@@ -44,16 +44,16 @@ TEST_CASE("a failed write leaves the old file and nothing else") {
   CHECK(folder.entries() == 1);
 }
 
-TEST_CASE("the drafts of one file are removed, and those of another are not") {
+TEST_CASE("a lock removes the drafts of its file, and not those of another") {
   const ScratchFolder folder;
   for (const char* name : {"file", "other"}) {
     fs::path left;
     detail::replace_file(folder / name, [&](const fs::path& draft) { left = draft; });
     write_new(left);
   }
-  detail::remove_drafts(folder / "file");
+  static_cast<void>(detail::FileLock(folder / "file"));
   CHECK(folder.entries() == 3);
-  detail::remove_drafts(folder / "other");
+  static_cast<void>(detail::FileLock(folder / "other"));
   CHECK(folder.entries() == 2);
 }
 

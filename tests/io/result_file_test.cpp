@@ -190,7 +190,8 @@ TEST_CASE("settings that contradict each other are not written") {
 
 TEST_CASE("a write that runs out of room keeps the old file, and a later one works") {
   const ScratchFolder folder;
-  folder.write("result.h5", "old");
+  write_result(folder / "result.h5", {}, {});
+  const std::string old = folder.read("result.h5");
   rlimit usual = {};
   REQUIRE(::getrlimit(RLIMIT_FSIZE, &usual) == 0);
   const auto usual_handler = std::signal(SIGXFSZ, SIG_IGN);
@@ -200,12 +201,25 @@ TEST_CASE("a write that runs out of room keeps the old file, and a later one wor
     const std::string message = error_of<std::runtime_error>([&] { save(folder / "result.h5", sample()); });
     ::setrlimit(RLIMIT_FSIZE, &usual);
     CHECK(message.ends_with("(File too large)"));
-    CHECK(folder.read("result.h5") == "old");
+    CHECK(folder.read("result.h5") == old);
     CHECK(folder.entries() == 1);
   }
   std::signal(SIGXFSZ, usual_handler);
   save(folder / "result.h5", sample());
   CHECK(same(read_result(folder / "result.h5"), sample()));
+}
+
+TEST_CASE("a result replaces no file of another kind") {
+  const ScratchFolder folder;
+  folder.write("notes", "a week of work");
+  std::filesystem::copy_file(COSET_TEST_DATA "/table_v1.h5", folder / "table");
+  std::filesystem::copy_file(COSET_TEST_DATA "/checkpoint_v1.h5", folder / "checkpoint");
+  for (const char* name : {"notes", "table", "checkpoint"}) {
+    const std::string before = folder.read(name);
+    CHECK(error_of<std::runtime_error>([&] { save(folder / name, sample()); }).ends_with("or delete it first"));
+    CHECK(folder.read(name) == before);
+  }
+  CHECK(folder.entries() == 3);
 }
 
 TEST_CASE("a file of another kind or version is refused") {

@@ -68,6 +68,17 @@ TEST_CASE("a table comes back bit for bit, without the rows past its count") {
   CHECK(folder.entries() == 1);
 }
 
+TEST_CASE("a table replaces no file of another kind") {
+  const ScratchFolder folder;
+  folder.write("notes", "a week of work");
+  std::filesystem::copy_file(COSET_TEST_DATA "/result_v1.h5", folder / "result");
+  for (const char* name : {"notes", "result"}) {
+    const std::string before = folder.read(name);
+    CHECK_THROWS_AS(backends().front().write(folder / name, stored_table(), 2), std::runtime_error);
+    CHECK(folder.read(name) == before);
+  }
+}
+
 TEST_CASE("the stored table of version 1 still reads") {
   CHECK((backends().front().read(COSET_TEST_DATA "/table_v1.h5") == stored_table()));
 }

@@ -122,16 +122,17 @@ TEST_CASE_FIXTURE(SharedRun, "a part of a checkpoint that is missing or damaged 
 TEST_CASE_FIXTURE(SharedRun, "a write that fails on one rank leaves the old file whole") {
   CHECK(!go_on(world(), 4, rank_engines()[0]));
   const PropagateResult result = rank_engines()[0](circuit, observable, on(world(), options));
-  const std::string before = own_folder.read("run.h5");
+  write_result(folder / "result.h5", {.qubits = 8}, result);
+  const std::string before = own_folder.read("run.h5") + own_folder.read("result.h5");
   {
     const SizeLimit limit(2, 1000);
     const std::string saving = message_of([&] { go_on(world(), 4, rank_engines()[0]); });
     CHECK_MESSAGE(saving.ends_with("run.h5: cannot be written: cannot write /sum/rows (File too large)"), saving);
-    const std::string writing = message_of([&] { write_result(file, {.qubits = 8}, result); });
+    const std::string writing = message_of([&] { write_result(folder / "result.h5", {.qubits = 8}, result); });
     CHECK_MESSAGE(writing.ends_with("(File too large)"), writing);
   }
-  CHECK(own_folder.read("run.h5") == before);
-  if (world().rank() == 0) CHECK(own_folder.entries() == 1);
+  CHECK(own_folder.read("run.h5") + own_folder.read("result.h5") == before);
+  if (world().rank() == 0) CHECK(own_folder.entries() == 2);
 }
 
 TEST_CASE_FIXTURE(SharedRun, "a result file has the terms of one rank in the same order") {
@@ -153,7 +154,7 @@ TEST_CASE_FIXTURE(SharedRun, "a result file has the terms of one rank in the sam
 TEST_CASE_FIXTURE(SharedRun, "no rank holds more than its share of an eighth of a large sum while it is put in order") {
   const PauliSum expected = public_engines().front()(circuit, observable, options).sum.to_pauli_sum();
   const PropagateResult result = rank_engines()[0](circuit, observable, on(world(), options));
-  const detail::StoredSum sum = detail::stored_sum_of(result.sum)->with_least_band_rows(1);
+  const detail::StoredSum sum = detail::stored_sum_of(result.sum)->with_small_band_rows(1);
   std::uint64_t seen = 0;
   sum.take_turns([&](std::uint64_t position, const detail::StoredSum::ChunkSource& for_each_chunk) {
     for_each_chunk([&](const PauliSum& chunk) {
