@@ -4,6 +4,7 @@
 #include <coset/simulation/engine/run_traits.hpp>
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +12,7 @@
 #include <initializer_list>
 #include <iostream>
 #include <streambuf>
+#include <string>
 #include <thread>
 
 namespace coset::command {
@@ -30,23 +32,49 @@ long first_set(std::initializer_list<const char*> variables) {
   return -1;
 }
 
+/// The cores that a process may run on. Process 0 is this one.
+struct Cores {
+  explicit Cores([[maybe_unused]] pid_t process) {
+#ifdef __linux__
+    if (cpu_set_t cores; ::sched_getaffinity(process, sizeof(cores), &cores) == 0) {
+      for (int core = 0; core < CPU_SETSIZE; ++core) digest.add(CPU_ISSET(core, &cores) ? 1 : 0);
+      count = CPU_COUNT(&cores);
+    }
+#endif
+  }
+
+  int count = static_cast<int>(std::thread::hardware_concurrency());
+  detail::Digest digest;
+};
+
+/// `cause` says why the tasks cannot share a run, and how they could.
+int refuse_copies(long tasks, const std::string& cause) {
+  std::cerr << "coset: was started as one of " + std::to_string(tasks) + " tasks, but " + cause +
+                   ", or set COSET_MPI=0 for separate runs.\n";
+  return EXIT_FAILURE;
+}
+
 }  // namespace
 
 // Starting MPI takes a good part of a second, and fails on some login nodes, so a lone process does without.
 int run_as_launched(const std::function<int()>& body) {
+  // SLURM_NTASKS does not count: a batch script has it too, and what that starts without srun is alone.
   const long size = first_set({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"});
-  const long rank = first_set({"PMIX_RANK", "PMI_RANK", "PALS_RANKID"});
-  const bool is_one_of_many = size > 1 || (size < 0 && rank >= 0 && detail::has_mpi());
-  if (!is_one_of_many || first_set({"COSET_MPI"}) == 0) return body();
-  if (!detail::has_mpi()) {
-    if (rank <= 0) {
-      std::cerr << "coset: was started as " << size << " ranks, but built without MPI. Build it with "
-                << "-DCOSET_ENABLE_MPI=ON, or set COSET_MPI=0 for separate runs.\n";
-    }
-    return EXIT_FAILURE;
-  }
+  const long rank = first_set({"PMIX_RANK", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE"});
+  const long least_tasks = size < 0 ? rank + 1 : size;
+  const bool may_be_many = least_tasks > 1 || (size < 0 && rank == 0 && detail::has_mpi());
+  if (!may_be_many || first_set({"COSET_MPI"}) == 0) return body();
+  if (!detail::has_mpi()) return refuse_copies(least_tasks, "built without MPI. Build it with -DCOSET_ENABLE_MPI=ON");
 
   world = Communicator::from_fortran_handle(detail::start_mpi());
+  if (const int seen = world.size(); seen < least_tasks) {
+    world = {};
+    detail::end_mpi();
+    return refuse_copies(least_tasks,
+                         "its MPI sees only " + std::to_string(seen) +
+                             ", so they would not share the run. Start it with the mpirun of the MPI that it "
+                             "was built with, or with a plugin that this MPI knows (srun --mpi=list)");
+  }
   if (world.rank() != 0) {
     static auto* const discard = new Discard;  // the streams are flushed after static objects are destroyed
     std::cout.rdbuf(discard);
@@ -64,16 +92,24 @@ const Communicator& launched_ranks() { return world; }
 
 int share_of_cores() {
   if (world.size() == 1) return 0;
-  auto count = static_cast<int>(std::thread::hardware_concurrency());
-  detail::Digest digest;
-#ifdef __linux__
-  if (cpu_set_t cores; ::sched_getaffinity(0, sizeof(cores), &cores) == 0) {
-    for (int core = 0; core < CPU_SETSIZE; ++core) digest.add(CPU_ISSET(core, &cores) ? 1 : 0);
-    count = CPU_COUNT(&cores);
-  }
-#endif
-  const int sharing = detail::Ranks::of(world).count_sharing(digest.value());
-  return sharing == 1 || first_set({"OMP_NUM_THREADS"}) > 0 ? 0 : std::max(1, count / sharing);
+  const Cores cores(0);
+  const int sharing = detail::Ranks::of(world).count_sharing(cores.digest.value());
+  return sharing == 1 || first_set({"OMP_NUM_THREADS"}) > 0 ? 0 : std::max(1, cores.count / sharing);
+}
+
+// The binding is not undone, since one that a site or a configuration file has chosen looks just like the default.
+void note_idle_cores(int threads) {
+  const long ranks_here = first_set({"OMPI_COMM_WORLD_LOCAL_SIZE"});
+  const bool is_chosen = first_set({"OMPI_MCA_hwloc_base_binding_policy", "OMPI_MCA_hwloc_base_cpu_set",
+                                    "OMPI_MCA_hwloc_base_cpu_list", "OMPI_MCA_orte_rankfile"}) >= 0;
+  // More than two ranks get a socket each by default, and not a core.
+  if (ranks_here < 1 || first_set({"OMPI_COMM_WORLD_SIZE"}) > 2 || is_chosen) return;
+  const int own = Cores(0).count;
+  const int all = Cores(::getppid()).count;
+  const long wanted = threads > 0 ? threads : first_set({"OMP_NUM_THREADS"});
+  if (own * ranks_here >= all || (wanted > 0 && wanted <= own)) return;
+  std::cerr << "coset: mpirun has bound this process to " << own << " of " << all
+            << " cores. To use them all, start it with 'mpirun --bind-to none'.\n";
 }
 
 }  // namespace coset::command

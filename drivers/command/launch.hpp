@@ -8,7 +8,8 @@
 namespace coset::command {
 
 /// Calls `body` and returns what it does. If a launcher has started this process among others, MPI runs meanwhile, and
-/// what the ranks after the first write to std::cout and std::cerr is discarded.
+/// what the ranks after the first write to std::cout and std::cerr is discarded. If MPI cannot join them all, this
+/// fails with a message and does not call `body`.
 int run_as_launched(const std::function<int()>& body);
 
 /// The ranks of that launch, or else this process alone.
@@ -16,5 +17,9 @@ const Communicator& launched_ranks();
 
 /// The threads that this rank should start, if other ranks may run on its cores. Otherwise 0. All ranks must call it.
 int share_of_cores();
+
+/// Says how to get more cores, if Open MPI's default binding keeps the run from some. `threads` is 0 unless it was
+/// chosen.
+void note_idle_cores(int threads);
 
 }  // namespace coset::command
