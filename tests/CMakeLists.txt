@@ -1,5 +1,3 @@
-add_subdirectory(support)
-
 # coset_add_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...])
 #
 # Declares the doctest program test-NAME and the CTest test NAME. Kokkos is running during every test case. List
@@ -14,7 +12,7 @@ function(coset_add_test name)
   target_link_libraries(test-${name} PRIVATE coset_test_support ${arg_LIBRARIES})
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
   add_test(NAME ${name} COMMAND test-${name})
-  # tests/support/main.cpp exits with 77 if a skip left nothing to check.
+  # tests/support/main.cpp exits with 77 if a test was skipped, and none failed.
   # Threads that spin make every parallel region slow when the cores are shared.
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 900
                                           ENVIRONMENT OMP_WAIT_POLICY=passive)
@@ -30,6 +28,7 @@ set(COSET_MPI_TEST_ENVIRONMENT
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   CACHE INTERNAL "")
 
+add_subdirectory(support)
 add_subdirectory(headers)
 add_subdirectory(core)
 add_subdirectory(io)
@@ -48,6 +47,8 @@ add_subdirectory(package)
 find_package(Python3 3.11 COMPONENTS Interpreter)
 if(NOT Python3_Interpreter_FOUND)
   message(STATUS "Found no Python 3.11, so the manual's commands and the Spack recipe will not be tested")
+  add_test(NAME docs-and-spack-scripts COMMAND sh -c "exit 77")
+  set_tests_properties(docs-and-spack-scripts PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 add_subdirectory(docs)
 add_subdirectory(spack)

@@ -19,3 +19,4 @@ print(f"{result.value:.6f} from {result.terms:,} terms; the error is at most {re
 ladder = coset.converge(circuit, observable, tolerance=1e-5)
 for run in ladder.runs:
     print(f"cutoff {run.cutoff:7.0e}: {run.value:.6f} from {run.terms:,} terms")
+assert abs(ladder.value - result.value) < 1e-4

@@ -7,11 +7,12 @@
 
 #include <cstdint>
 #include <functional>
-#include <iostream>
 #include <numeric>
+#include <string>
 #include <vector>
 
 #include "arrays.hpp"
+#include "support/skip.hpp"
 
 namespace coset::test {
 namespace {
@@ -57,7 +58,7 @@ void check_count(std::size_t count) {
 TEST_CASE("sort, reduce-by-key and top-k count past 2^31 and 2^32") {
   for (const std::size_t count : {two_to_32 / 2 + 5, two_to_32 - 1, two_to_32 + 100003}) {
     if (detail::is_host_space<Space> && detail::free_host_bytes() < count * 9 / 4) {
-      std::cout << "SKIPPED: too little memory for " << count << " keys\n";
+      skip("too little memory for " + std::to_string(count) + " keys");
     } else {
       check_count(count);
     }
@@ -88,8 +89,7 @@ void check_random_keys(const std::function<void(const Array<Key, Space>&, Worksp
   std::size_t total = 0;
   REQUIRE(cudaMemGetInfo(&free, &total) == cudaSuccess);
   if (free < count * (2 * sizeof(Key) + 1)) {
-    std::cout << "SKIPPED: too little device memory for " << count << " keys of " << sizeof(Key) << " bytes\n";
-    return;
+    return skip("too little device memory for keys of " + std::to_string(sizeof(Key)) + " bytes");
   }
   const auto keys = uninitialized<Key>(Space(), count);
   const auto examine = [&](bool digest) {

@@ -41,8 +41,8 @@ TEST_CASE("the kicked Ising example gives figure 3a exactly at every angle") {
 }
 
 // The first kick turns |0...0> into a product state. Starting from that state spares the layer that would make the
-// most terms, and truncates nothing in it.
-TEST_CASE("the kicked Ising example gives figure 3b within 1e-4 at every angle") {
+// most terms. The other four make 65 million, and none is dropped, so only rounding is left.
+TEST_CASE("the kicked Ising example gives figure 3b exactly at every angle") {
   const auto table = shared_file("reference/utility/expected.csv");
   if (!table) return;
   const ScratchFolder folder;
@@ -58,12 +58,11 @@ TEST_CASE("the kicked Ising example gives figure 3b within 1e-4 at every angle")
     state << std::setprecision(17);
     for (int qubit = 0; qubit < qubits; ++qubit) state << "0 " << -std::sin(theta) << ' ' << std::cos(theta) << '\n';
     folder.write("kicked.txt", state.str());
-    const double value =
-        value_of_run(folder,
-                     {"step.qasm", "--observable", "Z8 Y9 Z12 X13 Z17 Z28 X29 Y30 X31 Z32", "--state", "kicked.txt",
-                      "--prepare", "couplings.qasm", "--repeat", "4", "--cutoff", "1e-5"},
-                     "export COSET_MEMORY_BUDGET=4G");
-    CHECK(std::abs(value - std::stod(row.at("value"))) < 1e-4);
+    const double value = value_of_run(folder,
+                                      {"step.qasm", "--observable", "Z8 Y9 Z12 X13 Z17 Z28 X29 Y30 X31 Z32", "--state",
+                                       "kicked.txt", "--prepare", "couplings.qasm", "--repeat", "4", "--cutoff", "0"},
+                                      "export COSET_MEMORY_BUDGET=8G");
+    CHECK(std::abs(value - std::stod(row.at("value"))) < 1e-12);
     ++checked;
   }
   CHECK(checked > 0);

@@ -16,6 +16,7 @@ function(coset_add_python_test name label seconds)
            COMMAND "${environment}/bin/python" -m pytest -q -rs -p no:cacheprovider ${ARGN})
   set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED python LABELS "${label}" TIMEOUT ${seconds}
                                           ENVIRONMENT "${variables}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ passed, [0-9]+ skipped(, [0-9]+ (deselected|warnings?))* in ")
 endfunction()
 
 coset_add_python_test(python "" 900 -m "not slow" . --ignore test_install.py)

@@ -93,4 +93,5 @@ class Recipe(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main(argv=[sys.argv[0], *sys.argv[4:]])
+    result = unittest.main(argv=[sys.argv[0], *sys.argv[4:]], exit=False).result
+    sys.exit(1 if not result.wasSuccessful() or result.testsRun == 0 else 77 if result.skipped else 0)

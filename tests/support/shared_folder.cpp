@@ -1,12 +1,11 @@
 #include "shared_folder.hpp"
 
 #include <cstdlib>
-#include <iostream>
+
+#include "skip.hpp"
 
 namespace coset::test {
 namespace {
-
-bool missing = false;
 
 std::filesystem::path shared_folder() {
   if (const char* chosen = std::getenv("COSET_SHARED_DIR")) return chosen;
@@ -18,11 +17,8 @@ std::filesystem::path shared_folder() {
 std::optional<std::filesystem::path> shared_file(const std::filesystem::path& relative) {
   std::filesystem::path path = shared_folder() / relative;
   if (std::filesystem::exists(path)) return path;
-  missing = true;
-  std::cout << "SKIPPED: this test reads " << path.string() << ", which is absent\n";
+  skip("this test reads " + path.string() + ", which is absent");
   return std::nullopt;
 }
-
-bool shared_file_was_missing() { return missing; }
 
 }  // namespace coset::test
