@@ -10,6 +10,10 @@ coset_add_test(command SOURCES command_test.cpp evolve_and_converge_test.cpp for
 coset_add_test(command-checkpoint SOURCES checkpoint_command_test.cpp LIBRARIES coset_test_command)
 add_test(NAME command-checkpoint-large COMMAND test-command-checkpoint --no-skip --test-case=large*)
 set_tests_properties(command-checkpoint-large PROPERTIES LABELS slow ENVIRONMENT OMP_WAIT_POLICY=passive)
+coset_add_test(command-jobs SOURCES jobs_test.cpp LIBRARIES coset_test_command)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT COSET_SANITIZE AND NOT COSET_ENABLE_CUDA) # those hold memory of their own
+  coset_add_test(command-resident-memory SOURCES resident_memory_test.cpp LIBRARIES coset_test_command)
+endif()
 coset_add_test(command-reference SOURCES reference_test.cpp LIBRARIES coset_test_command)
 add_test(NAME command-reference-all-detectors COMMAND test-command-reference --no-skip --test-case=all*)
 set_tests_properties(command-reference-all-detectors PROPERTIES LABELS slow SKIP_RETURN_CODE 77)

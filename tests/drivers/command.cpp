@@ -1,5 +1,6 @@
 #include "command.hpp"
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,8 +32,15 @@ Outcome run_coset(const ScratchFolder& folder, const std::vector<std::string>& a
   }
   if (meanwhile) meanwhile(process);
   int status = 0;
-  ::waitpid(process, &status, 0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), streams.read("out"), streams.read("err")};
+  rusage usage = {};
+  ::wait4(process, &status, 0, &usage);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), streams.read("out"), streams.read("err"),
+          static_cast<std::uint64_t>(usage.ru_maxrss) * 1024};
+}
+
+bool appears(const std::filesystem::path& file) {
+  for (int tries = 0; tries < 6000 && !std::filesystem::exists(file); ++tries) ::usleep(10'000);
+  return std::filesystem::exists(file);
 }
 
 std::filesystem::path example_file(const std::filesystem::path& relative) { return COSET_EXAMPLES / relative; }
