@@ -1,4 +1,5 @@
 // The `coset` command. docs/command.md is its manual.
+#include <coset/core/wording.hpp>
 #include <coset/io/checkpoint_file.hpp>
 #include <coset/io/input_error.hpp>
 #include <coset/simulation/distributed/ranks.hpp>
@@ -44,20 +45,21 @@ ExitStatus execute(int argc, const char* const* argv) {
     if (std::cout.flush()) return ExitStatus::success;
     std::cerr << "coset: cannot write to the standard output\n";
   } catch (const UsageError& error) {
-    std::cerr << "coset: " << error.what() << "\nSee '" << help_line(subcommands, argc > 1 ? argv[1] : "") << "'.\n";
+    std::cerr << "coset: " << detail::printable(error.what()) << "\nSee '"
+              << help_line(subcommands, argc > 1 ? argv[1] : "") << "'.\n";
     return ExitStatus::usage;
   } catch (const StoppedAtBudget& error) {
-    std::cerr << "coset: " << error.what() << '\n';
+    std::cerr << "coset: " << detail::printable(error.what()) << '\n';
     return ExitStatus::memory_budget;
   } catch (const RunInterrupted& error) {
-    std::cerr << "coset: " << error.what() << "\nRun it again with --resume to go on.\n";
+    std::cerr << "coset: " << detail::printable(error.what()) << "\nRun it again with --resume to go on.\n";
     return ExitStatus::interrupted;
   } catch (const InputError& error) {
     std::cerr << error.what() << '\n';  // starts with its place, where editors look for it
   } catch (const std::bad_alloc&) {
     std::cerr << "coset: out of memory\n";
   } catch (const std::exception& error) {
-    std::cerr << "coset: " << error.what() << '\n';
+    std::cerr << "coset: " << detail::printable(error.what()) << '\n';
   }
   return ExitStatus::failure;
 }

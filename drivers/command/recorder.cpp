@@ -1,5 +1,7 @@
 #include "recorder.hpp"
 
+#include <coset/core/wording.hpp>
+
 #include <iostream>
 #include <utility>
 
@@ -37,7 +39,7 @@ PropagateOptions Recorder::options() {
 CheckpointOptions Recorder::connect(CheckpointOptions options) {
   options.log = [this](const std::string& news) {
     bar_.erase();
-    std::cerr << "coset: " + news + '\n';
+    std::cerr << "coset: " + detail::printable(news) + '\n';
   };
   options.overlaps = &records_[0].extras.overlaps;
   options.overlap_strings = inputs_.settings.overlap_strings;
@@ -90,7 +92,7 @@ void Recorder::end_observable() {
   }
   if (!notes.empty() && !arguments_.json) print('\n' + notes);
   if (!notes.empty() && arguments_.json) {
-    std::cerr << "coset: " << (records_.size() > 1 ? record.observable + ": " : "") << notes;
+    std::cerr << "coset: " << (records_.size() > 1 ? detail::printable(record.observable) + ": " : "") << notes;
   }
   if (++present_ < records_.size()) begin_observable();
 }

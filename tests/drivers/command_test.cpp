@@ -162,7 +162,7 @@ TEST_CASE_FIXTURE(KickedIsing, "a write that fails keeps the old file and still 
     const Outcome outcome =
         run("Z62", {"--repeat", repeat, "--cutoff", "3e-4", "--output", "caf\xE9.h5", "--json"}, "ulimit -f 8");
     CHECK(outcome.status == 1);
-    CHECK(contains(outcome.err, "coset: caf\xE9.h5: cannot be written: "));
+    CHECK(contains(outcome.err, R"(coset: caf\xE9.h5: cannot be written: )"));
     CHECK(outcome.err.ends_with("(File too large)\n"));
     const Json printed = Json::parse(outcome.out);
     CHECK(printed.at("error").get<std::string>().starts_with("caf\uFFFD.h5: cannot be written"));
