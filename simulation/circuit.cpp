@@ -11,14 +11,18 @@
 namespace coset {
 namespace {
 
+void check_operands(const GateCall& call, GateSignature wanted, std::size_t width) {
+  detail::check_count(call.name, wanted.qubits, call.qubits.size(), "qubit");
+  detail::check_count(call.name, wanted.angles, call.angles.size(), "angle");
+  detail::check_qubits(call.name, call.qubits, width);
+}
+
 void check_rotation(const GateCall& call, std::size_t width) {
   if (call.name != detail::rotation_name) detail::refuse_gate(call.name, "has an axis, which only a 'rotation' has");
   if (!std::ranges::all_of(call.axis, [](Pauli pauli) { return pauli >= Pauli::X && pauli <= Pauli::Y; })) {
     detail::refuse_gate(call.name, "must have X, Y or Z on each of its qubits");
   }
-  detail::check_count(call.name, call.axis.size(), call.qubits.size(), "qubit");
-  detail::check_count(call.name, 1, call.angles.size(), "angle");
-  detail::check_qubits(call.name, call.qubits, width);
+  check_operands(call, {call.axis.size(), 1}, width);
 }
 
 }  // namespace
@@ -59,11 +63,16 @@ Circuit& Circuit::define(const GateDefinition& definition) {
   std::vector<Pauli> axes;
   for (const GateCall& call : body) {
     try {
-      if (!call.axis.empty()) check_rotation(call, wanted.qubits);
-      checked.meanings.push_back(call.axis.empty()
-                                     ? check_call(call.name, call.qubits, call.angles.size(), wanted.qubits)
-                                     : Meaning{Meaning::Kind::rotation, axes_.size() + axes.size()});
-      axes.insert(axes.end(), call.axis.begin(), call.axis.end());
+      if (!call.axis.empty()) {
+        check_rotation(call, wanted.qubits);
+        checked.meanings.push_back({Meaning::Kind::rotation, axes_.size() + axes.size()});
+        axes.insert(axes.end(), call.axis.begin(), call.axis.end());
+      } else if (call.name == detail::reset_name && !resolve(call.name)) {
+        check_operands(call, {.qubits = 1}, wanted.qubits);
+        checked.meanings.push_back({Meaning::Kind::reset, 0});
+      } else {
+        checked.meanings.push_back(check_call(call.name, call.qubits, call.angles.size(), wanted.qubits));
+      }
     } catch (const std::invalid_argument& error) {
       throw std::invalid_argument("in the definition of '" + name + "': " + error.what());
     }
@@ -99,7 +108,10 @@ GateView Circuit::operator[](std::size_t gate) const {
                 {angles_.data() + previous.angles_end, angles_end - previous.angles_end},
                 {}};
   view.condition = {conditions_.data() + previous.conditions_end, conditions_end - previous.conditions_end};
-  view.takes_noise = gate >= is_noiseless_.size() || !is_noiseless_[gate];
+  const auto is_marked = [&](const std::vector<bool>& marks) { return gate < marks.size() && marks[gate]; };
+  view.takes_noise = !is_marked(is_noiseless_);
+  view.is_ignored_if_final = is_marked(is_ignored_if_final_);
+  view.is_copy = is_marked(is_copy_);
   switch (meaning.kind) {
     case Meaning::Kind::built_in:
       view.name = detail::built_in_gates()[meaning.index].name;

@@ -26,7 +26,8 @@ struct GateSignature {
   friend bool operator==(const GateSignature&, const GateSignature&) = default;
 };
 
-/// One line in the body of a gate definition. Its qubits are positions among those of the gate being defined.
+/// One line in the body of a gate definition: a gate, or "reset". Its qubits are positions among those of the gate
+/// being defined.
 struct GateCall {
   std::string name;
   std::vector<Qubit> qubits;
@@ -65,6 +66,8 @@ struct GateView {
   std::optional<std::size_t> bit = {};       ///< that a measurement writes
   std::span<const BitValue> condition = {};  ///< see Circuit::only_if
   bool takes_noise = true;                   ///< see Circuit::without_noise
+  bool is_ignored_if_final = false;          ///< see Circuit::measure_unless_final
+  bool is_copy = false;                      ///< of the gate before it; see Circuit::or_if
 };
 
 namespace detail {
@@ -127,12 +130,32 @@ class Circuit {
   /// Appends a measurement in the Z basis. Values are averaged over its outcomes.
   Circuit& measure(Qubit qubit, std::size_t bit);
 
+  /// Appends a measurement as OpenQASM means it. If it is final, it only reads the result out: it takes its noise, but
+  /// leaves the state alone, so that X and Y keep their values.
+  ///
+  /// It is final if no later condition reads its bit, only final measurements act on its qubit later, and the circuit
+  /// is neither a preparation nor followed by another repeat.
+  Circuit& measure_unless_final(Qubit qubit, std::size_t bit);
+
+  /// Adds a bit that always holds the exclusive or of `bits`, and returns its number. In a condition it counts as one
+  /// bit, however many it stands for: `circuit.add("x", {2}).only_if({{circuit.add_parity({0, 1})}})`.
+  ///
+  /// Nothing can be measured into it. Throws std::invalid_argument if a bit lies outside the circuit.
+  std::size_t add_parity(const std::vector<std::size_t>& bits);
+
+  /// The bits whose exclusive or `bit` holds, in rising order. Unless it is from `add_parity`, that is itself.
+  std::vector<std::size_t> sources_of(std::size_t bit) const;
+
   /// Makes the last gate act only if all these bits have these values: `circuit.add("x", {2}).only_if({{0, true}})`.
   ///
   /// A condition on n bits that were measured can make the sum 2^n times as large. Throws std::invalid_argument if n
   /// exceeds `max_condition_bits`, a bit repeats or lies outside the circuit, or there is no gate without a condition
   /// at the end.
   Circuit& only_if(const std::vector<BitValue>& condition);
+
+  /// Appends a copy of the last gate under another condition, which should exclude the earlier ones. The copy shares
+  /// that gate's entries of the gradient. Throws as `only_if` does, or if the last gate has no condition.
+  Circuit& or_if(const std::vector<BitValue>& condition);
 
   /// Adds noise to all gates that the rule is for, whether they were added before or after it. Rules act in the order
   /// that they were added, and the noise of a conditioned gate has the same condition.
@@ -193,6 +216,7 @@ class Circuit {
   Circuit& add_with_formulas(std::string_view name, const std::vector<Qubit>& qubits,
                              const std::vector<Expression>& angles);
   void keep_formulas(const std::vector<Expression>& angles);
+  void check_condition(std::string_view name, const std::vector<BitValue>& condition) const;
   void append_plain(std::string_view name, Meaning meaning, std::span<const Qubit> qubits);
   std::optional<Meaning> resolve(std::string_view name) const;
   GateSignature signature(Meaning meaning) const;
@@ -212,11 +236,16 @@ class Circuit {
   std::map<std::string, std::size_t, std::less<>> definition_by_name_;
   std::vector<Channel> channels_;
   std::vector<NoiseRule> noise_;
-  std::vector<bool> is_noiseless_;  // by gate, up to the last that is
+
+  // Each of these goes by gate, up to the last for which it is true.
+  std::vector<bool> is_noiseless_;
+  std::vector<bool> is_ignored_if_final_;
+  std::vector<bool> is_copy_;
 
   std::size_t bits_ = 0;
   std::vector<BitValue> conditions_;
   std::set<std::size_t> measured_bits_;
+  std::map<std::size_t, std::vector<std::size_t>> parities_;  // by the bit that holds each
 
   std::vector<Parameter> parameters_;
   std::vector<double> parameter_values_;

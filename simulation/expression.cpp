@@ -33,6 +33,10 @@ double apply(Expression::Unary function, double x) {
       return std::log(x);
     case sqrt:
       return std::sqrt(x);
+    case abs:
+      return std::abs(x);
+    case sign:
+      return x > 0 ? 1 : (x < 0 ? -1 : x);
   }
   throw std::invalid_argument("an expression holds an unknown function");
 }
@@ -77,6 +81,10 @@ double slope(Expression::Unary function, double x) {
       return 1 / x;
     case sqrt:
       return 0.5 / std::sqrt(x);
+    case abs:
+      return apply(sign, x);
+    case sign:
+      return 0;
   }
   throw std::invalid_argument("an expression holds an unknown function");
 }

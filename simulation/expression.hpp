@@ -11,7 +11,7 @@ namespace coset {
 /// elsewhere.
 class Expression {
  public:
-  enum class Unary : std::uint8_t { negate, sin, cos, tan, asin, acos, atan, exp, ln, sqrt };
+  enum class Unary : std::uint8_t { negate, sin, cos, tan, asin, acos, atan, exp, ln, sqrt, abs, sign };
   enum class Binary : std::uint8_t { add, subtract, multiply, divide, power };
 
   /// A number.

@@ -5,19 +5,96 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <unordered_set>
+#include <utility>
 
 namespace coset::detail {
 
+std::set<std::size_t> final_measurements(const Circuit& circuit) {
+  std::size_t first = circuit.bits() == 0 ? circuit.size() : 0;
+  while (first < circuit.size() && !circuit[first].is_ignored_if_final) ++first;
+  std::set<std::size_t> finals;
+  std::unordered_set<Qubit> used;
+  std::unordered_set<std::size_t> read;
+  for (std::size_t position = circuit.size(); position-- > first;) {
+    const GateView gate = circuit[position];
+    if (gate.is_ignored_if_final && !used.contains(gate.qubits[0]) && !read.contains(gate.bit.value())) {
+      finals.insert(position);
+    } else {
+      used.insert(gate.qubits.begin(), gate.qubits.end());
+    }
+    for (const BitValue wanted : gate.condition) {
+      if (!read.insert(wanted.bit).second) continue;
+      for (const std::size_t source : circuit.sources_of(wanted.bit)) read.insert(source);
+    }
+  }
+  return finals;
+}
+
 ClassicalBits::ClassicalBits(const Circuit& circuit, QubitNumbering& numbering, GateList& out)
     : circuit_(circuit), numbering_(numbering), out_(out) {
-  for (std::size_t position = 0; position < circuit.size() && circuit.bits() > 0; ++position) {
-    for (const BitValue read : circuit[position].condition) last_reader_[read.bit] = position;
+  if (circuit.bits() > 0) find_readers();
+}
+
+void ClassicalBits::find_readers() {
+  std::unordered_map<std::size_t, std::size_t> last_writer;              // by bit
+  std::unordered_map<std::size_t, Parity*> current;                      // by the bit that holds it
+  std::unordered_map<std::size_t, std::vector<std::size_t>> dependents;  // by bit: those of `current` that use it
+  for (std::size_t position = 0; position < circuit_.size(); ++position) {
+    const GateView gate = circuit_[position];
+    for (const auto [bit, value] : gate.condition) {
+      last_reader_[bit] = position;
+      if (const auto known = current.find(bit); known != current.end()) {
+        known->second->last_reader = position;
+        continue;
+      }
+      const std::vector<std::size_t> sources = circuit_.sources_of(bit);
+      if (sources == std::vector{bit}) continue;
+      Parity* const parity = current[bit] = &parities_.emplace_back(Parity{bit, position});
+      first_read_by_[position].push_back(parity);
+      for (const std::size_t source : sources) {
+        dependents[source].push_back(bit);
+        const auto writer = last_writer.find(source);
+        if (writer == last_writer.end()) continue;
+        if (circuit_[writer->second].condition.empty()) {
+          fed_by_[writer->second].push_back(parity);
+        } else {
+          parity->held_bits.push_back(source);
+          last_reader_[source] = position;
+        }
+      }
+    }
+    if (!gate.bit) continue;
+    last_writer[*gate.bit] = position;
+    for (const std::size_t bit : std::exchange(dependents[*gate.bit], {})) current.erase(bit);
   }
+}
+
+Qubit ClassicalBits::holder_of(Parity& parity) {
+  if (!parity.holder) reset(out_, parity.holder.emplace(numbering_.add_hidden()));
+  return *parity.holder;
+}
+
+// Adds the bits that no measurement has added. From here on the parity is read as any other bit is.
+void ClassicalBits::complete(Parity& parity) {
+  for (const std::size_t bit : parity.held_bits) out_.cx(holders_.at(bit), holder_of(parity));
+  if (parity.holder) holders_[parity.bit] = *parity.holder;
+  last_reader_[parity.bit] = parity.last_reader;
+}
+
+void ClassicalBits::release(std::size_t bit) {
+  const auto holder = holders_.find(bit);
+  if (holder == holders_.end() || last_reader_.at(bit) > position_) return;
+  discard(holder->second);
+  holders_.erase(holder);
 }
 
 void ClassicalBits::begin_gate(std::size_t position) {
   if (circuit_.bits() == 0) return;
   position_ = position;
+  if (const auto first = first_read_by_.find(position); first != first_read_by_.end()) {
+    for (Parity* parity : first->second) complete(*parity);
+  }
   const GateView gate = circuit_[position];
   controls_.clear();
   never_acts_ = false;
@@ -41,9 +118,12 @@ void ClassicalBits::reset(GateList& body, Qubit qubit) {
   body.apply(to_zero, {&qubit, 1});
 }
 
-void ClassicalBits::measure(GateList& body, Qubit qubit) const {
+void ClassicalBits::measure(GateList& body, Qubit qubit) {
   static const Channel collapse = Channel::dephasing(0.5);
   body.apply(collapse, {&qubit, 1});
+  if (const auto fed = fed_by_.find(position_); fed != fed_by_.end()) {
+    for (Parity* parity : fed->second) body.cx(qubit, holder_of(*parity));
+  }
   const auto holder = holders_.find(circuit_[position_].bit.value());
   if (holder == holders_.end()) return;
   if (overwrites_bit_) reset(body, holder->second);
@@ -63,11 +143,10 @@ void ClassicalBits::append_conditioned(const GateList& body) {
     for (std::size_t gate = 0; gate < body.size(); ++gate) apply_if(control, body, body[gate]);
     if (needs_flag) discard(control.qubit);
   }
-  for (const BitValue read : written.condition) {
-    const auto holder = holders_.find(read.bit);
-    if (holder == holders_.end() || last_reader_.at(read.bit) > position_) continue;
-    discard(holder->second);
-    holders_.erase(holder);
+  for (const BitValue read : written.condition) release(read.bit);
+  if (const auto first = first_read_by_.find(position_); first != first_read_by_.end()) {
+    for (const Parity* parity : first->second)
+      std::ranges::for_each(parity->held_bits, [&](auto bit) { release(bit); });
   }
 }
 

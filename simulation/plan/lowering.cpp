@@ -6,6 +6,7 @@
 #include <coset/simulation/plan/single_rotation.hpp>
 
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct GateUse {
   std::span<const double> angles;
   std::span<const Slopes> slopes;  ///< for each angle; empty if no derivative by a parameter is wanted
   bool takes_noise;
+  bool is_final = false;  ///< of a measurement
 };
 
 /// The slopes of `angles`, given `inner(position)`: those of the parameter at a position among `values`.
@@ -50,6 +52,9 @@ class CircuitLowering {
 
   LoweredCircuit lower_all() && {
     auto formulas = circuit_.formulas_.begin();
+    const std::set<std::size_t> finals = options_.is_followed ? std::set<std::size_t>() : final_measurements(circuit_);
+    result_.has_final_measurements = !finals.empty();
+    std::size_t first_entry = 0;
     for (std::size_t gate = 0; gate < circuit_.size(); ++gate) {
       std::vector<Slopes> slopes;
       if (options_.differentiates && formulas != circuit_.formulas_.end() && formulas->gate == gate) {
@@ -57,11 +62,17 @@ class CircuitLowering {
                        [](std::size_t position) { return Slopes{{position, 1}}; });
       }
       const GateView written = circuit_[gate];
+      if (written.is_copy) {
+        result_.gradient_entries = first_entry;
+        slopes.clear();
+      }
+      first_entry = result_.gradient_entries;
       result_.gates.set_source(gate);
       bits_.begin_gate(gate);
       GateList body;
       lower_noisy(written.condition.empty() ? result_.gates : body, circuit_.gates_[gate].meaning,
-                  {written.name, written.qubits, written.angles, slopes, written.takes_noise && !noise_.empty()});
+                  {written.name, written.qubits, written.angles, slopes, written.takes_noise && !noise_.empty(),
+                   finals.contains(gate)});
       if (!written.condition.empty()) bits_.append_conditioned(body);
     }
     return std::move(result_);
@@ -113,7 +124,8 @@ class CircuitLowering {
       case Kind::channel:
         return out.apply(circuit_.channels_[meaning.index], numbered(call.qubits));
       case Kind::measure:
-        return bits_.measure(out, numbered(call.qubits)[0]);
+        if (!call.is_final) bits_.measure(out, numbered(call.qubits)[0]);
+        return;
       case Kind::reset:
         return ClassicalBits::reset(out, numbered(call.qubits)[0]);
     }

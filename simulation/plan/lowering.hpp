@@ -19,12 +19,14 @@ struct ParameterUse {
 struct LoweringOptions {
   bool dense_gates = false;  ///< see PropagateOptions
   bool differentiates = false;
+  bool is_followed = false;  ///< by another repeat or circuit, so that no measurement is final
 };
 
 struct LoweredCircuit {
   GateList gates;
   std::size_t gradient_entries = 0;
   std::vector<ParameterUse> parameter_uses;
+  bool has_final_measurements = false;
 };
 
 /// Expands a circuit into rotations, Cliffords and channels, on qubits as `numbering` numbers them.
