@@ -31,6 +31,8 @@ coset_add_library(io
   qasm/modifiers.cpp
   qasm/operands.cpp
   qasm/operations.cpp
+  qasm/outcomes.cpp
+  qasm/pragmas.cpp
   qasm/quantum_statements.cpp
   qasm/skipping.cpp
   qasm/statements.cpp

@@ -23,6 +23,9 @@ Circuit finish_circuit(Program program, const std::string& name, const ReadCircu
     if (!program.inputs.contains(parameter.first)) throw InputError(name, "has no input " + in_quotes(parameter.first));
   }
   add_noise_rules(options.noise, {&program, 1});
+  for (const std::string& warning : unused_noise(options.noise, {&program, 1})) {
+    if (options.on_warning) options.on_warning(warning);
+  }
   return std::move(program.circuit);
 }
 

@@ -4,14 +4,19 @@
 #include <coset/io/noise_model.hpp>
 #include <coset/simulation/circuit.hpp>
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace coset {
+
+/// Whose phase OpenQASM 3's U, u2 and u3 have. It shows only under a control.
+enum class UPhase : std::uint8_t { specification, qiskit };
 
 struct ReadCircuitOptions {
   /// The circuit gets its rules, and opaque gates their channels.
@@ -23,9 +28,11 @@ struct ReadCircuitOptions {
   std::vector<std::string> detectors = {};
   /// Called with "SOURCE:LINE:COLUMN: CAUSE" for each thing that may not have been read as its author meant it.
   std::function<void(const std::string&)> on_warning = {};
+  /// Without it, a file is refused where the choice changes its circuit.
+  std::optional<UPhase> u_phase = {};
 };
 
-/// Reads a circuit in OpenQASM 2, OpenQASM 3 or Stim's format, which it recognizes from the content. docs/formats.md
+/// Reads a circuit in OpenQASM 2, OpenQASM 3 or Stim's format, which it recognizes from the content. docs/circuits.md
 /// has the details and the limits.
 ///
 /// Throws InputError, with the line and column if the file is wrong, and with the rule, parameter or detector if that

@@ -29,6 +29,8 @@ class Program {
   std::set<std::string> given_gates;  ///< the opaque gates whose channel a noise model gave
   std::set<std::string> inputs;       ///< those of OpenQASM 3
   std::size_t extra_qubits = 0;       ///< the last of the circuit, which its file does not have
+  /// Whether Qiskit's OpenQASM 3 exporter wrote it, which calls further copies of a gate NAME_0, NAME_1 and so on.
+  bool has_numbered_copies = false;
 
   std::size_t written_qubits() const { return circuit.qubits() - extra_qubits; }
 

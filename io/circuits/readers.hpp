@@ -31,6 +31,9 @@ Program read_program(const std::filesystem::path& file, const ReadCircuitOptions
 namespace qasm {
 Program read(const CircuitSource& source, const ReadCircuitOptions& options);
 
+/// Circuit's name for the gate that some tool calls `name`, such as "cx" for "cnot". Any other name stays as it is.
+std::string_view built_in_name(std::string_view name);
+
 /// The value of an angle such as "-pi/4", where "1/5" is 0.2. Throws InputError.
 double parse_angle(std::string_view text);
 }  // namespace qasm

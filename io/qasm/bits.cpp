@@ -3,6 +3,8 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/text/numbers.hpp>
 
+#include <algorithm>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,15 +34,19 @@ std::set<std::size_t> ones_of(const Token& value) {
   return ones;
 }
 
-bool is_outcome_of_one_bit(const Value& value) {
-  return value.outcomes() != nullptr && value.outcomes()->values == std::vector<Integer>{0, 1};
+/// The bit of the circuit whose outcome `value` is, if there is one.
+std::optional<std::size_t> sole_bit_of(const Value& value) {
+  const Outcomes* table = value.outcomes();
+  if (table == nullptr || table->values != std::vector<Integer>{0, 1} || table->parities[0].size() > 1) return {};
+  return table->parities[0][0];
 }
 
 }  // namespace
 
 std::size_t Bits::add(std::size_t count, const Token& place) {
   const std::size_t first = circuit_.bits();
-  if (count > max_bits - first) place.fail("this takes the circuit past the limit of " + counted(max_bits, "bit"));
+  if (count > max_bits - std::min(first, max_bits))
+    place.fail("this takes the circuit past the limit of " + counted(max_bits, "bit"));
   circuit_.add_bits(count);
   return first;
 }
@@ -70,18 +76,18 @@ void Bits::write(const Selection& bits, const Value& value) {
 }
 
 void Bits::keep(const Value& value) {
-  if (const Outcomes* outcomes = value.outcomes()) kept_.insert(outcomes->bits.begin(), outcomes->bits.end());
+  for (const std::size_t bit : value.bits()) kept_.insert(bit);
 }
 
 std::size_t Bits::take_outcome(std::size_t bit, bool is_conditional, const Token& place) {
   const auto [entry, is_new] = values_.try_emplace(bit);
   Value& value = entry->second;
-  if (is_outcome_of_one_bit(value) && !kept_.contains(value.outcomes()->bits[0])) return value.outcomes()->bits[0];
+  if (const std::optional<std::size_t> own = sole_bit_of(value); own && !kept_.contains(*own)) return *own;
   if (is_conditional && (value.integer() == nullptr || *value.integer() != 0)) {
     place.fail("under a condition, a measurement into a bit that was set to 1 or copied is not supported");
   }
   const std::size_t target = is_new ? bit : add(1, place);
-  value = Value::of_bit(target);
+  value = Value::of_parity({target});
   return target;
 }
 
@@ -99,14 +105,24 @@ std::optional<Branches> Bits::compare(const Selection& bits, const Token& number
       can_hold = can_hold && (*known == 1) == is_one;
       continue;
     }
-    if (!is_outcome_of_one_bit(bit->second) || !seen.insert(bit->second.outcomes()->bits[0]).second) return {};
+    const std::optional<std::size_t> own = sole_bit_of(bit->second);
+    if (!own || !seen.insert(*own).second) return {};
     if (wanted.size() == Circuit::max_condition_bits) {
       bits.name.fail("a condition on register " + in_quotes(bits.name.text) + " is above the limit of " +
                      counted(Circuit::max_condition_bits, "measured bit"));
     }
-    wanted.push_back({bit->second.outcomes()->bits[0], is_one});
+    wanted.push_back({*own, is_one});
   }
-  return can_hold && ones.empty() ? branches_on(wanted) : branches_on(Value{}, number);
+  return can_hold && ones.empty() ? branches_on(wanted) : branches_on(Value{}, {}, number);
+}
+
+Branches Bits::test(const Value& value, const Token& place) {
+  std::vector<std::size_t> columns;
+  for (const Parity& parity : value.outcomes() != nullptr ? value.outcomes()->parities : std::vector<Parity>()) {
+    if (parity.size() > 1 && !parity_bits_.contains(parity)) parity_bits_[parity] = circuit_.add_parity(parity);
+    columns.push_back(parity.size() > 1 ? parity_bits_[parity] : parity[0]);
+  }
+  return branches_on(value, columns, place);
 }
 
 }  // namespace coset::detail::qasm

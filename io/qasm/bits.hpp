@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
-#include <set>
+#include <unordered_set>
 
 namespace coset::detail::qasm {
 
@@ -35,12 +35,16 @@ class Bits {
   /// holds more than a constant or its own outcome.
   std::optional<Branches> compare(const Selection& bits, const Token& number) const;
 
+  /// Whether `value` is other than 0.
+  Branches test(const Value& value, const Token& place);
+
   static constexpr std::size_t max_bits = 1'000'000'000;
 
  private:
   Circuit& circuit_;
-  std::map<std::size_t, Value> values_;  // of the bits that were ever measured or assigned to
-  std::set<std::size_t> kept_;           // bits of the circuit
+  std::map<std::size_t, Value> values_;   // of the bits that were ever measured or assigned to
+  std::unordered_set<std::size_t> kept_;  // bits of the circuit
+  std::map<Parity, std::size_t> parity_bits_;
 };
 
 }  // namespace coset::detail::qasm

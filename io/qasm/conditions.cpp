@@ -42,12 +42,11 @@ bool add_to(std::vector<BitValue>& all, const std::vector<BitValue>& more) {
 
 }  // namespace
 
-Branches branches_on(const Value& value, const Token& place) {
-  const Outcomes* outcomes = value.outcomes();
-  if (outcomes == nullptr) return value.to_real(place) != 0 ? Branches{Cases(1), {}} : Branches{{}, Cases(1)};
-  Branches branches{{}, {}, outcomes->bits};
+Branches branches_on(const Value& value, const std::vector<std::size_t>& columns, const Token& place) {
+  if (value.outcomes() == nullptr) return value.is_true(place) ? Branches{Cases(1), {}} : Branches{{}, Cases(1)};
+  Branches branches{{}, {}, value.bits()};
   std::vector<BitValue> given;
-  split(outcomes->bits, outcomes->values, given, branches);
+  split(columns, value.outcomes()->values, given, branches);
   return branches;
 }
 

@@ -19,10 +19,11 @@ struct Branches {
   Cases when_true;
   Cases when_false;
   std::vector<std::size_t> bits = {};  ///< that decide between them
+  bool is_stale = false;               ///< whether one of those has since been measured again
 };
 
-/// Whether `value` is other than 0.
-Branches branches_on(const Value& value, const Token& place);
+/// Whether `value` is other than 0. `columns` are the bits of the circuit that hold the parities of its table.
+Branches branches_on(const Value& value, const std::vector<std::size_t>& columns, const Token& place);
 
 /// Whether all of these bits have these values.
 Branches branches_on(const std::vector<BitValue>& wanted);

@@ -58,48 +58,52 @@ Interpreter::Flow Interpreter::run_body() {
 
 Interpreter::Flow Interpreter::run_if(const Token& word) {
   lexer_.expect("(");
-  const Branches branches = read_condition();
+  has_read_bits_ = false;
+  Branches branches = read_condition();
+  const bool is_expansion = !has_read_bits_ && (is_in_loop_ || is_in_subroutine_);
   lexer_.expect(")");
   const Token& next = lexer_.peek();
   if (version_ == 2 && is_keyword(next.text, 2) && next.text != "measure" && next.text != "reset") {
     next.fail("only a gate, 'measure' or 'reset' can have a condition, not " + in_quotes(next.text));
   }
-  operations_.begin_choice(branches.bits);
-  Flow flow = run_branch(branches, true, word);
-  if (version_ > 2 && lexer_.accept("else")) flow = std::max(flow, run_branch(branches, false, word));
-  operations_.end_choice();
-  return flow;
+  const Flow flow = run_branch(branches, branches.when_true, is_expansion, word);
+  if (version_ == 2 || !lexer_.accept("else")) return flow;
+  return std::max(flow, run_branch(branches, branches.when_false, is_expansion, word));
 }
 
-// To compare a whole register with a number takes no table of its outcomes, and has no limit on its width.
+// To compare a whole register with a number takes no table of its outcomes, and has no limit on its width. Version 2
+// has only that, but pytket and Cirq write the other comparisons too.
 Branches Interpreter::read_condition() {
-  const Token start = lexer_.peek();
+  const Lexer start = lexer_;
+  std::optional<Selection> bits;
   if (version_ == 2) {
-    const Selection bits = read_operand(Symbol::Kind::bits);
-    lexer_.expect("==");
-    return bits_.compare(bits, lexer_.expect(Token::Kind::number, "a whole number")).value();
+    bits = read_operand(Symbol::Kind::bits);
+    if (!operator_named(lexer_.peek().text)) lexer_.fail_expected("'=='");
+  } else if (const Symbol* symbol = find_bits(); symbol != nullptr) {
+    if (!symbol->elements.list && symbol->elements.step == 1) bits.emplace(symbol->elements).name = lexer_.take();
   }
-  Lexer ahead = lexer_;
-  const Symbol* symbol = open_gate_ ? nullptr : symbols_.find(ahead.take().text);
-  if (symbol != nullptr && symbol->kind == Symbol::Kind::bits && !symbol->elements.list && symbol->elements.step == 1 &&
-      ahead.accept("==")) {
-    const Token number = ahead.take();
-    Selection bits = symbol->elements;
-    bits.name = start;
-    const bool is_decimal = ahead.at(")") && digits_length(number.text) == number.text.size();
-    if (std::optional<Branches> branches = is_decimal ? bits_.compare(bits, number) : std::nullopt) {
-      lexer_ = ahead;
-      return std::move(*branches);
-    }
+  if (bits && lexer_.accept("==")) {
+    const Token number = version_ == 2 ? lexer_.expect(Token::Kind::number, "a whole number") : lexer_.take();
+    const bool is_decimal = version_ == 2 || (lexer_.at(")") && digits_length(number.text) == number.text.size());
+    has_read_bits_ = true;
+    if (auto branches = is_decimal ? bits_.compare(*bits, number) : std::nullopt) return std::move(*branches);
   }
-  return branches_on(read_value(), start);
+  lexer_ = start;
+  const Setting version(version_, 3);
+  return bits_.test(read_value(), start.peek());
 }
 
-Interpreter::Flow Interpreter::run_branch(const Branches& branches, bool side, const Token& word) {
-  const bool can_be_taken = operations_.begin_branch(side ? branches.when_true : branches.when_false, word);
-  work_.spend(operations_.cases(), word);
-  if (!can_be_taken && version_ > 2) {
+// In a loop or a subroutine, a choice that reads no bit `is_expansion`: it says which gates the circuit has.
+Interpreter::Flow Interpreter::run_branch(Branches& branches, const Cases& when, bool is_expansion, const Token& word) {
+  if (when.empty() && (is_expansion || open_gate_)) {
     skip_statement(lexer_);
+    return Flow::onwards;
+  }
+  const bool was_reached = operations_.cases() > 0;
+  const Operations::Branch branch(operations_, branches, when, word);
+  work_.spend(operations_.cases(), word);
+  if (version_ > 2 && operations_.cases() == 0 && (was_reached || when.empty())) {
+    run_idle_branch(was_reached);
     return Flow::onwards;
   }
   const Flow flow = run_body();
@@ -109,13 +113,27 @@ Interpreter::Flow Interpreter::run_branch(const Branches& branches, bool side, c
   return flow;
 }
 
+// A branch that is never taken is run only so that its angles keep their entries in the gradient. It may well be wrong,
+// as one that guards an index is, and then it ends at the fault.
+void Interpreter::run_idle_branch(bool is_outermost) {
+  const Lexer start = lexer_;
+  try {
+    run_body();
+  } catch (const InputError&) {
+    if (!is_outermost) throw;
+    lexer_ = start;
+    skip_statement(lexer_);
+  }
+}
+
 Interpreter::Flow Interpreter::run_switch(const Token& word) {
   lexer_.expect("(");
+  has_read_bits_ = false;
   const Value value = read_value();
+  const bool is_expansion = !has_read_bits_ && (is_in_loop_ || is_in_subroutine_);
   lexer_.expect(")");
   lexer_.expect("{");
-  const std::vector<std::size_t> bits = branches_on(value, word).bits;
-  operations_.begin_choice(bits);
+  Branches branches{{}, {}, value.bits()};
   Flow flow = Flow::onwards;
   Value is_open{Integer{1}};  // whether no case has matched
   while (!lexer_.accept("}")) {
@@ -128,9 +146,8 @@ Interpreter::Flow Interpreter::run_switch(const Token& word) {
     }
     matches = combine(Operator::bit_and, matches, is_open, word);
     is_open = combine(Operator::subtract, is_open, matches, word);
-    flow = std::max(flow, run_branch({branches_on(matches, word).when_true, {}, bits}, true, word));
+    flow = std::max(flow, run_branch(branches, bits_.test(matches, word).when_true, is_expansion, word));
   }
-  operations_.end_choice();
   return flow;
 }
 
@@ -163,8 +180,8 @@ Interpreter::Flow Interpreter::run_for(const Token& word) {
   const Lexer body = lexer_;
   skip_statement(lexer_);
   const Lexer end = lexer_;
-  const std::uint64_t outer_turns = std::exchange(loop_turns_, loop_turns_ * turns);
-  const bool was_in_loop = std::exchange(is_in_loop_, true);
+  const Setting all_turns(loop_turns_, loop_turns_ * turns);
+  const Setting in_loop(is_in_loop_, true);
   Flow flow = Flow::onwards;
   GateForecast forecast(operations_.gates(), source_.max_gates);
   for (std::uint64_t turn = 0; turn < turns && flow < Flow::out_of_loop; ++turn) {
@@ -177,8 +194,6 @@ Interpreter::Flow Interpreter::run_for(const Token& word) {
     if (flow < Flow::out_of_loop) forecast.end_turn(operations_.gates(), turns - turn - 1, word);
   }
   lexer_ = end;
-  loop_turns_ = outer_turns;
-  is_in_loop_ = was_in_loop;
   return flow == Flow::out_of_subroutine ? flow : Flow::onwards;
 }
 
@@ -187,7 +202,7 @@ Interpreter::Flow Interpreter::run_while(const Token& word) {
   skip_brackets(lexer_);
   skip_statement(lexer_);
   const Lexer end = lexer_;
-  const bool was_in_loop = std::exchange(is_in_loop_, true);
+  const Setting in_loop(is_in_loop_, true);
   Budget turns(source_.max_gates / for_turns_for_each_while_turn, "turn");
   Flow flow = Flow::onwards;
   while (flow < Flow::out_of_loop) {
@@ -196,12 +211,12 @@ Interpreter::Flow Interpreter::run_while(const Token& word) {
     const Value condition = read_value();
     lexer_.expect(")");
     if (condition.outcomes() != nullptr) word.fail("a 'while' that depends on a measurement is not supported");
-    if (condition.to_real(word) == 0) break;
+    if (!condition.is_true(word)) break;
     turns.spend(1, word);
     flow = run_body();
+    if (operations_.cases() == 0) break;  // in a branch that is never taken, its counter may stand still
   }
   lexer_ = end;
-  is_in_loop_ = was_in_loop;
   return flow == Flow::out_of_subroutine ? flow : Flow::onwards;
 }
 
@@ -263,7 +278,7 @@ std::vector<Symbol> Interpreter::read_arguments(Lexer& parameters, const Token& 
       }
       argument.elements.is_single = wanted.is_single;
     } else {
-      argument.value = argument.type.is_real() ? read_real() : read_value();
+      argument.value = read_value();
     }
     arguments.push_back(std::move(argument));
     if (!lexer_.at(")")) lexer_.expect(",");
@@ -290,13 +305,9 @@ std::optional<Value> Interpreter::call_subroutine(const Subroutine& subroutine, 
       declare(argument.name, argument.type, std::move(argument.value));
     }
   }
-  const bool was_in_loop = std::exchange(is_in_loop_, false);
-  const bool was_in_subroutine = std::exchange(is_in_subroutine_, true);
-  const std::optional<Token> lost_fraction = lost_fraction_;
+  const Setting in_loop(is_in_loop_, false);
+  const Setting in_subroutine(is_in_subroutine_, true);
   std::optional<Value> result = run_block() == Flow::out_of_subroutine ? std::move(returned_) : std::nullopt;
-  lost_fraction_ = lost_fraction;
-  is_in_loop_ = was_in_loop;
-  is_in_subroutine_ = was_in_subroutine;
   lexer_ = caller;
   if (result && type) result = convert(std::move(*result), *type, name);
   return result;

@@ -85,7 +85,7 @@ void Interpreter::declare_variable(const Token& word) {
       const Token measure = lexer_.take();
       const Selection qubits = read_operand(Symbol::Kind::qubits);
       measure_into(qubits, declare(name, type, {}).elements, measure);
-    } else if (Value value = type.is_real() ? read_real() : read_value(); word.text == "const") {
+    } else if (Value value = read_value(); word.text == "const") {
       if (value.size() > 0) name.fail("a constant cannot depend on an input, a parameter or a measurement");
       const Value constant = convert(std::move(value), type, name);
       symbols_.declare({name, Symbol::Kind::constant, Selection(), type}).value = constant;
@@ -130,7 +130,7 @@ void Interpreter::declare_input(Type type, const Token& name) {
     name.fail("the value of the input " + in_quotes(text) + " must be a whole number that fits its type");
   }
   Symbol& symbol = declare(name, type, Value{number});
-  if (type.is_real()) symbol.value = {Formula{program_.circuit.add_parameter(text, number)}};
+  if (type.is_real() && !type.is_coarse()) symbol.value = {Formula{program_.circuit.add_parameter(text, number)}};
   program_.inputs.insert(text);
 }
 
@@ -169,29 +169,47 @@ void Interpreter::run_assignment(Symbol& symbol, const Token& name) {
   target.name = name;
   target = read_subscripts(target, "bit");
   const Token sign = lexer_.take();
-  if (is_bits && sign.text == "=" && lexer_.at("measure")) {
+  const bool is_ibm_measurement = lexer_.at("measure_2") && symbols_.find("measure_2") == nullptr;
+  if (is_bits && sign.text == "=" && (lexer_.at("measure") || is_ibm_measurement)) {
     const Token measure = lexer_.take();
     measure_into(read_operand(Symbol::Kind::qubits), target, measure);
     return lexer_.expect(";");
   }
-  if (symbol.conditions != operations_.conditions()) {
-    name.fail("an assignment under a condition on a measurement is not supported");
+  const bool is_conditional = symbol.conditions != operations_.conditions();
+  if (is_conditional && operations_.cases() == 0) return skip_statement(lexer_);
+  if (is_conditional && symbol.type.is_real()) {
+    name.fail("an assignment to a real number under a condition on a measurement is not supported");
   }
 
   const std::optional<Operator> operation = operator_named(sign.text.substr(0, sign.text.size() - 1));
   if (sign.text != "=" && (!sign.text.ends_with('=') || !operation || *operation >= Operator::equal)) {
     sign.fail("expected '=', but found " + in_quotes(sign.text));
   }
-  Value value = symbol.type.is_real() ? read_real() : read_value();
+  Value value = read_value();
   lexer_.expect(";");
-  if (operation) {
+  const auto old_value = [&] {
     const Value whole = is_bits ? bits_.read(target) : value_of(symbol, name);
-    value = combine(*operation, is_part ? read_digits(whole, target) : whole, value, sign);
+    return is_part ? read_digits(whole, target) : whole;
+  };
+  // What is added under a condition is kept apart from the sum, which may be too wide for a table.
+  const bool is_increment = operation == Operator::add;
+  if (is_conditional && is_increment) value = where_reached({}, value, sign);
+  if (operation) value = combine(*operation, old_value(), value, sign);
+  if (is_conditional && !is_increment) {
+    const Type type = is_bits || is_part ? Type{Type::Base::bit, target.size} : symbol.type;
+    value = where_reached(is_bits || symbol.value ? old_value() : Value{}, convert(std::move(value), type, name), sign);
   }
   if (is_bits) return store(target, value);
   if (is_part) value = with_digits(value_of(symbol, name), target, value);
   symbol.value = convert(std::move(value), symbol.type, name);
   bits_.keep(*symbol.value);
+}
+
+// It is `value` for the outcomes with which the program comes here, and `old` for the others.
+Value Interpreter::where_reached(const Value& old, const Value& value, const Token& place) {
+  const Value change = combine(Operator::bit_xor, old, value, place);
+  return combine(Operator::bit_xor, old, combine(Operator::multiply, change, operations_.is_reached(place), place),
+                 place);
 }
 
 std::size_t Interpreter::declare_gate_names(Symbol::Kind kind) {
@@ -218,10 +236,15 @@ void Interpreter::define_gate(const Token& word) {
     signature.angles = declare_gate_names(Symbol::Kind::constant);
     lexer_.expect(")");
   }
+  if (lexer_.at("_gate_q_0")) program_.has_numbered_copies = true;
   signature.qubits = declare_gate_names(Symbol::Kind::qubits);
   if (word.text == "opaque") {
     lexer_.expect(";");
-    return gates_.declare_opaque(name, signature);
+    const bool is_given = options_.noise.opaque_gates.contains(std::string(name.text));
+    const Gate* controlled =
+        is_given || !name.text.starts_with("mc") ? nullptr : find_controlled_gate(name, signature.qubits);
+    if (controlled == nullptr || controlled->signature != signature) gates_.declare_opaque(name, signature);
+    return;
   }
   open_gate_ = {name};
   run_block();

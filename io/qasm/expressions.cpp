@@ -46,7 +46,7 @@ int level_of(std::string_view sign, int version) {
 }
 
 std::optional<Unary> function_named(std::string_view name, int version) {
-  constexpr std::array<std::pair<std::string_view, Unary>, 9> functions = {{
+  constexpr std::array<std::pair<std::string_view, Unary>, 11> functions = {{
       {"sin", Unary::sin},
       {"cos", Unary::cos},
       {"tan", Unary::tan},
@@ -56,12 +56,17 @@ std::optional<Unary> function_named(std::string_view name, int version) {
       {"exp", Unary::exp},
       {"ln", Unary::ln},
       {"sqrt", Unary::sqrt},
+      {"abs", Unary::abs},
+      {"sign", Unary::sign},
   }};
   for (const auto& [known, function] : functions) {
-    const bool is_long_form = known.starts_with('a') && name.starts_with("arc") && name.substr(3) == known.substr(1);
-    if (name == known || (version > 2 && (is_long_form || (name == "log" && known == "ln")))) return function;
+    if (name == known) return function;
   }
-  return {};
+  if (version == 2) return {};
+  if (name == "arcsin" || name == "arccos" || name == "arctan")
+    return function_named('a' + std::string(name.substr(3)), 2);
+  if (name == "log") return Unary::ln;
+  return name == "Abs" ? std::optional(Unary::abs) : std::nullopt;
 }
 
 std::optional<Value> constant_named(std::string_view name, int version) {
@@ -90,10 +95,6 @@ Value bit_string_in(const Token& token) {
 }  // namespace
 
 Value Interpreter::combine(Operator operation, Value left, const Value& right, const Token& place) {
-  if (operation == Operator::divide && left.integer() != nullptr && right.integer() != nullptr &&
-      *calculate(Operator::remainder, left, right, place).integer() != 0) {
-    lost_fraction_ = place;
-  }
   Value result = calculate(operation, std::move(left), right, place);
   work_.spend(result.outcomes() != nullptr ? result.size() : right.size(), place);
   return result;
@@ -121,24 +122,9 @@ Value Interpreter::read_value(int loosest) {
   return left;
 }
 
-// Reads a value where a real number is wanted, and so a division of whole numbers may be a slip.
-Value Interpreter::read_real() {
-  lost_fraction_.reset();
-  Value value = read_value();
-  if (lost_fraction_) {
-    warn(*lost_fraction_, "in OpenQASM 3 this divides whole numbers, so that 1/5 is 0; write 1.0/5 for a fraction");
-  }
-  return value;
-}
-
 Integer Interpreter::read_integer() {
   const Token start = lexer_.peek();
-  if (version_ > 2) {
-    const std::optional<Token> lost_fraction = lost_fraction_;
-    const Integer number = read_value().to_integer(start);
-    lost_fraction_ = lost_fraction;
-    return number;
-  }
+  if (version_ > 2) return read_value().to_integer(start);
   if (start.kind != Token::Kind::number || digits_length(start.text) != start.text.size()) {
     lexer_.fail_expected("a whole number");
   }
@@ -193,6 +179,7 @@ Value Interpreter::read_symbol(const Symbol& symbol, const Token& name) {
     name.fail("a gate sees only constants, and " + in_quotes(name.text) + " is none; pass it as a parameter");
   }
   if (symbol.kind == Symbol::Kind::bits) {
+    has_read_bits_ = true;
     Selection bits = symbol.elements;
     bits.name = name;
     Value value = bits_.read(read_subscripts(std::move(bits), "bit"));
@@ -257,7 +244,10 @@ Value Interpreter::read_function(const Token& name) {
   if (is("rotl") || is("rotr") || is("sizeof") || is("durationof") || is("real") || is("imag")) {
     name.fail(in_quotes(name.text) + " is not supported");
   }
-  if (!function && !type && !is("floor") && !is("ceiling") && !is("popcount") && !is("mod") && !is("pow")) {
+  if (is("popcount")) return read_count_of_ones(name);
+  const bool rounds = is("floor") || is("ceiling");
+  // Qiskit writes the complex conjugate of a parameter, which is real.
+  if (!function && !type && !rounds && !is("mod") && !is("pow") && !is("conj") && !is("conjugate")) {
     name.fail("unknown function " + in_quotes(name.text));
   }
   lexer_.expect("(");
@@ -269,10 +259,33 @@ Value Interpreter::read_function(const Token& name) {
   lexer_.expect(")");
   if (function) return calculate(*function, std::move(value), name);
   if (type) return convert(std::move(value), *type, name);
-  if (is("popcount")) return count_ones(value, name);
-  if (is("floor") || is("ceiling"))
-    return {is("floor") ? std::floor(value.to_real(name)) : std::ceil(value.to_real(name))};
-  return value;
+  if (!rounds) return value;
+  const auto rounded = [&](double number) { return is("floor") ? std::floor(number) : std::ceil(number); };
+  // The two readings of a division may agree here.
+  if (value.lost_fraction && rounded(value.lost_fraction->real_value) == static_cast<double>(*value.integer())) {
+    value.lost_fraction.reset();
+  }
+  return {rounded(value.to_real(name))};
+}
+
+// Bits are added one by one, so that the parity of a register of any width can be asked for.
+Value Interpreter::read_count_of_ones(const Token& name) {
+  lexer_.expect("(");
+  if (const Lexer start = lexer_; find_bits() != nullptr) {
+    const Selection bits = read_operand(Symbol::Kind::bits);
+    has_read_bits_ = true;
+    if (lexer_.accept(")")) {
+      work_.spend(bits.size, name);
+      Value count;
+      for (std::size_t i = 0; i < bits.size; ++i)
+        count = combine(Operator::add, count, bits_.read({name, bits[i]}), name);
+      return count;
+    }
+    lexer_ = start;
+  }
+  const Value number = read_value();
+  lexer_.expect(")");
+  return count_ones(number, name);
 }
 
 }  // namespace coset::detail::qasm

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <stdexcept>
 #include <utility>
@@ -66,22 +67,52 @@ class BodyWriter {
       for (char& letter : axis) letter = static_cast<char>(letter - 'x' + 'X');
       rotate(axis, angle(0));
     } else if (name == "r") {
-      rotate("Z", -angle(1)).is_frame = true;
       rotate("X", angle(0));
-      rotate("Z", angle(1)).is_frame = true;
+      turn_frame("Z", angle(1));
     } else if (name == "h") {
-      rotate("Y", -pi / 4).is_frame = true;
       phase_where("Z", pi);
-      rotate("Y", pi / 4).is_frame = true;
+      turn_frame("Y", pi / 4);
       gate_.is_own_inverse = true;
     } else if (name == "swap") {
-      for (const char* axis : {"XX", "YY", "ZZ"}) rotate(axis, pi / 2);
-      phase(pi / 4);
+      swap();
       gate_.is_own_inverse = true;
     } else if (name == "iswap") {
       for (const char* axis : {"XX", "YY"}) rotate(axis, -pi / 2);
     } else {
-      return name == "id" || name == "u0";
+      return name == "id" || name == "u0" || write_library_gate(name);
+    }
+    return true;
+  }
+
+  /// The same for the gates that Circuit does not know.
+  bool write_library_gate(std::string_view name) {
+    if (name == "gpi") {
+      phase_where("X", pi);
+      turn_frame("Z", angle(0));
+      gate_.is_own_inverse = true;
+    } else if (name == "gpi2") {
+      rotate("X", pi / 2);
+      turn_frame("Z", angle(0));
+    } else if (name == "ms") {
+      rotate("XX", angle(2));
+      turn_frame("ZI", angle(0));
+      turn_frame("IZ", angle(1));
+    } else if (name == "xy") {
+      for (const char* axis : {"XX", "YY"}) rotate(axis, angle(0) * -0.5);
+    } else if (name.starts_with("cphaseshift")) {
+      const std::vector<bool> values = {name[name.size() - 2] == '1', name.back() == '1'};
+      append_controlled({nullptr, {std::string(rotation_name), {}, {angle(0) * -2}}}, values, gate_.body);
+    } else if (name == "xx_plus_yy" || name == "xx_minus_yy") {
+      const double sign = name == "xx_plus_yy" ? 1 : -1;
+      rotate("XX", angle(0) * 0.5);
+      rotate("YY", angle(0) * (0.5 * sign));
+      turn_frame("Z", angle(1) * -sign);
+    } else if (name == "ZZ") {
+      rotate("ZZ", pi / 2);
+    } else if (name == "Rxxyyzz") {
+      for (const char* axis : {"XX", "YY", "ZZ"}) rotate(axis, angle(gate_.body.size()));
+    } else {
+      return false;
     }
     return true;
   }
@@ -95,6 +126,9 @@ class BodyWriter {
     } else if (name == "ecr") {
       rotate("ZX", pi / 2);
       phase_where("X", pi);
+    } else if (name == "pswap") {
+      swap();
+      phase_where("ZZ", angle(0));
     } else if (name == "dcx") {
       flip_where_both("ZI", "IX", "ZX");
       flip_where_both("IZ", "XI", "XZ");
@@ -106,6 +140,17 @@ class BodyWriter {
     } else {
       throw std::logic_error("the built-in gate '" + std::string(name) + "' has no body");
     }
+  }
+
+  void write_disputed_phase(std::string_view name) {
+    if (name == "U") {
+      phase(angle(0) * 0.5);
+    } else if (name == "u2" || name == "u3") {
+      phase((angle(gate_.signature.angles - 2) + angle(gate_.signature.angles - 1)) * -0.5);
+    } else {
+      return;
+    }
+    gate_.body.back().is_disputed = gate_.has_disputed_phase = true;
   }
 
  private:
@@ -120,6 +165,18 @@ class BodyWriter {
       call.axis.push_back(static_cast<Pauli>(std::string_view("IXZY").find(axis[qubit])));
     }
     return gate_.body.emplace_back(Step{nullptr, std::move(call)});
+  }
+
+  /// Turns the axes of all that has been written.
+  void turn_frame(std::string_view axis, const Expression& by) {
+    rotate(axis, -by).is_frame = true;
+    std::rotate(gate_.body.begin(), gate_.body.end() - 1, gate_.body.end());
+    rotate(axis, by).is_frame = true;
+  }
+
+  void swap() {
+    for (const char* axis : {"XX", "YY", "ZZ"}) rotate(axis, pi / 2);
+    phase(pi / 4);
   }
 
   void phase(const Expression& by) { rotate("", by * -2); }
@@ -167,6 +224,25 @@ void add_built_in_body(Gate& gate) {
   for (const Step& rotation : std::exchange(gate.body, {})) {
     append_controlled(rotation, std::vector<bool>(controlled->controls, true), gate.body);
   }
+}
+
+void add_disputed_phase(Gate& gate) { BodyWriter(gate).write_disputed_phase(gate.name); }
+
+double disputed_phase(const Gate& gate, std::span<const double> angles) {
+  constexpr double rounding = 1e-12;
+  if (!gate.has_disputed_phase) return 0;
+  if (gate.target != nullptr) {
+    const bool cancels = std::abs(std::remainder(disputed_phase(*gate.target, angles), 2 * pi)) < rounding;
+    return cancels ? 0 : std::numeric_limits<double>::quiet_NaN();
+  }
+  double sum = 0;
+  for (const Step& step : gate.body) {
+    std::vector<double> inner;
+    for (const Expression& angle : step.call.angles) inner.push_back(angle.evaluate(angles));
+    if (step.gate != nullptr) sum += disputed_phase(*step.gate, inner);
+    if (step.is_disputed) sum -= inner[0] / 2;
+  }
+  return sum;
 }
 
 // The projector on the controls' values is the mean of the products of their signed Z operators.

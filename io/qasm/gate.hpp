@@ -3,6 +3,7 @@
 #include <coset/simulation/circuit.hpp>
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +16,8 @@ struct Gate;
 struct Step {
   const Gate* gate = nullptr;
   GateCall call;
-  bool is_frame = false;  ///< one of a pair of inverses around the rest, which a control or a power leaves alone
+  bool is_frame = false;     ///< one of a pair of inverses around the rest, which a control or a power leaves alone
+  bool is_disputed = false;  ///< a phase that the specification gives to U, u2 or u3, and Qiskit does not
 };
 
 /// What a name stands for in a gate call.
@@ -38,10 +40,26 @@ struct Gate {
   std::uint64_t expanded = 1;       ///< as Circuit counts it
   Powers powers = Powers::none;
   bool is_own_inverse = false;
+  const Gate* target = nullptr;  ///< the gate that this one puts under controls
+
+  // What its body holds, at any depth.
+  bool has_gradient_entries = false;
+  bool has_reset = false;
+  bool has_disputed_phase = false;
+  bool controls_disputed_phase = false;
+
+  /// Whether it is a defined gate whose body uses none of its parameters.
+  bool ignores_angles = false;
 };
 
-/// Fills in the body of `gate`, which is built into Circuit or is "gphase", as rotations with Qiskit's phase.
+/// Fills in the body of `gate`, which a file can use without defining it, as rotations with Qiskit's phase.
 void add_built_in_body(Gate& gate);
+
+/// Appends the phase by which the specification's gate of this name differs from Qiskit's, if it does.
+void add_disputed_phase(Gate& gate);
+
+/// The sum of the disputed phases in `gate`, which is NaN if one that is under a control does not cancel.
+double disputed_phase(const Gate& gate, std::span<const double> angles);
 
 /// The rotations that act as `rotation` does where qubit i has the value `controls[i]`. Its own qubits follow those.
 void append_controlled(const Step& rotation, const std::vector<bool>& controls, std::vector<Step>& body);

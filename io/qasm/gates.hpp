@@ -1,11 +1,12 @@
 #pragma once
 
+#include <coset/io/circuit_file.hpp>
 #include <coset/io/circuits/program.hpp>
-#include <coset/io/noise_model.hpp>
 #include <coset/io/qasm/gate.hpp>
 #include <coset/io/qasm/lexer.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <string_view>
 #include <unordered_map>
@@ -15,12 +16,22 @@ namespace coset::detail::qasm {
 /// Throws InputError at `name` unless the counts are those of the gate.
 void check_call(const Gate& gate, const Token& name, std::size_t qubits, std::size_t angles);
 
+/// Who uses a name. Braket's and those of stdgates.inc count in version 3, and Quantinuum's after its include.
+enum class Library : std::uint8_t { qiskit, version_3, quantinuum };
+
 /// The gates that a file can call: those built into the circuit, and those declared so far. References to them last.
 /// Each function throws InputError at its token.
 class Gates {
  public:
-  /// Definitions are added to `program`. Version 3 has "gphase", and more names for some gates.
-  Gates(Program& program, const NoiseModel& noise, int version) : program_(program), noise_(noise), version_(version) {}
+  /// Definitions are added to `program`. Version 3 has more gates, and more names for some.
+  Gates(Program& program, const ReadCircuitOptions& options, int version)
+      : program_(program), options_(options), version_(version) {}
+
+  /// Adds the gates of Quantinuum's hqslib1.inc.
+  void include_quantinuum() { has_quantinuum_ = true; }
+
+  /// The gate of Circuit that has this name, whatever the file defines. Null if there is none.
+  const Gate* built_in(std::string_view name);
 
   /// Null if there is none.
   const Gate* find(std::string_view name);
@@ -44,14 +55,17 @@ class Gates {
     Token declaration;  // has no text for a built-in gate
   };
 
-  const Gate* make_built_in(std::string_view name);
+  bool uses(Library library) const;
+  const Gate* make_undeclared(std::string_view name);
   const Gate& add(Gate gate, const Token& place);
 
   Program& program_;
-  const NoiseModel& noise_;
+  const ReadCircuitOptions& options_;
   int version_;
+  bool has_quantinuum_ = false;
   std::deque<Gate> gates_;
   std::unordered_map<std::string_view, Entry> by_name_;
+  std::unordered_map<std::size_t, const Gate*> built_in_;  // by its position among those of Circuit
 };
 
 }  // namespace coset::detail::qasm

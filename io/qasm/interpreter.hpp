@@ -17,6 +17,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace coset::detail::qasm {
@@ -27,15 +28,9 @@ namespace coset::detail::qasm {
 /// A function that is given a `word` starts after it. Each throws InputError at the fault.
 class Interpreter {
  public:
-  /// The measurements whose numbers are true in `kept` go into the circuit.
-  Interpreter(const CircuitSource& source, const ReadCircuitOptions& options, std::vector<bool> kept);
+  Interpreter(const CircuitSource& source, const ReadCircuitOptions& options);
 
-  struct Result {
-    Program program;
-    std::vector<bool> mid_circuit;  ///< see Operations
-    std::vector<std::string> warnings;
-  };
-  Result run() &&;
+  Program run() &&;
 
   /// Reads a text that is one angle.
   double run_as_angle() &&;
@@ -54,6 +49,20 @@ class Interpreter {
 
    private:
     std::size_t& depth_;
+  };
+
+  /// Gives a member another value for as long as it lives.
+  template <class Member>
+  class Setting {
+   public:
+    Setting(Member& member, Member value) : member_(member), outer_(std::exchange(member, value)) {}
+    Setting(const Setting&) = delete;
+    Setting& operator=(const Setting&) = delete;
+    ~Setting() { member_ = outer_; }
+
+   private:
+    Member& member_;
+    Member outer_;
   };
 
   struct Range {
@@ -83,15 +92,19 @@ class Interpreter {
   Flow run_keyword(const Token& word);
   void check_placement(const Token& word) const;
   void run_include();
-  void run_pragma(const Token& line);
   void warn(const Token& place, const std::string& cause);
+
+  // pragmas.cpp
+  void run_pragma();
+  Channel read_braket_channel(const Token& name);
 
   // control_flow.cpp
   Flow run_block();
   Flow run_body();
   Flow run_if(const Token& word);
   Branches read_condition();
-  Flow run_branch(const Branches& branches, bool side, const Token& word);
+  Flow run_branch(Branches& branches, const Cases& when, bool is_expansion, const Token& word);
+  void run_idle_branch(bool is_outermost);
   Flow run_switch(const Token& word);
   Flow run_for(const Token& word);
   Flow run_while(const Token& word);
@@ -112,13 +125,16 @@ class Interpreter {
   Type read_type(const Token& word);
   std::size_t read_size(std::string_view noun);
   void run_assignment(Symbol& symbol, const Token& name);
+  Value where_reached(const Value& old, const Value& value, const Token& place);
   void define_gate(const Token& word);
   std::size_t declare_gate_names(Symbol::Kind kind);
 
   // quantum_statements.cpp
   void run_gate_call(Token word);
   const Gate& read_gate(Token& word);
-  void read_angles(Angles& angles);
+  const Gate* find_controlled_gate(const Token& name, std::size_t qubits);
+  void read_angles(const Gate& gate, Angles& angles);
+  void check_u_phase(const Gate& gate, const Token& name) const;
   void apply(const Gate& gate, const Token& name, std::size_t turn);
   void run_reset(const Token& word);
   void run_measure(const Token& word);
@@ -126,7 +142,8 @@ class Interpreter {
   Selection measure_into_new_bits(const Selection& qubits, const Token& word);
 
   // operands.cpp
-  void read_operands();
+  void read_operands(bool takes_bits = false);
+  const Symbol* find_bits();
   Selection read_operand(Symbol::Kind kind);
   Selection read_physical_qubit(const Token& name);
   Selection read_subscripts(Selection whole, std::string_view noun);
@@ -137,7 +154,6 @@ class Interpreter {
 
   // expressions.cpp
   Value read_value(int loosest = 0);
-  Value read_real();
   Integer read_integer();
   Value read_signed();
   Value read_primary();
@@ -147,6 +163,7 @@ class Interpreter {
   Value read_digits(const Value& number, const Selection& digits);
   Value with_digits(Value number, const Selection& digits, const Value& value);
   Value read_function(const Token& name);
+  Value read_count_of_ones(const Token& name);
   Value combine(Operator operation, Value left, const Value& right, const Token& place);
 
   const CircuitSource& source_;
@@ -176,7 +193,7 @@ class Interpreter {
   std::optional<OpenGate> open_gate_;
 
   // The parts of the present statement.
-  std::optional<Token> lost_fraction_;  // the last '/' of whole numbers that had a remainder
+  bool has_read_bits_ = false;
   std::optional<Value> returned_;
   std::vector<Selection> operands_;
   std::vector<Qubit> qubits_;

@@ -34,6 +34,7 @@ std::string text_of(double exponent) {
 template <class Write>
 const Gate& Modifiers::modified(const Gate& gate, const std::string& modifier, const Token& place, const Write& write) {
   if (gate.kind != Gate::Kind::known) place.fail("gate " + in_quotes(gate.name) + " has no definition to modify");
+  if (gate.has_reset) place.fail("gate " + in_quotes(gate.name) + " resets a qubit, so it takes no modifier");
   const Gate*& made = made_[{&gate, modifier}];
   if (made != nullptr) return *made;
   budget_.spend(1 + gate.body.size() + (gate.name.size() / 16), place);
@@ -51,6 +52,7 @@ const Gate& Modifiers::controlled(const Gate& gate, const std::vector<bool>& con
   for (const bool value : controls) modifier += value ? "ctrl @ " : "negctrl @ ";
   return modified(gate, modifier, place, [&](Gate& result) {
     result.signature.qubits += controls.size();
+    result.target = &gate;
     for (const Step& step : gate.body) {
       if (step.gate == nullptr) {
         budget_.spend(std::uint64_t{1} << std::min<std::size_t>(controls.size(), 63), place);
@@ -69,6 +71,7 @@ const Gate& Modifiers::controlled(const Gate& gate, const std::vector<bool>& con
 const Gate& Modifiers::inverse(const Gate& gate, const Token& place) {
   return modified(gate, "inv @ ", place, [&](Gate& result) {
     result.body = gate.body;
+    result.target = gate.target;
     if (gate.is_own_inverse) return;  // to negate its phase of pi would give it other roots
     std::ranges::reverse(result.body);
     for (Step& step : result.body) {

@@ -9,14 +9,22 @@
 
 namespace coset::detail::qasm {
 
-void Interpreter::read_operands() {
+// pytket writes bits among the operands of a barrier.
+void Interpreter::read_operands(bool takes_bits) {
   std::vector<Selection> operands = std::move(operands_);  // an index may call a subroutine
   operands.clear();
   while (!lexer_.accept(";")) {
-    operands.push_back(read_operand(Symbol::Kind::qubits));
+    const bool is_bits = takes_bits && find_bits() != nullptr;
+    operands.push_back(read_operand(is_bits ? Symbol::Kind::bits : Symbol::Kind::qubits));
     if (!lexer_.accept(",") && !lexer_.at(";")) lexer_.fail_expected("',' or ';'");
   }
   operands_ = std::move(operands);
+}
+
+// The bits that the next word names, if it does.
+const Symbol* Interpreter::find_bits() {
+  const Symbol* symbol = open_gate_ ? nullptr : symbols_.find(lexer_.peek().text);
+  return symbol != nullptr && symbol->kind == Symbol::Kind::bits ? symbol : nullptr;
 }
 
 Selection Interpreter::read_operand(Symbol::Kind kind) {

@@ -1,70 +1,71 @@
 #include <coset/io/qasm/operations.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace coset::detail::qasm {
 
+Operations::Branch::Branch(Operations& operations, Branches& branches, const Cases& when, const Token& place)
+    : operations_(operations),
+      outer_cases_(std::exchange(operations.cases_, both(operations.cases_, when, place))),
+      outer_conditions_(operations.conditions_),
+      choice_(branches) {
+  if (!branches.bits.empty() || when.empty()) ++operations.conditions_;
+  operations.branches_.push_back(this);
+}
+
+Operations::Branch::~Branch() {
+  operations_.cases_ = std::move(outer_cases_);
+  operations_.conditions_ = outer_conditions_;
+  operations_.branches_.pop_back();
+}
+
+void Operations::apply(const Channel& channel, const std::vector<Qubit>& qubits, const Token& place) {
+  append(1, place, [&] { circuit_.apply(channel, qubits); });
+}
+
 void Operations::reset(Qubit qubit, const Token& place) {
-  touch({&qubit, 1});
-  for_each_case(1, place, [&] { circuit_.reset(qubit); });
+  append(1, place, [&] { circuit_.reset(qubit); });
 }
 
 void Operations::measure(Qubit qubit, std::size_t bit, const Token& place) {
-  const std::size_t number = measurements_.size();
-  if (number < kept_.size() && kept_[number]) {
-    for_each_case(1, place, [&] {
-      circuit_.measure(qubit, bit);
-      for (Choice& choice : choices_) choice.is_stale = choice.is_stale || std::ranges::count(choice.bits, bit) > 0;
-    });
-  } else {
-    gates_.spend(cases_.size(), place);
-    for (const std::vector<BitValue>& condition : cases_) read(condition, place);
+  append(1, place, [&] { circuit_.measure_unless_final(qubit, bit); });
+  for (const Branch* branch : branches_) {
+    if (std::ranges::count(branch->choice_.bits, bit) > 0) branch->choice_.is_stale = true;
   }
-  touched_.try_emplace(qubit, 0);
-  read_.try_emplace(bit, 0);
-  measurements_.push_back({qubit, bit});
+  if (cases_.size() > 1) fail_if_stale(place);  // the later cases would read the new outcome
 }
 
-void Operations::begin_choice(const std::vector<std::size_t>& bits) {
-  choices_.push_back({cases_, bits});
-  conditions_ += bits.empty() ? 0 : 1;
-}
-
-bool Operations::begin_branch(const Cases& when, const Token& place) {
-  cases_ = both(choices_.back().outer, when, place);
-  return !cases_.empty();
-}
-
-void Operations::end_choice() {
-  cases_ = std::move(choices_.back().outer);
-  conditions_ -= choices_.back().bits.empty() ? 0 : 1;
-  choices_.pop_back();
-}
-
-void Operations::read(std::span<const BitValue> condition, const Token& place) {
-  if (std::ranges::any_of(choices_, &Choice::is_stale)) {
-    place.fail("this is under a condition on a bit that has since been measured again; measure into another bit");
-  }
-  for (const BitValue wanted : condition) read_[wanted.bit] = measurements_.size();
-}
-
-void Operations::touch(std::span<const Qubit> qubits) {
-  if (touched_.empty()) return;
-  for (const Qubit qubit : qubits) {
-    if (const auto found = touched_.find(qubit); found != touched_.end()) found->second = measurements_.size();
+void Operations::add_conditions(std::uint64_t gates, const Token& place) {
+  if (cases_.empty()) {
+    if (!zero_bit_) zero_bit_ = circuit_.add_parity({});
+    circuit_.only_if({{*zero_bit_, true}});
+  } else if (!cases_[0].empty()) {
+    fail_if_stale(place);
+    gates_.spend(gates * (cases_.size() - 1), place);
+    circuit_.only_if(cases_[0]);
+    for (std::size_t i = 1; i < cases_.size(); ++i) circuit_.or_if(cases_[i]);
   }
 }
 
-std::vector<bool> Operations::mid_circuit() const {
-  std::vector<bool> is_mid_circuit(measurements_.size());
-  std::unordered_map<Qubit, std::size_t> touched = touched_;
-  for (std::size_t number = measurements_.size(); number-- > 0;) {
-    const auto [qubit, bit] = measurements_[number];
-    if (touched.at(qubit) <= number && read_.at(bit) <= number) continue;
-    is_mid_circuit[number] = true;
-    touched[qubit] = std::max(touched[qubit], number);
+Value Operations::is_reached(const Token& place) const {
+  fail_if_stale(place);
+  Value any;
+  for (const std::vector<BitValue>& condition : cases_) {
+    Value all{Integer{1}};
+    for (const auto [bit, value] : condition) {
+      const Value holds =
+          calculate(Operator::equal, Value::of_parity(circuit_.sources_of(bit)), {Integer{value}}, place);
+      all = calculate(Operator::bit_and, std::move(all), holds, place);
+    }
+    any = calculate(Operator::bit_or, std::move(any), all, place);
   }
-  return is_mid_circuit;
+  return any;
+}
+
+void Operations::fail_if_stale(const Token& place) const {
+  if (std::ranges::none_of(branches_, [](const Branch* branch) { return branch->choice_.is_stale; })) return;
+  place.fail("this is under a condition on a bit that has since been measured again; measure into another bit");
 }
 
 }  // namespace coset::detail::qasm

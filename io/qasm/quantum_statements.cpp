@@ -1,6 +1,8 @@
 // Gate calls, resets and measurements.
 #include <coset/core/wording.hpp>
 #include <coset/io/qasm/interpreter.hpp>
+#include <coset/io/qasm/skipping.hpp>
+#include <coset/io/text/numbers.hpp>
 
 #include <array>
 #include <cmath>
@@ -8,12 +10,38 @@
 #include <utility>
 
 namespace coset::detail::qasm {
+namespace {
+
+/// Counts the operands of a call whose angles, if it has any, come next.
+std::size_t count_operands(Lexer lexer) {
+  if (lexer.at("(")) skip_brackets(lexer);
+  std::size_t count = 0;
+  do {
+    skip_operand(lexer, false);
+    ++count;
+  } while (lexer.accept(","));
+  return count;
+}
+
+/// Takes the next argument if it is what Qiskit writes for a complex amplitude, an array or the label of a state.
+bool skip_what_is_no_angle(Lexer& lexer) {
+  Lexer end = lexer;
+  skip_operand(end, false);
+  const std::string_view text(lexer.peek().text.data(), end.peek().text.data());
+  const bool is_label = text == "+" || text == "-" || text == "r" || text == "l";
+  if (!is_label && !text.ends_with('j') && !text.ends_with("j)") && !text.starts_with('[')) return false;
+  lexer = end;
+  return true;
+}
+
+}  // namespace
 
 void Interpreter::run_gate_call(Token word) {
   const Gate& gate = read_gate(word);
   Angles angles = std::move(angles_);  // an angle or an index may call a subroutine
-  read_angles(angles);
+  read_angles(gate, angles);
   read_operands();
+  if (gate.signature.qubits == 0) operands_.clear();  // a global phase may name any qubits
   angles_ = std::move(angles);
   check_call(gate, word, operands_.size(), angles_.numbers.size());
   const std::size_t turns = broadcast_turns(operands_);
@@ -25,6 +53,11 @@ void Interpreter::run_gate_call(Token word) {
     word.fail("gate " + in_quotes(word.text) + " cannot be simulated: " + culprit +
               (is_given ? " is given as a channel, which cannot be part of a definition"
                         : " is opaque, and neither the circuit nor a noise model says what it does"));
+  }
+  if (operations_.cases() == 0 && version_ > 2 && !gate.has_gradient_entries) return;
+  if (gate.controls_disputed_phase && !options_.u_phase && !open_gate_ && operations_.cases() > 0) {
+    work_.spend(gate.expanded, word);
+    check_u_phase(gate, word);
   }
   work_.spend(turns, word);
   for (std::size_t turn = 0; turn < turns; ++turn) apply(gate, word, turn);
@@ -41,7 +74,9 @@ const Gate& Interpreter::read_gate(Token& word) {
     double number = is_control ? 1 : -1;
     if (word.text == "pow" || (is_control && lexer_.at("("))) {
       lexer_.expect("(");
-      number = is_control ? static_cast<double>(read_integer()) : read_real().to_real(word);
+      const Value given = is_control ? Value{read_integer()} : read_value();
+      given.fail_if_rounded();
+      number = given.to_real(word);
       lexer_.expect(")");
     }
     if (!std::isfinite(number)) word.fail("a power must be finite");
@@ -53,18 +88,64 @@ const Gate& Interpreter::read_gate(Token& word) {
     lexer_.expect("@");
   }
   if (open_gate_ && word.text == open_gate_->name.text) word.fail("gate " + in_quotes(word.text) + " calls itself");
-  const Gate* gate = &gates_.get(word);
+  const Gate* gate = gates_.find(word.text);
+  if (gate == nullptr) gate = find_controlled_gate(word, count_operands(lexer_) - controls.size());
+  if (gate == nullptr) gate = &gates_.get(word);
   for (; !exponents.empty(); exponents.pop_back()) gate = &modifiers_.power(*gate, exponents.back(), word);
   return modifiers_.controlled(*gate, controls, word);
 }
 
-void Interpreter::read_angles(Angles& angles) {
+// Older versions of Qiskit export controlled gates without a definition. A name such as "mcx", "ccry", "c5x" or "cx_o0"
+// has the controls, then a built-in gate, and then perhaps the values that the controls must have.
+const Gate* Interpreter::find_controlled_gate(const Token& name, std::size_t qubits) {
+  std::string_view rest = name.text == "mcx_gray" ? "mcx" : name.text;
+  std::uint64_t values = UINT64_MAX;
+  if (const std::size_t mark = rest.find("_o"); mark != std::string_view::npos) {
+    const std::optional<std::uint64_t> number = parse_whole_number(rest.substr(mark + 2));
+    if (!number) return nullptr;
+    values = *number;
+    rest = rest.substr(0, mark);
+  }
+  const bool takes_any_number = rest.starts_with("mc");
+  const std::size_t letters = takes_any_number ? 2 : std::min(rest.find_first_not_of('c'), rest.size());
+  const std::size_t digits = digits_length(rest.substr(letters));
+  const std::string_view target_name = rest.substr(letters + digits);
+  const Gate* target = gates_.built_in(target_name == "phase" ? "p" : target_name);
+  if (letters == 0 || (digits > 0 && letters > 1) || target == nullptr) return nullptr;
+  const std::uint64_t count = takes_any_number ? qubits - std::min(qubits, target->signature.qubits)
+                                               : parse_whole_number(rest.substr(letters, digits)).value_or(letters);
+  if (count < 1 || count > max_controls) name.fail("a gate takes from 1 to " + counted(max_controls, "control"));
+  std::vector<bool> controls(count);
+  for (std::size_t i = 0; i < count; ++i) controls[i] = (values >> i & 1U) == 1;
+  return &modifiers_.controlled(*target, controls, name);
+}
+
+// A parameter may be given another value later, so a second, arbitrary one is tried too.
+void Interpreter::check_u_phase(const Gate& gate, const Token& name) const {
+  for (const double shift : {0.0, 0.37}) {
+    std::vector<double> parameters;
+    for (const Parameter& parameter : program_.circuit.parameters()) {
+      parameters.push_back(parameter.value + (shift / std::sqrt(1 + parameters.size())));
+    }
+    std::vector<double> angles = angles_.numbers;
+    for (std::size_t i = 0; i < angles_.formulas.size(); ++i) angles[i] = angles_.formulas[i].evaluate(parameters);
+    if (!std::isnan(disputed_phase(gate, angles))) continue;
+    name.fail("gate " + in_quotes(gate.name) +
+              " puts U, u2 or u3 under a control, where their phase matters, and the specification and Qiskit give "
+              "them different ones. Say which is meant: --u-phase spec or --u-phase qiskit, or in Python "
+              "read_circuit(..., u_phase=\"spec\") or u_phase=\"qiskit\". With Qiskit's, which is also Braket's, "
+              "'ctrl @ U(pi, 0, pi)' is 'cx'");
+  }
+}
+
+void Interpreter::read_angles(const Gate& gate, Angles& angles) {
   angles.numbers.clear();
   angles.formulas.clear();
   if (!lexer_.accept("(")) return;
   while (!lexer_.accept(")")) {
     const Token start = lexer_.peek();
-    Value angle = read_real();
+    Value angle = gate.ignores_angles && skip_what_is_no_angle(lexer_) ? Value{} : read_value();
+    angle.fail_if_rounded();
     const double number = angle.formula() != nullptr ? 0 : angle.to_real(start);
     if (!std::isfinite(number)) {
       start.fail(std::string("an angle must be finite, but this one is ") + (std::isnan(number) ? "NaN" : "infinite"));
@@ -99,6 +180,12 @@ void Interpreter::run_reset(const Token& word) {
   const Selection qubits = read_operand(Symbol::Kind::qubits);
   lexer_.expect(";");
   work_.spend(qubits.size, word);
+  if (open_gate_) {  // as in Qiskit's export of `initialize`
+    static const Gate reset{.name = "reset", .signature = {.qubits = 1}, .has_reset = true};
+    defined_steps_.spend(1, word);
+    return open_gate_->body.push_back({&reset, {reset.name, {static_cast<Qubit>(qubits[0])}}});
+  }
+  if (operations_.cases() == 0 && version_ > 2) return;
   for (std::size_t i = 0; i < qubits.size; ++i) operations_.reset(static_cast<Qubit>(qubits[i]), word);
 }
 

@@ -50,7 +50,7 @@ Interpreter::Level::Level(Interpreter& interpreter) : depth_(interpreter.depth_)
   ++depth_;
 }
 
-Interpreter::Interpreter(const CircuitSource& source, const ReadCircuitOptions& options, std::vector<bool> kept)
+Interpreter::Interpreter(const CircuitSource& source, const ReadCircuitOptions& options)
     : source_(source),
       options_(options),
       version_(version_of(source.text)),
@@ -58,20 +58,25 @@ Interpreter::Interpreter(const CircuitSource& source, const ReadCircuitOptions& 
       includes_(source.file),
       work_(steps_for_each_gate * source.max_gates, "step"),
       defined_steps_(source.max_gates / gates_for_each_defined, "defined gate"),
-      gates_(program_, options.noise, version_),
+      gates_(program_, options, version_),
       modifiers_(gates_, source.max_gates / gates_for_each_modified),
-      operations_(program_.circuit, source.max_gates, std::move(kept)),
+      operations_(program_.circuit, source.max_gates),
       bits_(program_.circuit) {}
 
-Interpreter::Result Interpreter::run() && {
+Program Interpreter::run() && {
   run_file(source_.text);
   if (program_.circuit.qubits() == 0) {
     throw InputError(source_.text.name(), std::string("declares no qubits; expected a line like ") +
                                               (version_ == 2 ? "'qreg q[2];'" : "'qubit[2] q;'"));
   }
-  Result result{std::move(program_), operations_.mid_circuit(), {}};
-  for (auto& warning : warnings_) result.warnings.push_back(std::move(warning.second));
-  return result;
+  // A rule may name a gate of a library that this file does not use.
+  for (const NoiseRule& rule : options_.noise.rules) {
+    for (const std::string& name : rule.gates) gates_.find(name);
+  }
+  for (const auto& warning : warnings_) {
+    if (options_.on_warning) options_.on_warning(warning.second);
+  }
+  return std::move(program_);
 }
 
 double Interpreter::run_as_angle() && {
@@ -110,25 +115,28 @@ Interpreter::Flow Interpreter::run_statement() {
     }
     lexer_.fail_expected(open_gate_ ? "a gate or '}'" : "a statement");
   }
-  if (version_ > 2 && (lexer_.at("pragma") || lexer_.at("#pragma"))) {
-    run_pragma(lexer_.take_line());
-    return Flow::onwards;
-  }
-  const Token word = lexer_.take();
+  const Token word = lexer_.peek();
   try {
+    if (version_ > 2 && (word.text == "pragma" || word.text == "#pragma")) {
+      run_pragma();
+      return Flow::onwards;
+    }
+    lexer_.take();
     if (is_keyword(word.text, version_)) return run_keyword(word);
-    if (version_ == 2) {
-      if (gates_.find(word.text) == nullptr && is_keyword(word.text, 3)) refuse_version_3(word);
-    } else if (const auto subroutine = subroutines_.find(word.text); subroutine != subroutines_.end()) {
+    if (const auto subroutine = subroutines_.find(word.text); subroutine != subroutines_.end()) {
       call_subroutine(subroutine->second, word);
       lexer_.expect(";");
       return Flow::onwards;
-    } else if (lexer_.peek().text.ends_with('=') || lexer_.at("[")) {
+    }
+    if (lexer_.peek().text.ends_with('=') || lexer_.at("[")) {
       Symbol* symbol = symbols_.find(word.text);
+      if (symbol == nullptr && version_ == 2 && is_keyword(word.text, 3)) refuse_version_3(word);
       if (symbol == nullptr) word.fail(in_quotes(word.text) + " is not declared");
+      const Setting version(version_, 3);  // pytket writes assignments into files of version 2
       run_assignment(*symbol, word);
       return Flow::onwards;
     }
+    if (version_ == 2 && gates_.find(word.text) == nullptr && is_keyword(word.text, 3)) refuse_version_3(word);
     run_gate_call(word);
   } catch (const std::invalid_argument& error) {
     word.fail(error.what());
@@ -139,8 +147,7 @@ Interpreter::Flow Interpreter::run_statement() {
 void Interpreter::check_placement(const Token& word) const {
   const std::string_view name = word.text;
   const bool is_global = is_among(name, {"include", "qreg", "qubit", "gate", "opaque", "def", "input", "output"});
-  if (open_gate_ &&
-      (is_global || is_among(name, {"measure", "reset", "creg", "bit"}) || (version_ == 2 && name == "if"))) {
+  if (open_gate_ && (is_global || is_among(name, {"measure", "creg", "bit"}) || (version_ == 2 && name == "if"))) {
     word.fail(in_quotes(name) + " cannot be used inside the definition of gate " + in_quotes(open_gate_->name.text));
   }
   if (is_global && !symbols_.is_global()) word.fail(in_quotes(name) + " cannot be used inside a block");
@@ -173,7 +180,7 @@ Interpreter::Flow Interpreter::run_keyword(const Token& word) {
   } else if (name == "reset") {
     run_reset(word);
   } else if (is_among(name, {"barrier", "delay", "nop"})) {
-    read_operands();
+    read_operands(version_ == 2);
   } else if (is_among(name, {"ctrl", "negctrl", "inv", "pow", "gphase"})) {
     run_gate_call(word);
   } else if (name == "include") {
@@ -198,16 +205,9 @@ void Interpreter::run_include() {
   const std::string_view file = name.text.substr(1, name.text.size() - 2);
   if (file == "stdgates.inc" && version_ == 2) refuse_version_3({name.kind, file, name.source});
   if (file == "qelib1.inc" || file == "stdgates.inc") return;  // their gates are built in
+  if (file == "hqslib1.inc" || file == "hqslib1_dev.inc") return gates_.include_quantinuum();
   run_file(includes_.enter(name));
   includes_.leave();
-}
-
-void Interpreter::run_pragma(const Token& line) {
-  const auto has = [&](std::string_view words) { return line.text.find(words) != std::string_view::npos; };
-  if (has("braket noise") || has("braket unitary")) {
-    line.fail("a pragma that acts on qubits is not supported; give its noise or its matrix in a noise model");
-  }
-  warn(line, "this pragma is ignored");
 }
 
 void Interpreter::warn(const Token& place, const std::string& cause) {
@@ -215,19 +215,12 @@ void Interpreter::warn(const Token& place, const std::string& cause) {
   warnings_.emplace(place.text.data(), place.place() + ": " + cause);
 }
 
-// Only the end of a program shows which measurements are final. If some are not, it is read again with those.
 Program read(const CircuitSource& source, const ReadCircuitOptions& options) {
-  Interpreter::Result result = Interpreter(source, options, {}).run();
-  if (std::ranges::count(result.mid_circuit, true) > 0) {
-    result.program = {};
-    result = Interpreter(source, options, result.mid_circuit).run();
-  }
-  if (options.on_warning) std::ranges::for_each(result.warnings, options.on_warning);
-  return std::move(result.program);
+  return Interpreter(source, options).run();
 }
 
 double parse_angle(std::string_view text) {
-  return Interpreter(CircuitSource{{"<text>", std::string(text)}}, {}, {}).run_as_angle();
+  return Interpreter(CircuitSource{{"<text>", std::string(text)}}, {}).run_as_angle();
 }
 
 }  // namespace coset::detail::qasm

@@ -27,44 +27,36 @@ Integer low_bits(Integer number, std::size_t width) {
   return static_cast<Integer>(static_cast<std::uint64_t>(number) & ((std::uint64_t{1} << width) - 1));
 }
 
-/// The value of `whole` where `bits`, which include its own, have the values in `index`.
-Integer value_at(const Value& whole, const std::vector<std::size_t>& bits, std::size_t index) {
-  const Outcomes* outcomes = whole.outcomes();
-  if (outcomes == nullptr) return *whole.integer();
-  std::size_t own = 0;
-  for (std::size_t i = 0, found = 0; found < outcomes->bits.size(); ++i) {
-    if (bits[i] == outcomes->bits[found]) own |= (index >> i & 1U) << found++;
-  }
-  return outcomes->values[own];
-}
-
-/// `function` of two whole numbers, for each outcome of the measurements that they depend on.
-template <class Function>
-Value for_each_outcome(const Value& left, const Value& right, const Token& place, const Function& function) {
-  if (left.integer() != nullptr && right.integer() != nullptr) return {function(*left.integer(), *right.integer())};
-  const Outcomes none;
-  Outcomes all;
-  std::ranges::set_union((left.outcomes() != nullptr ? *left.outcomes() : none).bits,
-                         (right.outcomes() != nullptr ? *right.outcomes() : none).bits, std::back_inserter(all.bits));
-  if (all.bits.size() > Circuit::max_condition_bits) {
-    place.fail("this value is above the limit of " + counted(Circuit::max_condition_bits, "measured bit"));
-  }
-  all.values.resize(std::size_t{1} << all.bits.size());
-  for (std::size_t index = 0; index < all.values.size(); ++index) {
-    all.values[index] = function(value_at(left, all.bits, index), value_at(right, all.bits, index));
-  }
-  if (std::ranges::count(all.values, all.values[0]) == std::ssize(all.values)) return {all.values[0]};
-  return {std::make_shared<const Outcomes>(std::move(all))};
-}
-
 [[noreturn]] void fail_overflow(const Token& place) { place.fail("this whole number does not fit in 64 bits"); }
 
-Integer whole_power(Integer base, Integer exponent, const Token& place) {
+[[noreturn]] void fail_too_wide(const Token& place) {
+  place.fail("this value is above the limit of " + counted(Circuit::max_condition_bits, "measured bit") +
+             ", where a parity of any length counts as one");
+}
+
+Outcomes table_of(const Value& whole) {
+  return whole.outcomes() != nullptr ? *whole.outcomes() : Outcomes{{}, {*whole.integer()}};
+}
+
+Value value_of_table(Outcomes table) {
+  if (table.parities.empty()) return {table.values[0]};
+  return {std::make_shared<const Outcomes>(std::move(table))};
+}
+
+/// `function` of a whole number, for each outcome of the measurements that it depends on.
+template <class Function>
+Value for_each_outcome(const Value& whole, const Function& function) {
+  if (whole.integer() != nullptr) return {function(*whole.integer())};
+  const auto of_first = [&](Integer number, Integer) { return function(number); };
+  return value_of_table(tabulate(*whole.outcomes(), table_of({}), of_first).value());
+}
+
+std::optional<Integer> whole_power(Integer base, Integer exponent, const Token& place) {
   if (exponent < 0) place.fail("a whole number has no whole power below 0");
   Integer result = 1;
   for (; exponent > 0; exponent /= 2) {
-    if (exponent % 2 == 1 && __builtin_mul_overflow(result, base, &result)) fail_overflow(place);
-    if (exponent > 1 && __builtin_mul_overflow(base, base, &base)) fail_overflow(place);
+    if (exponent % 2 == 1 && __builtin_mul_overflow(result, base, &result)) return {};
+    if (exponent > 1 && __builtin_mul_overflow(base, base, &base)) return {};
   }
   return result;
 }
@@ -77,7 +69,9 @@ Integer compare(Operator operation, Number left, Number right) {
   return (left > right) == (operation == greater);
 }
 
-Integer whole_result(Operator operation, Integer left, Integer right, unsigned width, const Token& place) {
+/// Gives nothing if the result does not fit.
+std::optional<Integer> whole_result(Operator operation, Integer left, Integer right, unsigned width,
+                                    const Token& place) {
   using enum Operator;
   Integer result = 0;
   bool overflows = false;
@@ -100,6 +94,7 @@ Integer whole_result(Operator operation, Integer left, Integer right, unsigned w
       return whole_power(left, right, place);
     case shift_left:
     case shift_right:
+      if (operation == shift_left && width == 0 && right > integer_bits) return {};
       if (right < 0 || right > integer_bits) place.fail("a shift must be by 0 to " + counted(integer_bits, "bit"));
       if (operation == shift_right) return left >> right;
       result = low_bits(left << right, width);
@@ -114,8 +109,7 @@ Integer whole_result(Operator operation, Integer left, Integer right, unsigned w
     default:
       return compare(operation, left, right);
   }
-  if (overflows) fail_overflow(place);
-  return result;
+  return overflows ? std::nullopt : std::optional(result);
 }
 
 Value real_result(Operator operation, double left, double right, const Token& place) {
@@ -159,6 +153,88 @@ double wrapped_angle(double angle, std::size_t width) {
   return turns == 1 ? 0 : turns * turn;
 }
 
+bool is_wide_sum(const Value& value) { return std::holds_alternative<WideSum>(value.content); }
+
+bool is_count(const Value& value) {
+  return is_wide_sum(value) || (is_whole(value) && std::ranges::min(table_of(value).values) >= 0);
+}
+
+Value lowest_bit(const Value& count, const Token& place) {
+  if (const WideSum* sum = std::get_if<WideSum>(&count.content)) return *sum->lowest_bit;
+  return calculate(Operator::bit_and, count, {Integer{1}}, place);
+}
+
+Value wide_result(Operator operation, const Value& left, const Value& right, const Token& place) {
+  using enum Operator;
+  const auto is = [](const Value& value, Integer number) {
+    return value.integer() != nullptr && *value.integer() == number;
+  };
+  if ((operation == remainder && is(right, 2)) || (operation == bit_and && is(right, 1)))
+    return lowest_bit(left, place);
+  if (operation == bit_and && is(left, 1)) return lowest_bit(right, place);
+  if (operation != add || !is_count(left) || !is_count(right)) fail_too_wide(place);
+  return {WideSum{
+      std::make_shared<const Value>(calculate(bit_xor, lowest_bit(left, place), lowest_bit(right, place), place))}};
+}
+
+Value formula_result(Operator operation, Value left, const Value& right, const Token& place) {
+  using Binary = Expression::Binary;
+  constexpr Binary functions[] = {Binary::add, Binary::subtract, Binary::multiply, Binary::divide, Binary::power};
+  Formula first = std::move(left).to_formula(place);
+  const Formula second = Value(right).to_formula(place);
+  const std::size_t size = first.size + second.size + 1;
+  if (size > max_formula_size) place.fail("this angle is above the limit of " + counted(max_formula_size, "part"));
+  return {Formula{{functions[static_cast<int>(operation)], std::move(first.expression), second.expression}, size}};
+}
+
+/// An angle with a size is a whole number of steps round the circle, and its sums, multiples and parts are too. Gives
+/// nothing for any other operation, which takes it for a real number.
+std::optional<Value> angle_result(Operator operation, const Value& left, const Value& right, const Token& place) {
+  using enum Operator;
+  const unsigned bits = std::max(left.angle_bits, right.angle_bits);
+  const bool are_angles = left.angle_bits > 0 && right.angle_bits > 0;
+  const bool has_whole = right.integer() != nullptr || (left.integer() != nullptr && operation == multiply);
+  if (bits == 0 || (operation <= subtract ? !are_angles : (operation > divide || !has_whole))) return {};
+  const double step = std::ldexp(2 * std::numbers::pi, -static_cast<int>(bits));
+  double angle = real_result(operation, left.to_real(place), right.to_real(place), place).to_real(place);
+  if (operation == divide) angle = step * std::trunc(std::nearbyint(left.to_real(place) / step) / right.to_real(place));
+  return convert({angle}, {Type::Base::angle, bits}, place);
+}
+
+/// For operands of which one is real, or a whole number that has overflowed.
+Value rounded_result(Operator operation, const Value& left, const Value& right, const Token& place) {
+  const double first = left.to_real(place);
+  const double second = right.to_real(place);
+  Value result = real_result(operation, first, second, place);
+  if (operation >= Operator::equal) return result;
+  result.overflow = left.overflow ? left.overflow : right.overflow;
+  const bool cancels = operation <= Operator::subtract && std::abs(first) >= 0x1p53 && std::abs(second) >= 0x1p53 &&
+                       std::abs(result.to_real(place)) < 0x1p53;
+  if (result.overflow && (cancels || operation == Operator::remainder)) fail_overflow(*result.overflow);
+  return result;
+}
+
+Value integer_result(Operator operation, const Value& left, const Value& right, const Token& place) {
+  const std::optional<Integer> whole = whole_result(operation, *left.integer(), *right.integer(), left.width, place);
+  if (!whole) {
+    const bool is_shift = operation == Operator::shift_left;
+    const Value factor = is_shift ? Value{std::exp2(right.to_real(place))} : right;
+    Value rounded = rounded_result(is_shift ? Operator::multiply : operation, left, factor, place);
+    rounded.overflow = place;
+    return rounded;
+  }
+  Value result{*whole};
+  const std::optional<LostFraction>& earlier = left.lost_fraction ? left.lost_fraction : right.lost_fraction;
+  const bool loses = operation == Operator::divide && *left.integer() % *right.integer() != 0;
+  if (operation > Operator::power || (!earlier && !loses)) return result;
+  const auto as_real = [](const Value& value) {
+    return value.lost_fraction ? value.lost_fraction->real_value : static_cast<double>(*value.integer());
+  };
+  const double real = real_result(operation, as_real(left), as_real(right), place).to_real(place);
+  if (!std::isnan(real) && real != as_real(result)) result.lost_fraction = {earlier ? earlier->sign : place, real};
+  return result;
+}
+
 }  // namespace
 
 std::optional<Type::Base> type_named(std::string_view text) {
@@ -174,20 +250,33 @@ std::optional<Operator> operator_named(std::string_view text) {
   return found == signs.end() ? std::nullopt : std::optional(static_cast<Operator>(found - signs.begin()));
 }
 
-Value Value::of_bit(std::size_t bit) { return {std::make_shared<const Outcomes>(Outcomes{{bit}, {0, 1}}), 1}; }
+Value Value::of_parity(Parity bits) {
+  return {std::make_shared<const Outcomes>(Outcomes{{std::move(bits)}, {0, 1}}), 1};
+}
 
 const Outcomes* Value::outcomes() const {
   const auto* shared = std::get_if<std::shared_ptr<const Outcomes>>(&content);
   return shared == nullptr ? nullptr : shared->get();
 }
 
+std::vector<std::size_t> Value::bits() const {
+  if (const WideSum* sum = std::get_if<WideSum>(&content)) return sum->lowest_bit->bits();
+  std::vector<std::size_t> all;
+  if (outcomes() == nullptr) return all;
+  for (const Parity& parity : outcomes()->parities) all.insert(all.end(), parity.begin(), parity.end());
+  return all;
+}
+
 std::size_t Value::size() const {
+  constexpr std::size_t bits_for_a_step = 256;
   if (formula() != nullptr) return formula()->size;
-  return outcomes() != nullptr ? outcomes()->values.size() : 0;
+  if (const WideSum* sum = std::get_if<WideSum>(&content)) return 1 + sum->lowest_bit->size();
+  return outcomes() != nullptr ? outcomes()->values.size() + (bits().size() / bits_for_a_step) : 0;
 }
 
 Integer Value::to_integer(const Token& place) const {
   if (integer() != nullptr) return *integer();
+  if (overflow) fail_overflow(*overflow);
   const double real = to_real(place);
   if (real != std::trunc(real)) place.fail("a whole number is needed here");
   if (std::abs(real) >= 0x1p63) fail_overflow(place);
@@ -196,10 +285,22 @@ Integer Value::to_integer(const Token& place) const {
 
 double Value::to_real(const Token& place) const {
   if (const double* real = std::get_if<double>(&content)) return *real;
+  if (lost_fraction) {
+    lost_fraction->sign.fail(
+        "this divides whole numbers, so that 1/2 is 0 in OpenQASM 3, but 0.5 in Qiskit. Write 1.0/2 or float(n)/2 to "
+        "keep the fraction, or int(n/2) to drop it");
+  }
   if (integer() != nullptr) return static_cast<double>(*integer());
+  if (is_wide_sum(*this)) fail_too_wide(place);
   place.fail(formula() != nullptr
                  ? "a value that depends on a real input or on a gate's parameter is not supported here"
                  : "a value that depends on a measurement is not supported here; use 'if'");
+}
+
+bool Value::is_true(const Token& place) const { return integer() != nullptr ? *integer() != 0 : to_real(place) != 0; }
+
+void Value::fail_if_rounded() const {
+  if (overflow && std::abs(to_real(*overflow)) >= 0x1p53) fail_overflow(*overflow);
 }
 
 Formula Value::to_formula(const Token& place) && {
@@ -209,21 +310,24 @@ Formula Value::to_formula(const Token& place) && {
 
 Value calculate(Operator operation, Value left, const Value& right, const Token& place) {
   if (operation <= Operator::power && (left.formula() != nullptr || right.formula() != nullptr)) {
-    using Binary = Expression::Binary;
-    constexpr Binary functions[] = {Binary::add, Binary::subtract, Binary::multiply, Binary::divide, Binary::power};
-    Formula first = std::move(left).to_formula(place);
-    const Formula second = Value(right).to_formula(place);
-    const std::size_t size = first.size + second.size + 1;
-    if (size > max_formula_size) place.fail("this angle is above the limit of " + counted(max_formula_size, "part"));
-    return {Formula{{functions[static_cast<int>(operation)], std::move(first.expression), second.expression}, size}};
+    return formula_result(operation, std::move(left), right, place);
   }
+  if (is_wide_sum(left) || is_wide_sum(right)) return wide_result(operation, left, right, place);
+  if (std::optional<Value> angle = angle_result(operation, left, right, place)) return std::move(*angle);
   const bool has_fraction = operation == Operator::power && right.integer() != nullptr && *right.integer() < 0;
-  if (!is_whole(left) || !is_whole(right) || has_fraction) {
-    return real_result(operation, left.to_real(place), right.to_real(place), place);
+  if (!is_whole(left) || !is_whole(right) || has_fraction) return rounded_result(operation, left, right, place);
+  Value result;
+  if (left.integer() != nullptr && right.integer() != nullptr) {
+    result = integer_result(operation, left, right, place);
+  } else if (auto table = tabulate(table_of(left), table_of(right), [&](Integer first, Integer second) {
+               const std::optional<Integer> whole = whole_result(operation, first, second, left.width, place);
+               if (!whole) fail_overflow(place);
+               return *whole;
+             })) {
+    result = value_of_table(std::move(*table));
+  } else {
+    return wide_result(operation, left, right, place);
   }
-  Value result = for_each_outcome(left, right, place, [&](Integer first, Integer second) {
-    return whole_result(operation, first, second, left.width, place);
-  });
   if (operation >= Operator::equal) {
     result.width = 1;
   } else if (operation >= Operator::bit_and) {
@@ -237,7 +341,7 @@ Value calculate(Operator operation, Value left, const Value& right, const Token&
 Value calculate(Expression::Unary function, Value argument, const Token& place) {
   if (function == Expression::Unary::negate) {
     if (is_whole(argument)) return calculate(Operator::subtract, {}, argument, place);
-    if (argument.formula() == nullptr) return {-argument.to_real(place)};
+    if (argument.formula() == nullptr) return calculate(Operator::multiply, std::move(argument), {Integer{-1}}, place);
   }
   Formula inner = std::move(argument).to_formula(place);
   Expression outer(function, std::move(inner.expression));
@@ -246,26 +350,36 @@ Value calculate(Expression::Unary function, Value argument, const Token& place) 
 }
 
 Value count_ones(const Value& value, const Token& place) {
-  return for_each_outcome(
-      is_whole(value) ? value : Value{value.to_integer(place)}, {}, place,
-      [](Integer number, Integer) -> Integer { return std::popcount(static_cast<std::uint64_t>(number)); });
+  return for_each_outcome(is_whole(value) ? value : Value{value.to_integer(place)},
+                          [](Integer number) -> Integer { return std::popcount(static_cast<std::uint64_t>(number)); });
 }
 
 Value convert(Value value, Type type, const Token& place) {
   using enum Type::Base;
   if (type.is_real()) {
+    if (value.formula() != nullptr && type.is_coarse()) {
+      place.fail("a value that depends on parameters cannot be rounded to an angle of " + counted(type.width, "bit") +
+                 "; leave out the size to take it as it is");
+    }
     if (value.formula() != nullptr) return value;
     if (type.base == real) return {value.to_real(place)};
     if (value.width > 0) place.fail("a cast from bits to an angle is not supported");
-    return {wrapped_angle(value.to_real(place), type.width)};
+    value.fail_if_rounded();
+    return {.content = wrapped_angle(value.to_real(place), type.width),
+            .angle_bits = static_cast<unsigned>(std::min<std::size_t>(type.width, integer_bits + 1))};
   }
   if (type.base == bit && type.width == 0) type.width = 1;
+  if (is_wide_sum(value) && type.base != boolean) {
+    // To wrap it round keeps its parity. It would change the sign of a small signed type, and so its remainders.
+    if (type.width == 1) value = lowest_bit(value, place);
+    if (is_wide_sum(value) && (type.base != integer || type.width == 0 || type.width >= 32)) return value;
+  }
   if (!is_whole(value)) {
     const double number = value.to_real(place);
-    value = {type.base == boolean ? Integer{number != 0} : Value{std::trunc(number)}.to_integer(place)};
+    value.content = std::trunc(number);
+    value = {type.base == boolean ? Integer{number != 0} : value.to_integer(place)};
   }
-  Value result =
-      for_each_outcome(value, {}, place, [&](Integer number, Integer) { return wrapped(number, type, place); });
+  Value result = for_each_outcome(value, [&](Integer number) { return wrapped(number, type, place); });
   if (type.base != integer)
     result.width = type.base == boolean ? 1 : std::min<std::size_t>(type.width, integer_bits + 1);
   return result;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <coset/io/qasm/lexer.hpp>
+#include <coset/io/qasm/outcomes.hpp>
 #include <coset/simulation/expression.hpp>
 
 #include <cstddef>
@@ -14,30 +15,40 @@
 
 namespace coset::detail::qasm {
 
-using Integer = std::int64_t;
-
 /// A real number that depends on parameters.
 struct Formula {
   Expression expression;
   std::size_t size = 1;  ///< its numbers, parameters and operators
 };
 
-/// A whole number that depends on measurements.
-struct Outcomes {
-  std::vector<std::size_t> bits;  ///< of the circuit, in rising order
-  std::vector<Integer> values;    ///< bit i of an index is the value of `bits[i]`
+struct Value;
+
+/// A sum of more measured bits than a table can hold. Only its parity can be asked for.
+struct WideSum {
+  std::shared_ptr<const Value> lowest_bit;
+};
+
+/// A division of whole numbers that left a remainder. Tools differ on whether that is kept.
+struct LostFraction {
+  Token sign;
+  double real_value;  ///< of the whole expression, had it been kept
 };
 
 struct Value {
-  std::variant<Integer, double, Formula, std::shared_ptr<const Outcomes>> content = Integer{0};
-  unsigned width = 0;  ///< if it is a string of bits, as a `bit`, a `bool` or a `uint` with a size is
+  std::variant<Integer, double, Formula, std::shared_ptr<const Outcomes>, WideSum> content = Integer{0};
+  unsigned width = 0;       ///< if it is a string of bits, as a `bit`, a `bool` or a `uint` with a size is
+  unsigned angle_bits = 0;  ///< if it is an `angle` with a size
+  std::optional<LostFraction> lost_fraction = {};
+  std::optional<Token> overflow = {};  ///< where a whole number outgrew 64 bits, and went on as a real one
 
-  /// That of one bit of the circuit.
-  static Value of_bit(std::size_t bit);
+  static Value of_parity(Parity bits);
 
   const Integer* integer() const { return std::get_if<Integer>(&content); }
   const Formula* formula() const { return std::get_if<Formula>(&content); }
   const Outcomes* outcomes() const;
+
+  /// The bits of the circuit that it depends on. They may repeat.
+  std::vector<std::size_t> bits() const;
 
   /// How much work it is to copy it or to calculate with it.
   std::size_t size() const;
@@ -45,6 +56,10 @@ struct Value {
   /// For a value that must be known as the file is read.
   Integer to_integer(const Token& place) const;
   double to_real(const Token& place) const;
+  bool is_true(const Token& place) const;
+
+  /// Throws if it is a whole number that was rounded to fit, and is still too large for its last digits to be right.
+  void fail_if_rounded() const;
 
   /// For one that may depend on parameters.
   Formula to_formula(const Token& place) &&;
@@ -57,6 +72,9 @@ struct Type {
   std::size_t width = 0;  ///< 0 if none is given
 
   bool is_real() const { return base == Base::real || base == Base::angle; }
+
+  /// Whether it is an angle of too few bits to stand for a real parameter.
+  bool is_coarse() const { return base == Base::angle && width > 0 && width < 32; }
 };
 
 enum class Operator : std::uint8_t {
