@@ -1,7 +1,6 @@
 #include <coset/io/checkpoint_file.hpp>
 
 #include <coset/core/wording.hpp>
-#include <coset/io/detail/replace_file.hpp>
 #include <coset/io/detail/shared_file.hpp>
 #include <coset/io/hdf5/checkpoint_groups.hpp>
 #include <coset/io/hdf5/checkpoint_rows.hpp>
@@ -20,14 +19,11 @@ std::string describe_place(const detail::Snapshot& snapshot) {
   return "in step " + std::to_string(snapshot.steps.size() + 1) + ", with " + detail::counted(snapshot.terms, "term");
 }
 
-/// Returns what `read` does, given the root group of a checkpoint.
-template <class Read>
-auto read_checkpoint(const std::filesystem::path& file, const Read& read) {
+/// Calls `read`, and names the file in its errors.
+void read_checkpoint(const std::filesystem::path& file, const std::function<void()>& read) {
   const h5::LibraryUse library;
   try {
-    const h5::Group root = h5::Group::open_file(file);
-    check_header(root, "checkpoint");
-    return read(root);
+    read();
   } catch (const h5::Error& error) {
     throw InputError(file.string(), error.what());
   }
@@ -49,6 +45,8 @@ std::optional<detail::Snapshot> CheckpointFile::begin(const detail::Ranks& ranks
       {"overlap_strings", has_overlaps ? detail::digest_of(options_.overlap_strings) : "none", "sum to overlap with"});
   if (!has_overlaps) options_.overlaps = nullptr;
 
+  // What a file to be resumed holds is checked below, with more to say about it.
+  lock_ = detail::take_shared_file(ranks, file_, options_.resume ? "" : "checkpoint");
   std::error_code is_absent;
   const bool is_there = std::filesystem::is_regular_file(file_, is_absent);
   if (ranks.sum(is_there ? 1 : 0) % ranks.size() != 0) {
@@ -60,25 +58,29 @@ std::optional<detail::Snapshot> CheckpointFile::begin(const detail::Ranks& ranks
   }
   std::optional<detail::Snapshot> snapshot;
   if (is_there) {
-    snapshot = read_checkpoint(file_, [&](const h5::Group& root) {
-      check_traits(root, traits_);
-      detail::Snapshot saved = read_snapshot(root);
+    read_checkpoint(file_, [&] {
+      resumed_ = std::make_shared<h5::Group>(h5::Group::open_file(file_));
+      check_header(*resumed_, "checkpoint");
+      check_traits(*resumed_, traits_);
+      snapshot = read_snapshot(*resumed_);
       if (has_overlaps) {
-        *options_.overlaps = h5::read_rows<double>(root.open_group("history"), "overlaps", saved.steps.size(),
+        *options_.overlaps = h5::read_rows<double>(resumed_->open_group("history"), "overlaps", snapshot->steps.size(),
                                                    options_.overlap_strings.size());
       }
-      return saved;
+      resumed_place_ = describe_place(*snapshot);
     });
-    resumed_place_ = describe_place(*snapshot);
   }
-  if (ranks.rank() == 0) detail::remove_drafts(file_);
-  detail::check_shared_file(ranks, file_);
   last_saved_ = std::chrono::steady_clock::now();
   return snapshot;
 }
 
+void CheckpointFile::end() noexcept {
+  resumed_.reset();
+  lock_.reset();
+}
+
 void CheckpointFile::read_rows(std::uint64_t most_rows, const RowVisitor& visit) {
-  read_checkpoint(file_, [&](const h5::Group& root) { read_stored_rows(*ranks_, root, most_rows, visit); });
+  read_checkpoint(file_, [&] { read_stored_rows(*ranks_, *std::exchange(resumed_, {}), most_rows, visit); });
   last_saved_ = std::chrono::steady_clock::now();
   if (options_.log) options_.log("resumed from " + file_.string() + ' ' + resumed_place_);
 }
@@ -102,6 +104,7 @@ void CheckpointFile::write(const detail::Snapshot& snapshot,
   const h5::LibraryUse library;
   detail::replace_shared_file(*ranks_, file_, [&](const std::filesystem::path& draft) {
     if (ranks_->rank() != 0) return h5::write_stored_rows(*ranks_, draft, nullptr, snapshot, visit_rows);
+    h5::check_holds_no_other(file_, "checkpoint");
     h5::Group root = h5::Group::create_file(draft);
     write_header(root, "checkpoint");
     write_traits(root, traits_);

@@ -8,11 +8,18 @@
 #include <chrono>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace coset {
+namespace detail {
+class FileLock;
+namespace hdf5 {
+class Group;
+}
+}  // namespace detail
 
 struct CheckpointOptions {
   /// A save is due this long after the run began or the last one ended. With 0, one is due before each window.
@@ -42,7 +49,7 @@ class RunInterrupted : public std::runtime_error {
 ///
 /// `propagate` throws InputError if the file that it is to resume is damaged, is of a newer format version, or belongs
 /// to another circuit, observable or settings. It throws std::runtime_error, before any work, if the file cannot be
-/// written. Use it from one thread at a time, unless HDF5 was built thread-safe.
+/// written or another run is using it. Use it from one thread at a time, unless HDF5 was built thread-safe.
 ///
 /// On many ranks, each has its own object for the same file. A flag or a timer that asks on one rank asks for all.
 class CheckpointFile final : public detail::Checkpointer {
@@ -53,6 +60,7 @@ class CheckpointFile final : public detail::Checkpointer {
  private:
   std::optional<detail::Snapshot> begin(const detail::Ranks& ranks,
                                         const std::vector<detail::RunTrait>& traits) override;
+  void end() noexcept override;
   void read_rows(std::uint64_t most_rows, const RowVisitor& visit) override;
   [[noreturn]] void refuse(const std::string& cause) const override;
   Request request() override;
@@ -65,6 +73,10 @@ class CheckpointFile final : public detail::Checkpointer {
   std::filesystem::path file_;
   CheckpointOptions options_;
   std::vector<detail::RunTrait> traits_;
+  std::shared_ptr<const detail::FileLock> lock_;
+  /// Open from `begin` until its rows are read, so that they belong to its snapshot even if the path is given a new
+  /// file.
+  std::shared_ptr<const detail::hdf5::Group> resumed_;
   std::string resumed_place_;
   std::chrono::steady_clock::time_point last_saved_;
 };

@@ -68,6 +68,7 @@ void write_result(const std::filesystem::path& file, const RunSettings& settings
   const bool is_shared = terms != nullptr && ranks.size() > 1;
   detail::replace_shared_file(ranks, file, [&](const std::filesystem::path& draft) {
     if (ranks.rank() == 0) {
+      detail::hdf5::check_holds_no_other(file, "result");
       Group root = Group::create_file(draft);
       write_header(root, "result");
       write_settings(root.create_group("settings"), settings);

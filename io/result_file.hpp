@@ -61,7 +61,7 @@ struct SavedResult {
 ///
 /// `file` is replaced in one step, once the new content is on the disk. If this throws, `file` is as it was:
 /// std::invalid_argument if a sum or the state does not fit `settings.qubits`, or the overlaps their strings and the
-/// repeats; std::runtime_error if writing fails.
+/// repeats; std::runtime_error if writing fails, or `file` holds anything but a result.
 void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result,
                   const RunExtras& extras = {});
 

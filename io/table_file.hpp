@@ -29,8 +29,8 @@ RawBytes<typename Space::memory_space> bytes_of(const Table<Space>& table, const
 
 /// Writes the schema and the rows of `table`, once the work on it is done. Makes no whole copy of a column.
 ///
-/// `file` is replaced in one step, once the new content is on the disk. If writing fails this throws
-/// std::runtime_error, and `file` is as it was.
+/// `file` is replaced in one step, once the new content is on the disk. If writing fails, or `file` holds anything but
+/// a table, this throws std::runtime_error, and `file` is as it was.
 template <class Space>
 void write_table(const Space& space, const std::filesystem::path& file, const Table<Space>& table) {
   table.wait();

@@ -1,6 +1,7 @@
 #include <coset/io/detail/replace_file.hpp>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,26 +37,51 @@ std::string draft_prefix(const fs::path& file) {
   return "coset-" + std::to_string(std::hash<std::string>{}(file.filename().string())) + '-';
 }
 
+/// The file that `target` leads to. Throws unless that is absent, or a regular file that may be written.
+fs::path replaceable_file(const fs::path& target) {
+  fs::path file = follow_links(target);
+  if (file.empty()) throw std::runtime_error("the name is empty");
+  if (struct stat old = {}; ::stat(file.c_str(), &old) == 0) {
+    if (S_ISDIR(old.st_mode)) throw std::runtime_error("it is a folder");
+    if (!S_ISREG(old.st_mode)) throw std::runtime_error("it is not a regular file");
+    if (::access(file.c_str(), W_OK) != 0) fail_with(errno);
+  } else if (errno != ENOENT) {
+    fail_with(errno);
+  }
+  return file;
+}
+
+[[noreturn]] void fail_to_create_in(const fs::path& folder) {
+  if (errno == ENOENT) throw std::runtime_error("there is no folder '" + folder.string() + "'");
+  fail_with(errno);
+}
+
+/// Whether an open file still has this path.
+bool has_path(int descriptor, const fs::path& path) {
+  struct stat opened = {};
+  struct stat named = {};
+  return ::fstat(descriptor, &opened) == 0 && ::stat(path.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
+}
+
+void remove_drafts(const fs::path& file) {
+  std::error_code is_unreadable;
+  for (fs::directory_iterator entry(folder_of(file), is_unreadable), end; entry != end;
+       entry.increment(is_unreadable)) {
+    const std::string name = entry->path().filename().string();
+    if (name.starts_with(draft_prefix(file)) && name.ends_with(".partial")) ::unlink(entry->path().c_str());
+  }
+}
+
 /// A new file in the folder of `target`. It is removed again unless it is committed.
 class Draft {
  public:
-  explicit Draft(const fs::path& target) : target_(follow_links(target)), folder_(folder_of(target_)) {
-    if (target_.empty()) throw std::runtime_error("the name is empty");
-    if (struct stat old = {}; ::stat(target_.c_str(), &old) == 0) {
-      if (S_ISDIR(old.st_mode)) throw std::runtime_error("it is a folder");
-      if (!S_ISREG(old.st_mode)) throw std::runtime_error("it is not a regular file");
-      if (::access(target_.c_str(), W_OK) != 0) fail_with(errno);
-    } else if (errno != ENOENT) {
-      fail_with(errno);
-    }
-
+  explicit Draft(const fs::path& target) : target_(replaceable_file(target)), folder_(folder_of(target_)) {
     std::random_device random;
     do {
       path_ = folder_ / (draft_prefix(target_) + std::to_string(random()) + ".partial");
       descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (descriptor_ < 0 && errno == EEXIST);
-    if (descriptor_ < 0 && errno == ENOENT) throw std::runtime_error("there is no folder '" + folder_.string() + "'");
-    if (descriptor_ < 0) fail_with(errno);
+    if (descriptor_ < 0) fail_to_create_in(folder_);
   }
 
   Draft(const Draft&) = delete;
@@ -111,17 +137,6 @@ void replace_file(const fs::path& target, const std::function<void(const fs::pat
   }
 }
 
-void remove_drafts(const fs::path& target) {
-  try {
-    const fs::path file = follow_links(target);
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder_of(file))) {
-      const std::string name = entry.path().filename().string();
-      if (name.starts_with(draft_prefix(file)) && name.ends_with(".partial")) ::unlink(entry.path().c_str());
-    }
-  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the next write reports a bad path.
-  }
-}
-
 void check_replaceable(const fs::path& target, const std::function<void(const fs::path&)>& look) {
   try {
     const Draft draft(target);
@@ -130,6 +145,27 @@ void check_replaceable(const fs::path& target, const std::function<void(const fs
   } catch (const std::runtime_error& error) {
     throw unwritable(target, error);
   }
+}
+
+FileLock::FileLock(const fs::path& target) try {
+  const fs::path file = replaceable_file(target);
+  path_ = fs::absolute(folder_of(file) / (draft_prefix(file) + "run.lock"));
+  descriptor_ = ::open(path_.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail_to_create_in(folder_of(file));
+  // An owner may have deleted the file since it was opened, and a lock on that one would keep no run out.
+  if ((::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || !has_path(descriptor_, path_)) {
+    ::close(descriptor_);
+    throw std::runtime_error("it is in use by another run; wait until that has ended, or choose another path");
+  }
+  ::fchmod(descriptor_, 0666);  // so that another user can take over from a killed run
+  remove_drafts(file);
+} catch (const std::runtime_error& error) {
+  throw unwritable(target, error);
+}
+
+FileLock::~FileLock() {
+  if (has_path(descriptor_, path_)) ::unlink(path_.c_str());
+  ::close(descriptor_);
 }
 
 }  // namespace coset::detail

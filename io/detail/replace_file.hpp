@@ -17,10 +17,24 @@ void replace_file(const std::filesystem::path& target, const std::function<void(
 void check_replaceable(const std::filesystem::path& target,
                        const std::function<void(const std::filesystem::path& draft)>& look = {});
 
-/// What those two throw.
+/// What the functions here throw.
 std::runtime_error unwritable(const std::filesystem::path& target, const std::runtime_error& cause);
 
-/// Deletes what calls of `replace_file` for this target left beside it when they were killed. None may be under way.
-void remove_drafts(const std::filesystem::path& target);
+/// Keeps other runs, in this process or any other, from taking the same target for as long as it lives.
+///
+/// It is the system's lock on a file beside the target, so it ends with its process, however that ends. The next owner
+/// deletes what a killed one left: that file, and any drafts. On a file system with no locks, no run is kept out.
+class FileLock {
+ public:
+  /// Throws as `replace_file` does, also if another run has the lock.
+  explicit FileLock(const std::filesystem::path& target);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+};
 
 }  // namespace coset::detail

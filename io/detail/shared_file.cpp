@@ -1,5 +1,5 @@
-#include <coset/io/detail/replace_file.hpp>
 #include <coset/io/detail/shared_file.hpp>
+#include <coset/io/hdf5/file_header.hpp>
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -47,6 +47,18 @@ void replace_shared_file(const Ranks& ranks, const std::filesystem::path& target
 
 void check_shared_file(const Ranks& ranks, const std::filesystem::path& target) {
   share_draft(ranks, target, check_replaceable, [](const std::filesystem::path&) {});
+}
+
+std::unique_ptr<FileLock> take_shared_file(const Ranks& ranks, const std::filesystem::path& target,
+                                           const std::string& content) {
+  std::unique_ptr<FileLock> lock;
+  ranks.together([&] {
+    if (ranks.rank() == 0) lock = std::make_unique<FileLock>(target);
+  });
+  share_draft(ranks, target, check_replaceable, [&](const std::filesystem::path&) {
+    if (ranks.rank() == 0 && !content.empty()) hdf5::check_holds_no_other(target, content);
+  });
+  return lock;
 }
 
 RangeWriter::RangeWriter(const std::filesystem::path& file, std::uint64_t first_byte, std::uint64_t bytes,

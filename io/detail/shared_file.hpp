@@ -1,12 +1,14 @@
 // One file that all ranks of a run write. They must see the same file system.
 #pragma once
 
+#include <coset/io/detail/replace_file.hpp>
 #include <coset/simulation/distributed/ranks.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 
@@ -18,6 +20,12 @@ void replace_shared_file(const Ranks& ranks, const std::filesystem::path& target
 
 /// `check_replaceable`, which also throws if some rank cannot reach what rank 0 makes.
 void check_shared_file(const Ranks& ranks, const std::filesystem::path& target);
+
+/// Takes `target` for the length of a run. Rank 0 gets the lock, and the others none. Throws as `check_shared_file`
+/// does, and also if another run has taken the file, or if a `content` such as "result" is given and it holds something
+/// else.
+[[nodiscard]] std::unique_ptr<FileLock> take_shared_file(const Ranks& ranks, const std::filesystem::path& target,
+                                                         const std::string& content);
 
 /// Writes a range of a file from its start on, while other processes write other ranges. Each function throws
 /// std::runtime_error with `failure` and the system's reason.

@@ -108,6 +108,7 @@ void write_table_parts(const std::filesystem::path& file, const Schema& schema, 
                        const MovePart& fill) {
   const hdf5::LibraryUse library;
   replace_file(file, [&](const std::filesystem::path& draft) {
+    hdf5::check_holds_no_other(file, "table");
     Group root = Group::create_file(draft);
     write_header(root, "table");
     write_columns(root.create_group("table"), schema, rows, fill);

@@ -25,4 +25,16 @@ void check_header(const Group& root, const std::string& content) {
   }
 }
 
+void check_holds_no_other(const std::filesystem::path& file, const std::string& content) {
+  std::error_code is_absent;
+  if (!std::filesystem::is_regular_file(file, is_absent) || std::filesystem::is_empty(file, is_absent)) return;
+  const LibraryUse library;
+  try {
+    check_header(Group::open_file(file), content);
+  } catch (const Error&) {
+    throw Error("it is there already, and is not a " + content + " file that Coset can read, so it is left alone; " +
+                "choose another path, or delete it first");
+  }
+}
+
 }  // namespace coset::detail::hdf5

@@ -16,4 +16,8 @@ void write_header(const Group& root, const std::string& content);
 /// Throws Error unless this is a file of Coset, of a known version, that holds `content`.
 void check_header(const Group& root, const std::string& content);
 
+/// Throws Error if writing `content` to `file` would destroy anything else. An empty file holds nothing, and a folder
+/// or a device is left for `replace_file` to refuse.
+void check_holds_no_other(const std::filesystem::path& file, const std::string& content);
+
 }  // namespace coset::detail::hdf5

@@ -18,7 +18,7 @@ std::size_t row_bytes(std::size_t qubits) { return (qubits + 7) / 8; }
 
 /// How many rows go through memory at a time.
 std::size_t block_rows(std::size_t qubits) {
-  constexpr std::size_t block_bytes = std::size_t{1} << 22U;
+  constexpr std::size_t block_bytes = std::size_t{1} << 20U;
   return 1 + (block_bytes / (sizeof(double) + (2 * row_bytes(qubits))));
 }
 
