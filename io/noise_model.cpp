@@ -148,7 +148,10 @@ PauliSum read_string(const std::string& text) {
     if (sum.size() != 1 || sum.coefficient(0) != 1) refuse("expected one Pauli string, such as 'X0 Z1'");
     return sum;
   } catch (const InputError& error) {
-    refuse(error.cause());
+    // No flag says the order of a noise model's labels, so the reader's advice does not apply.
+    const std::string cause = error.cause();
+    if (cause.find("--qubit-order") == std::string::npos) refuse(cause);
+    refuse(cause.substr(0, cause.find(';')) + "; give each operator its qubit, as in 'X0 Z1'");
   }
 }
 

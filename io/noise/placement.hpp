@@ -16,6 +16,8 @@ namespace coset::detail {
 void add_noise_rules(const coset::NoiseModel& model, std::span<Program> programs);
 
 /// A message for each rule that is for no gate of any of the programs, and each opaque gate that none declares.
+///
+/// Throws InputError if such a part of the model may have been meant for a gate that is left as it is.
 std::vector<std::string> unused_noise(const coset::NoiseModel& model, std::span<const Program> programs);
 
 }  // namespace coset::detail

@@ -47,7 +47,7 @@ class CircuitLowering {
       : circuit_(circuit),
         numbering_(numbering),
         options_(options),
-        noise_(circuit.noise_),
+        noise_(circuit.noise_, circuit),
         bits_(circuit, numbering, result_.gates) {}
 
   LoweredCircuit lower_all() && {

@@ -77,8 +77,68 @@ TEST_CASE_FIXTURE(Noisy, "a rule picks its gates, and places its channel") {
   CHECK(noisy_value("Z1") == near(1));
 }
 
-TEST_CASE_FIXTURE(Noisy, "a rule that matches no gate draws a warning, and only such a rule") {
-  write_circuit("creg c[2]; gate outer a { z a; } gate whole a { s a; } outer q[0]; whole q[0]; measure q -> c;");
+TEST_CASE_FIXTURE(Noisy, "a rule finds its gate under any name") {
+  for (const auto& [name, statements] : std::vector<std::pair<std::string, std::string>>{
+           {"cx", "cx q[0], q[1]; CX q[0], q[1];"},
+           {"CX", "cx q[0], q[1]; ctrl @ x q[0], q[1];"},
+           {"cnot", "cnot q[0], q[1]; inv @ cx q[0], q[1];"},
+           {"u3", "U(0, 1, 2) q[0]; u(0, 1, 2) q[0];"},
+           {"phase", "p(1) q[0]; u1(1) q[0];"},
+           {"cu1", "cp(1) q[0], q[1]; ctrl @ phase(1) q[0], q[1];"},
+           {"S_DAG", "sdg q[0]; inv @ s q[0];"},
+           {"rzz", "rzz(1) q[0], q[1]; inv @ rzz(1) q[0], q[1];"},
+           {"g", "gate g a { z a; } gate g_140349903066384 a { s a; } g q[0]; g_140349903066384 q[0];"},
+           {"g", "gate g _gate_q_0 { } gate g_7 _gate_q_0 { } g q[0]; g_7 q[0];"},
+           {"g", "gate g a { } gate g_7 a { } g q[0]; g q[0]; g_7 q[0];"},
+           {"u", "gate u a { } u q[0]; u q[0]; u3(0, 1, 2) q[0];"},
+       }) {
+    CAPTURE(statements);
+    folder.write("c.qasm", "OPENQASM 3; qubit[2] q; " + statements);
+    write_rules(flip_rule(R"("gates": [")" + name + "\"]"));
+    CHECK(noisy_value("Z0") == near(0.64));
+  }
+
+  // A model that tells two names apart is taken at its word.
+  write_circuit("p(1) q[0]; u1(1) q[1];");
+  write_rules(flip_rule(R"("gates": ["p"])") + ',' + flip_rule(R"("gates": ["u1"])"));
+  CHECK(noisy_value("10 Z0 + Z1") == near(8.8));
+}
+
+TEST_CASE_FIXTURE(Noisy, "a rule that matches no gate is refused beside a gate that it may be meant for") {
+  const std::string for_cz = flip_rule(R"("gates": ["cz"], "on": [0, 1])");
+  const std::string for_x = flip_rule(R"("gates": ["x"])");
+  struct Case {
+    std::string statements;
+    std::string rules;
+    std::string cause;
+  };
+  for (const auto& [statements, rules, cause] : std::vector<Case>{
+           {"x q[0];", for_cz, "rule 1 matches no gate, and no rule is for 'x' on [0]"},
+           {"reset q[0];", for_cz, "rule 1 matches no gate, nor does any other; the circuit has reset."},
+           {"x q[0]; cx q[0], q[1];", for_x + ',' + for_cz,
+            "rule 2 matches no gate, and no rule is for 'cx' on [0, 1]"},
+           {"x q[0]; cz q[1], q[0];", for_x + ',' + for_cz,
+            "rule 2 matches no gate, and no rule is for 'cz' on [1, 0]"},
+           {"y q[0]; cz q[0], q[1];", for_x + ',' + for_cz, "rule 1 matches no gate, and no rule is for 'y' on [0]"},
+       }) {
+    write_circuit(statements);
+    write_rules(rules);
+    check_refused(run("Z0", {"--noise", "n.json"}), 1, cause);
+  }
+
+  // The refusal offers this rule.
+  const std::string exact = R"({"gates": ["y"], "channel": {"type": "dephasing", "p": 0}})";
+  CHECK(run("Z0", {"--noise", "n.json"}).err.find(exact) != std::string::npos);
+  write_rules(for_x + ',' + for_cz + ',' + exact);
+  CHECK(Json::parse(run("Z0", {"--noise", "n.json", "--json"}).out).at("value").get<double>() == near(-0.8));
+
+  write_circuit("gate g a { x a; } g q[0];");
+  folder.write("n.json", R"({"opaque": {"g": {"type": "dephasing", "p": 0.1}}})");
+  check_refused(run("Z0", {"--noise", "n.json"}), 1, "no opaque gate 'g', but applies another of that name");
+}
+
+TEST_CASE_FIXTURE(Noisy, "a rule that the circuit has no use for draws a warning, and only such a rule") {
+  write_circuit("creg c[2]; gate outer a { z a; } gate whole a { s a; } outer q[0]; whole q[0]; rz(1) q[1];");
   write_rules(flip_rule(R"("gates": ["z"])") + ',' + flip_rule(R"("gates": ["z"], "on": [1])") + ',' +
               flip_rule(R"("gates": ["whole"])") + ',' + flip_rule(R"("gates": ["s"])") + ',' +
               flip_rule(R"("gates": ["measure"])"));
@@ -86,10 +146,10 @@ TEST_CASE_FIXTURE(Noisy, "a rule that matches no gate draws a warning, and only 
   CHECK(Json::parse(outcome.out).at("value").get<double>() == near(0.64));
   CHECK(outcome.err ==
         "coset: warning: n.json: rule 2 matches no gate\ncoset: warning: n.json: rule 4 matches no gate\n"
-        "coset: warning: n.json: rule 5 matches no gate; final measurements are ignored\n");
+        "coset: warning: n.json: rule 5 matches no gate\n");
 
-  write_rules(flip_rule(R"("gates": ["cnot"])"));
-  check_refused(run("Z0", {"--noise", "n.json"}), 1, "n.json: rule 1: gate 'cnot' is not defined");
+  write_rules(flip_rule(R"("gates": ["xc"])"));
+  check_refused(run("Z0", {"--noise", "n.json"}), 1, "n.json: rule 1: gate 'xc' is not defined");
   check_refused(run("Z0", {"--noise", "absent.json"}), 1, "absent.json: cannot be read");
 }
 

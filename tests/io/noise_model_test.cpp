@@ -81,8 +81,9 @@ TEST_CASE("a wrong channel is named, with its cause") {
   CHECK(channel_error(R"("type": "depolarizing", "p": 0.1)") == "the key 'qubits' is missing");
   CHECK(channel_error(R"("type": "dephasing", "p": "1%")") == R"('p': expected a number, but found "1%")");
   CHECK(channel_error(R"("type": "dephasing", "p": 2)").find("between 0 and 1") != std::string::npos);
-  CHECK(channel_error(R"("type": "pauli", "qubits": 2, "probabilities": {"XZ": 0.1})")
-            .starts_with("'probabilities': 'XZ': the label 'XZ' does not say which end is qubit 0"));
+  CHECK(channel_error(R"("type": "pauli", "qubits": 2, "probabilities": {"XZ": 0.1})") ==
+        "'probabilities': 'XZ': the label 'XZ' does not say which end is qubit 0; give each operator its qubit, as in "
+        "'X0 Z1'");
   CHECK(channel_error(R"("type": "pauli_lindblad", "qubits": 1, "rates": {"2 X0": 0.1})") ==
         "'rates': '2 X0': expected one Pauli string, such as 'X0 Z1'");
   CHECK(channel_error(R"("type": "unitary", "matrix": [[1, 0, 0], [1]])") ==
