@@ -42,6 +42,7 @@ coset_add_library(io
   stim/instructions.cpp
   stim/listing.cpp
   stim/result_uses.cpp
+  stim/tags.cpp
   stim/translation.cpp
   sums/coefficients.cpp
   sums/formula.cpp

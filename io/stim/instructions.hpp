@@ -12,7 +12,7 @@ struct Instruction {
     built_in,      ///< `detail` is its name in Circuit
     turns,         ///< `detail` lists its rotations by pi/2, as in "+X -Z"
     controlled,    ///< `detail` has the operators of the control and the target; a result may stand for a Z
-    product_turn,  ///< `detail` is the sign of a rotation by pi/2
+    product_turn,  ///< `detail` is the sign of a rotation, which is by pi/2 unless a tag says otherwise
     pauli_noise,   ///< `detail` lists the errors, as in "X Y Z"; there is a probability for each
     depolarizing,
     correlated_error,  ///< `detail` is "else" if it acts only where the errors just before it have not

@@ -1,12 +1,14 @@
 #include <coset/io/stim/listing.hpp>
 
 #include <coset/core/wording.hpp>
+#include <coset/io/stim/tags.hpp>
 #include <coset/io/text/scanner.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -87,8 +89,14 @@ class ListingReader {
         if (text_.peek(length) == '\n') text_.fail("the tag of this instruction has no closing ']'");
       }
     }
+    const std::string_view tag = text_.rest().substr(name_.size(), length - name_.size());
+    try {
+      tagged_ = tag.empty() ? TaggedInstruction{instruction} : with_tag(*instruction, tag.substr(1, tag.size() - 2));
+    } catch (const std::invalid_argument& error) {
+      text_.fail(error.what());
+    }
     text_.take(length);
-    return *instruction;
+    return *tagged_.instruction;
   }
 
   void read_repeat(const Scanner& start, std::size_t depth) {
@@ -120,6 +128,8 @@ class ListingReader {
     read_arguments();
     listing_.lines[line].arguments_end = listing_.all_arguments.size();
     check_arguments(instruction, listing_.arguments(line), start);
+    listing_.all_arguments.insert(listing_.all_arguments.end(), tagged_.angles.begin(), tagged_.angles.end());
+    listing_.lines[line].arguments_end = listing_.all_arguments.size();
 
     std::vector<Target>& targets = listing_.all_targets;
     const std::size_t first = targets.size();
@@ -270,6 +280,7 @@ class ListingReader {
   std::uint64_t size_ = 0;  // the targets so far, with blocks repeated
   Listing listing_;
   std::string_view name_;  // of the present instruction, as it is written
+  TaggedInstruction tagged_{};
 };
 
 }  // namespace

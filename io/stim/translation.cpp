@@ -115,15 +115,16 @@ class Translator {
     }
     switch (instruction.kind) {
       case built_in:
-        circuit_.add(instruction.detail, qubits_);
+        circuit_.add(instruction.detail, qubits_, std::vector(arguments_.begin(), arguments_.end()));
         return;
       case turns:
       case controlled:
         return add_clifford(instruction, targets);
-      case product_turn:
-        circuit_.rotate(PauliString(factors_),
-                        (instruction.detail == "-") != is_inverted ? -quarter_turn : quarter_turn);
+      case product_turn: {
+        const double angle = arguments_.empty() ? quarter_turn : arguments_[0];
+        circuit_.rotate(PauliString(factors_), (instruction.detail == "-") != is_inverted ? -angle : angle);
         return;
+      }
       case pauli_noise:
       case depolarizing:
         circuit_.apply(channel(instruction, false), qubits_);
