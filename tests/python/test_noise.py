@@ -1,8 +1,9 @@
 import coset
 import numpy as np
 import pytest
-from qiskit import QuantumCircuit, transpile
-from qiskit.circuit import Parameter
+from coset.qiskit import EstimatorV2
+from qiskit import QuantumCircuit, qasm2, qasm3, transpile
+from qiskit.circuit import Instruction, Parameter
 from qiskit.circuit.library import PauliEvolutionGate, RXGate
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit.quantum_info import PTM, DensityMatrix, Kraus, SparsePauliOp, random_quantum_channel, random_unitary
@@ -116,21 +117,162 @@ def test_errors_of_a_measurement_that_is_read():
     assert coset.expectation(circuit, "Z0 + 2 Z1", noise=model).value == close(sampled["expectation_value"], 0.12)
 
 
-def test_a_model_that_misses_the_circuit_warns():
+def test_errors_of_the_measurements_of_ibm():
     model = noise.NoiseModel()
-    model.add_all_qubit_quantum_error(noise.depolarizing_error(0.1, 2), "ecr")
-    circuit = QuantumCircuit(2)
-    circuit.h(0)
-    with pytest.warns(UserWarning, match="matches no gate.*ecr"):
-        coset.expectation(circuit, "Z0", noise=model)
-    circuit.ecr(0, 1)
-    measured = circuit.measure_all(inplace=False)
-    circuit.rzz(0.3, 0, 1)
-    with pytest.warns(UserWarning, match="no errors for rzz"):
-        coset.expectation(circuit, "Z0", noise=model)
     model.add_all_qubit_readout_error([[0.9, 0.1], [0.1, 0.9]])
-    with pytest.warns(UserWarning, match="final measurements are ignored"):
-        coset.expectation(measured, "Z0", noise=model)
+    model.add_all_qubit_quantum_error(noise.pauli_error([("X", 0.2), ("I", 0.8)]), "reset")
+    circuit = QuantumCircuit(2, 1)
+    circuit.x(0)
+    circuit.append(Instruction("measure_reset", 1, 1, []), [0], [0])
+    with circuit.if_test((0, 1)):
+        circuit.x(1)
+    assert [one.value for one in coset.expectation_values(circuit, ["Z0", "Z1"], noise=model)] == close([0.6, -0.8])
+
+
+def test_a_final_measurement_has_its_errors():
+    model = noise.NoiseModel()
+    model.add_all_qubit_quantum_error(noise.amplitude_damping_error(0.3), "measure")
+    model.add_all_qubit_readout_error([[0.9, 0.1], [0.25, 0.75]])
+    circuit = QuantumCircuit(2, 1)
+    circuit.ry(2.0, [0, 1])
+    circuit.measure(0, 0)
+    one = np.sin(1.0) ** 2 * 0.7
+    expected = 1 - 2 * (0.75 * one + 0.1 * (1 - one))
+    assert coset.expectation(circuit, "Z0 X1", noise=model).value == close(expected * np.sin(2.0))
+    counts = AerSimulator(noise_model=model, seed_simulator=1).run(circuit, shots=20000).result().get_counts()
+    assert expected == close((counts["0"] - counts["1"]) / 20000, 0.03)
+
+    with pytest.raises(ValueError, match="X or Y on qubit 0.*remove_final_measurements"):
+        coset.expectation(circuit, "Y0", noise=model)
+    with pytest.raises(ValueError, match="a repeat ends in measurements with readout errors"):
+        coset.expectation(circuit, "Z0", noise=model, repeat=2)
+    rule = {"gates": ["measure"], "before": True, "channel": {"type": "amplitude_damping", "gamma": 0.3}}
+    assert coset.expectation(circuit, "Z0", noise={"rules": [rule]}).value == close(1 - 2 * one)
+
+
+def test_noise_after_a_final_measurement_leaves_it_final():
+    circuit = QuantumCircuit(1, 1)
+    circuit.h(0)
+    circuit.measure(0, 0)
+    circuit.append(noise.depolarizing_error(0.1, 1), [0])
+    assert coset.expectation(circuit, "X0").value == close(0.9)
+
+
+def model_with(gate, qubits=None):
+    model, error = noise.NoiseModel(), noise.depolarizing_error(0.1, 2)
+    model.add_all_qubit_quantum_error(noise.depolarizing_error(0.1, 1), "u")
+    for pair in qubits or ():
+        model.add_quantum_error(error, gate, pair)
+    if qubits is None:
+        model.add_all_qubit_quantum_error(error, gate)
+    return model
+
+
+def test_a_model_that_misses_a_gate_on_several_qubits_is_refused():
+    circuit, model = scrambler(3, np.random.default_rng(0)), model_with("cx")
+    circuit.rzz(0.3, 0, 1)
+    with pytest.raises(ValueError, match=r"no error for rzz on \[0, 1\].*\(cx\).*add_basis_gates\(\['rzz'\]\)"):
+        coset.Circuit.from_qiskit(circuit, noise=model)
+    check_model(transpile(circuit, basis_gates=["u", "cx"], optimization_level=0), model)
+    model.add_basis_gates(["rzz"])
+    check_model(circuit, model)
+
+
+def test_a_model_for_another_gate_or_other_pairs_is_refused():
+    circuit = scrambler(3, np.random.default_rng(0))
+    with pytest.raises(ValueError, match=r"no error for cx on \[0, 1\].*\(ecr\)"):
+        coset.expectation(circuit, "Z0", noise=model_with("ecr"))
+    check_model(circuit, model_with("cx", [[0, 1]]))
+
+    line, labelled = model_with("cx", [[0, 1], [1, 2]]), circuit.copy()
+    circuit.cx(0, 2)
+    with pytest.raises(ValueError, match=r"no error for cx on \[0, 2\].*coupling map.*label='exact'"):
+        coset.expectation(circuit, "Z0", noise=line)
+    labelled.cx(0, 2, label="exact")
+    check_model(labelled, line)
+
+
+def test_a_model_that_matches_nothing_is_refused():
+    circuit, readout = QuantumCircuit(2), noise.NoiseModel()
+    circuit.h(0)
+    readout.add_all_qubit_readout_error([[0.9, 0.1], [0.1, 0.9]])
+    for model in (model_with("ecr"), readout):
+        with pytest.raises(ValueError, match="matches nothing.*errors for (ecr, u|measure)"):
+            coset.expectation(circuit, "Z1", noise=model)
+    assert coset.expectation(circuit.measure_all(inplace=False), "Z1", noise=readout).value == close(0.8)
+
+
+def test_a_model_is_for_the_preparation_too():
+    start, circuit = scrambler(2, np.random.default_rng(0)), QuantumCircuit(2)
+    circuit.h(0)
+    observable, model = SparsePauliOp("XZ"), model_with("cx")
+    result = EstimatorV2(noise=model, prepare=start).run([(circuit, observable)]).result()[0]
+    assert result.data.evs == close(by_aer(start.compose(circuit), observable, model))
+
+
+@pytest.mark.parametrize(("unit", "waits"), [("dt", [0, 100_000, 400_000]), ("us", [7.5, 30])])
+def test_the_length_of_a_delay_as_a_parameter(unit, waits):
+    model, observable = noise.NoiseModel.from_backend(GenericBackendV2(2, seed=1)), SparsePauliOp(["IZ", "IX"])
+    circuit = QuantumCircuit(2)
+    circuit.sx(0)
+    circuit.delay(2 * Parameter("wait"), 0, unit)
+    circuit.rz(Parameter("angle"), 0)
+    values = [[0.4, wait] for wait in waits]
+    expected = close([by_aer(circuit.assign_parameters(one), observable, model) for one in values], 1e-7)
+    converted = coset.Circuit.from_qiskit(circuit, noise=model)
+    assert [coset.expectation(converted, observable, parameters=one).value for one in values] == expected
+    assert [coset.expectation(circuit, observable, parameters=one, noise=model).value for one in values] == expected
+    assert EstimatorV2(noise=model).run([(circuit, observable, values)]).result()[0].data.evs == expected
+
+    with pytest.raises(ValueError, match="no derivative by 'wait'.*assign_parameters"):
+        coset.differentiate(converted, observable, parameters=values[0])
+    with pytest.raises(ValueError, match="the delay of 2\\*wait"):
+        coset.expectation(converted, observable, parameters=[0.4, -1])
+    with pytest.raises(TypeError, match="change it in Qiskit"):
+        converted.add("x", [0])
+
+
+def test_a_delay_in_a_loop_has_its_noise():
+    model, circuit = noise.NoiseModel.from_backend(GenericBackendV2(2, seed=1)), QuantumCircuit(2)
+    circuit.x(0)
+    plain = circuit.copy()
+    plain.delay(30, 0, "us")
+    with circuit.for_loop(range(3)):
+        circuit.delay(10, 0, "us")
+    assert coset.expectation(circuit, "Z0", noise=model).value == close(by_aer(plain, SparsePauliOp("IZ"), model), 1e-7)
+
+
+def depolarized(*gates, qubits=2, p=0.1, **keys):
+    return {"gates": list(gates), "channel": {"type": "depolarizing", "qubits": qubits, "p": p}} | keys
+
+
+@pytest.mark.parametrize("export", [lambda circuit: circuit, qasm2.dumps, qasm3.dumps])
+def test_a_rule_finds_every_copy_of_its_gate(export):
+    rng = np.random.default_rng(0)
+    circuit, observable = scrambler(3, rng), random_observable(3, rng, 30)
+    for seed in range(3):
+        layer = scrambler(2, rng)
+        layer.name = "layer"
+        circuit.unitary(random_unitary(2, seed=seed), [seed])
+        circuit.unitary(random_unitary(4, seed=seed), [2, 0])
+        circuit.append(layer.to_gate(), [1, 2])
+    state = DensityMatrix.from_label("000")
+    for instruction in circuit.data:
+        qubits = [circuit.find_bit(qubit).index for qubit in instruction.qubits]
+        state = state.evolve(instruction.operation, qubits)
+        if instruction.name in ("layer", "unitary") and len(qubits) == 2:
+            state = state.evolve(noise.depolarizing_error(0.1, 2).to_quantumchannel(), qubits)
+    result = coset.expectation(export(circuit), observable, noise={"rules": [depolarized("layer", "unitary")]})
+    assert result.value == close(state.expectation_value(observable).real, 1e-8)
+
+
+def test_a_rule_does_not_come_before_a_matrix():
+    circuit = QuantumCircuit(1)
+    circuit.unitary([[0, 1], [1, 0]], [0])
+    model = {"rules": [{"before": True, "channel": {"type": "amplitude_damping", "gamma": 0.3}}]}
+    with pytest.raises(ValueError, match=r"before a UnitaryGate.*decompose\('unitary'\)"):
+        coset.expectation(circuit, "Z0", noise=model)
+    assert coset.expectation(circuit.decompose("unitary"), "Z0", noise=model).value == close(-1)
 
 
 def test_an_aer_model_needs_a_qiskit_circuit():
@@ -191,5 +333,6 @@ def test_a_noise_dict_leaves_the_circuit_alone():
     circuit = coset.Circuit(1).add("x", [0])
     rule = {"gates": ["x"], "channel": {"type": "depolarizing", "qubits": 1, "p": 0.25}}
     assert coset.expectation(circuit, "Z0", noise={"rules": [rule]}).value == -0.75
-    with pytest.warns(UserWarning, match="rule 1 matches no gate"):
-        assert coset.expectation(circuit, "Z0", noise={"rules": [rule | {"gates": ["y"]}]}).value == -1
+    with pytest.raises(coset.InputError, match="rule 1 matches no gate, and no rule is for 'x' on \\[0\\]"):
+        coset.expectation(circuit, "Z0", noise={"rules": [rule | {"gates": ["y"]}]})
+    assert coset.expectation(circuit, "Z0").value == -1

@@ -5,8 +5,10 @@ import numpy as np
 import openfermion
 import pytest
 import stim
-from qiskit.quantum_info import Statevector
-from support import close, scrambler
+from qiskit import QuantumCircuit
+from qiskit.circuit.library import PauliEvolutionGate
+from qiskit.quantum_info import Pauli, Statevector
+from support import close, exact, random_observable, scrambler
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -24,6 +26,44 @@ def test_probabilities_keep_all_their_digits():
     body = stim.Circuit()
     body.append("X_ERROR", [0], 0.0123456789012345, tag="a (tag)")
     assert coset.expectation(body * 3, "Z0").value == close((1 - 2 * 0.0123456789012345) ** 3, 1e-14)
+
+
+def test_tags_that_stand_for_gates():
+    text = """
+        I[U3(theta=0.3*pi, phi=0.24*pi, lambda=-0.49*pi)] 0 1
+        S[T] 0
+        CX[a remark] 0 1
+        I[R_X(theta=0.2*pi)] 0
+        S_DAG[T:mine] 1
+        I[R_Y(theta=-1e-1*pi)] 1
+        SPP[T] X0*Y1
+        SPP_DAG[R_PAULI(theta=0.35*pi)] Z0*Z1
+        I[R_Z(theta=0.7*pi)] 0
+        S[layer 3] 0
+        I[idle] 1
+    """
+    circuit = QuantumCircuit(2)
+    circuit.u(0.3 * np.pi, 0.24 * np.pi, -0.49 * np.pi, [0, 1])
+    circuit.t(0)
+    circuit.cx(0, 1)
+    circuit.rx(0.2 * np.pi, 0)
+    circuit.tdg(1)
+    circuit.ry(-0.1 * np.pi, 1)
+    circuit.append(PauliEvolutionGate(Pauli("YX"), np.pi / 8), [0, 1])
+    circuit.rzz(-0.35 * np.pi, 0, 1)
+    circuit.rz(0.7 * np.pi, 0)
+    circuit.s(0)
+    observable = random_observable(2, np.random.default_rng(0), 30)
+    for source in (text, stim.Circuit(text)):
+        assert coset.expectation(source, observable).value == close(exact(circuit, observable))
+    with pytest.raises(coset.InputError, match=r"'LEAK\(fast\)' stands for.*remove the tag"):
+        coset.expectation(stim.Circuit("I_ERROR[LEAK(fast)](0.1) 0"), "Z0")
+
+
+def test_a_stim_measurement_acts_between_repeats_and_after_a_preparation():
+    circuit = stim.Circuit("H 0\nM 0")
+    assert coset.expectation(circuit, "Z0", repeat=2).value == 0
+    assert coset.expectation(stim.Circuit("H 0"), "Z0", prepare=circuit).value == 0
 
 
 def test_detectors_match_the_error_model():

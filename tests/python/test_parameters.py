@@ -58,7 +58,7 @@ def test_a_converted_circuit_does_not_go_back_to_qiskit(monkeypatch):
     values = np.linspace(0, 1, 12)
     circuit, expected = coset.Circuit.from_qiskit(source), exact(source.assign_parameters(values), SparsePauliOp("IIZ"))
     source.clear()
-    monkeypatch.delattr(coset.qiskit._angles.Angles, "_at")
+    monkeypatch.delattr(coset._qiskit._angles.Angles, "_at")
     assert coset.differentiate(circuit, "Z0", parameters=values).value == close(expected)
 
 

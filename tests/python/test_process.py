@@ -167,6 +167,24 @@ def test_a_child_that_is_forked_during_a_run_raises(python):
 
 
 @pytest.mark.skipif("COSET_MPIEXEC" not in os.environ, reason="this build has no MPI")
+def test_a_launcher_that_mpi_does_not_understand_is_refused(python):
+    program = """
+        import os, coset
+        from mpi4py import MPI
+
+        os.environ["SLURM_STEP_NUM_TASKS"] = "4"
+        try:
+            coset.expectation(STEP, "Z62", communicator=MPI.COMM_WORLD)
+        except RuntimeError as error:
+            print(error)
+        os.environ["COSET_MPI"] = "0"
+        print(coset.expectation(coset.Circuit(1), "Z0", communicator=MPI.COMM_WORLD).value)
+    """
+    refusal, value = python(program).stdout.splitlines()
+    assert "started 4 tasks, but MPI sees 1" in refusal and value == "1.0"
+
+
+@pytest.mark.skipif("COSET_MPIEXEC" not in os.environ, reason="this build has no MPI")
 def test_ranks_share_a_run(python):
     program = """
         import os, signal, coset

@@ -1,8 +1,12 @@
+import functools
+import pickle
+
 import coset
 import numpy as np
 import pytest
+from coset.qiskit import EstimatorV2
 from qiskit import QuantumCircuit, qasm2, transpile
-from qiskit.circuit import ClassicalRegister, Gate, QuantumRegister, library
+from qiskit.circuit import ClassicalRegister, Gate, Instruction, QuantumRegister, library
 from qiskit.circuit.classical import expr
 from qiskit.quantum_info import (
     DensityMatrix,
@@ -15,7 +19,8 @@ from qiskit.quantum_info import (
     random_statevector,
     random_unitary,
 )
-from qiskit.synthesis import LieTrotter, MatrixExponential, SuzukiTrotter
+from qiskit.synthesis import LieTrotter, MatrixExponential, QDrift, SuzukiTrotter
+from qiskit_aer.noise import NoiseModel, PauliError
 from support import STANDARD_GATES, close, exact, random_circuit, random_observable, scrambler
 
 
@@ -122,11 +127,47 @@ def test_exact_evolution(gate):
     check_operation(gate, Operator(gate.to_matrix()))
 
 
-def test_one_exponential_of_terms_in_conflict_is_trotterized_openly():
-    gate = library.PauliEvolutionGate(SparsePauliOp(["X", "Z"]), 0.7)
-    with pytest.warns(UserWarning, match="do not commute.*one Trotter step") as caught:
-        check_operation(gate, gate.definition)
-    assert caught[0].filename == __file__
+@pytest.mark.parametrize(
+    "operator",
+    [SparsePauliOp(["X", "Z"]), [Pauli("XX"), Pauli("ZI")], SparseObservable("0") + SparseObservable("+")],
+)
+def test_one_exponential_of_terms_in_conflict_needs_a_synthesis(operator):
+    gate = library.PauliEvolutionGate(operator, 0.7)
+    inner = QuantumCircuit(gate.num_qubits)
+    inner.append(gate, inner.qubits)
+    for operation in (gate, gate.control(1), inner.to_gate(), inner.to_gate().inverse(annotated=True)):
+        with pytest.raises(ValueError, match=r"do not commute.*MatrixExponential.*SuzukiTrotter\(order=1\)"):
+            check_operation(operation, Operator(np.eye(2**operation.num_qubits)))
+    check_operation(library.PauliEvolutionGate(operator, 0.7, synthesis=SuzukiTrotter(order=1)), gate.definition)
+
+
+def test_the_evolution_of_a_wide_projector_is_not_expanded():
+    circuit = QuantumCircuit(30)
+    circuit.append(library.PauliEvolutionGate(SparseObservable("1" * 29 + "X"), 0.3), range(30))
+    assert coset.Circuit.from_qiskit(circuit).qubits == 30
+
+
+def drifting(seed):
+    hamiltonian = SparsePauliOp(["XYI", "ZIZ", "IXX"], [0.5, -0.7, 0.3])
+    gate = library.PauliEvolutionGate(hamiltonian, 0.9, synthesis=QDrift(reps=2, seed=seed))
+    circuit = scrambler(3, np.random.default_rng(0))
+    circuit.append(gate, [0, 1, 2])
+    circuit.append(gate, [2, 0, 1])
+    return circuit, gate
+
+
+@pytest.mark.parametrize("seed", [3, None])
+@pytest.mark.parametrize("noise", [None, NoiseModel()])
+def test_a_random_synthesis_has_the_draws_that_qiskit_makes_next(seed, noise):
+    circuit, _ = drifting(seed)
+    observable = random_observable(3, np.random.default_rng(0))
+    values = [coset.expectation(one, observable, noise=noise).value for one in (circuit, circuit, circuit.copy())]
+    assert values == close([exact(circuit.decompose(), observable)] * 3)
+
+
+def test_a_random_synthesis_that_was_drawn_is_kept():
+    _, gate = drifting(3)
+    check_operation(gate, gate.definition)
 
 
 def test_initialize_resets_first():
@@ -145,6 +186,80 @@ def test_final_measurements_are_ignored_and_others_are_not():
     assert coset.expectation(circuit, "X0").value == 1
     circuit.h(0)
     assert coset.expectation(circuit, "Z0").value == 0
+
+
+def test_a_measurement_that_ends_a_repeat_or_a_preparation_is_not_final():
+    turn = QuantumCircuit(1)
+    turn.ry(0.6, 0)
+    measured = turn.measure_all(inplace=False)
+    expected = [np.cos(0.6) ** 2, np.cos(0.6) * np.sin(0.6)]
+    for results in (
+        coset.expectation_values(coset.Circuit.from_qiskit(measured), ["Z0", "X0"], repeat=2),
+        coset.expectation_values(turn, ["Z0", "X0"], prepare=measured),
+    ):
+        assert [result.value for result in results] == close(expected)
+
+
+def test_the_measurements_and_resets_of_ibm():
+    def values(*names):
+        circuit = QuantumCircuit(2, 1)
+        circuit.ry(0.6, 0)
+        for name in names:
+            operation = Gate(name, 1, []) if name == "xslow" else Instruction(name, 1, int("measure" in name), [])
+            circuit.append(operation, [0], range(operation.num_clbits))
+        with circuit.if_test((0, 1)):
+            circuit.x(1)
+        return [result.value for result in coset.expectation_values(circuit, ["X0", "Z0", "Z1"])]
+
+    assert values("measure_2") == close([0, np.cos(0.6), np.cos(0.6)])
+    assert values("measure_3", "reset_2") == values("measure_reset") == close([0, 1, np.cos(0.6)])
+    assert values("xslow", "measure_reset_2") == close([0, 1, -np.cos(0.6)])
+    with pytest.raises(ValueError, match="'measurement_of_mine': it has no definition"):
+        values("measurement_of_mine")
+
+
+@pytest.mark.parametrize("by_index", [False, True])
+def test_a_condition_on_the_parity_of_many_bits(by_index):
+    count = 100
+    flips, bits = np.linspace(0.001, 0.02, count), ClassicalRegister(count)
+    circuit = QuantumCircuit(QuantumRegister(count + 1), bits)
+    for qubit, flip in enumerate(flips):
+        circuit.append(PauliError(["X", "I"], [flip, 1 - flip]), [qubit])
+    circuit.measure(range(count), bits)
+    parity = functools.reduce(expr.bit_xor, [expr.index(bits, i) for i in range(count)] if by_index else bits)
+    with circuit.if_test(expr.equal(parity, False)) as otherwise:
+        circuit.ry(0.4, count)
+    with otherwise:
+        circuit.x(count)
+    even = (1 + (1 - 2 * flips).prod()) / 2
+    assert coset.expectation(circuit, f"Z{count}", memory_budget="100M").value == close(even * np.cos(0.4) - (1 - even))
+
+
+def test_a_parity_in_an_own_circuit():
+    circuit = coset.Circuit(3).add_bits(2).add("ry", [0], [0.3]).add("ry", [1], [0.5]).measure(0, 0).measure(1, 1)
+    parity = circuit.add_parity([0, 1])
+    circuit.add("x", [2]).only_if({parity: True})
+    assert coset.expectation(circuit, "Z2").value == close(np.cos(0.3) * np.cos(0.5))
+
+
+def test_each_angle_under_a_condition_has_one_entry_of_the_gradient():
+    def build(angles):
+        bits = ClassicalRegister(2)
+        circuit = QuantumCircuit(QuantumRegister(3), bits)
+        circuit.h([0, 1])
+        circuit.measure([0, 1], bits)
+        with circuit.if_test(expr.greater(bits, 3)):
+            circuit.ry(angles[0], 2)
+        with circuit.if_test((bits[0], 1)), circuit.if_test((bits[0], 0)):
+            circuit.ry(angles[1], 2)
+        with circuit.if_test(expr.not_equal(bits, 2)):
+            circuit.ry(angles[2], 2)
+        circuit.ry(angles[3], 2)
+        return circuit
+
+    turned = -0.75 * np.sin(0.3 + 0.4)
+    expected = [0, 0, turned, turned - 0.25 * np.sin(0.4)]
+    assert coset.differentiate(build([0.1, 0.2, 0.3, 0.4]), "Z2").gradient == close(expected)
 
 
 def check_branches(add_branches, angle_for):
@@ -168,6 +283,10 @@ def check_branches(add_branches, angle_for):
         (lambda c: expr.bit_xor(c[0], c[2]), lambda n: (n ^ n >> 2) & 1),
         (lambda c: expr.logic_and(expr.bit_not(c[0]), expr.logic_not(c[1])), lambda n: n & 3 == 0),
         (lambda c: expr.equal(expr.bit_and(expr.bit_not(c), 5), 4), lambda n: ~n & 5 == 4),
+        (lambda c: expr.not_equal(expr.equal(c[0], c[1]), expr.bit_not(c[2])), lambda n: n.bit_count() & 1),
+        (lambda c: expr.logic_or(expr.bit_xor(c[0], c[1]), c[0]), lambda n: n & 3),
+        (lambda c: expr.logic_not(expr.bit_xor(c[1], c[1])), lambda n: True),
+        (lambda c: expr.logic_and(c, expr.bit_xor(c[2], True)), lambda n: 0 < n < 4),
         (lambda c: expr.index(expr.shift_left(c, 1), 2), lambda n: n & 2),
     ],
 )
@@ -227,6 +346,32 @@ def test_signs_and_projectors(flipped):
     assert coset.expectation(flipped, SparseObservable("+01")).value == 0.5
     with pytest.raises(ValueError, match="not Hermitian.*Z0"):
         coset.expectation(flipped, Pauli("iIIZ"))
+    assert coset.expectation(flipped, SparseObservable.zero(3)).value == 0
+
+
+def test_every_letter_of_a_sparse_observable():
+    observable = SparseObservable.from_list([("XrZ", 0.3), ("l-Y", -1.1), ("1I+", 0.7), ("III", 2), ("I0I", 1)])
+    circuit = scrambler(3, np.random.default_rng(0))
+    expected = exact(circuit, SparsePauliOp.from_sparse_observable(observable))
+    assert coset.expectation(circuit, observable).value == close(expected)
+
+
+def test_a_projector_that_is_too_wide_is_refused():
+    circuit = QuantumCircuit(100)
+    circuit.rx(0.2, 0)
+
+    def zeros(count):
+        return SparseObservable("I" * (100 - count) + "0" * count)
+
+    assert coset.expectation(circuit, zeros(12)).value == close(np.cos(0.1) ** 2)
+    for refused in (
+        lambda: coset.expectation(circuit, zeros(20), memory_budget="50M"),
+        lambda: coset.expectation(circuit, zeros(100)),
+        lambda: coset.PauliSum(zeros(50)),
+        lambda: EstimatorV2().run([(circuit, zeros(50))]),
+    ):
+        with pytest.raises(ValueError, match="projectors on .* qubits.*Project fewer"):
+            refused()
 
 
 @pytest.mark.parametrize("spell", [str, lambda label: {label: 1}, lambda label: [(label, 1)]])
@@ -256,6 +401,13 @@ def test_a_state_needs_an_order_or_ones():
     assert coset.expectation(circuit, observable, ones=[0]).value == expected("001")
 
 
+def test_the_sum_of_a_run_in_qiskits_order_does_not_fall_back_to_the_other():
+    final = coset.propagate(coset.Circuit(3), "IIZ", qubit_order="right").sum
+    with pytest.raises(ValueError, match="qubit_order='right'"):
+        final.expectation("001")
+    assert final.expectation("001", qubit_order="right") == -1
+
+
 def test_a_transpiled_circuit():
     rng = np.random.default_rng(0)
     circuit, observable = random_circuit(3, 4, rng), random_observable(3, rng)
@@ -263,11 +415,61 @@ def test_a_transpiled_circuit():
     device = transpile(circuit, basis_gates=["rz", "sx", "cz"], coupling_map=line, initial_layout=[4, 1, 2])
     result = coset.expectation(device, observable.apply_layout(device.layout), reorder=True)
     assert result.value == close(exact(circuit, observable), 1e-8)
-    with pytest.warns(UserWarning, match="transpiled.*apply_layout"):
-        coset.expectation(device, "Z0")
-    with pytest.warns(UserWarning, match="transpiled.*initial_index_layout"):
-        result = coset.expectation(device, observable.apply_layout(device.layout), ones=[4])
-    assert result.value == close(coset.expectation(circuit, observable, ones=[0]).value, 1e-8)
+
+
+@pytest.fixture
+def routed():
+    """A circuit, and its form on a line, where its qubits start on 4, 1 and 2 and end elsewhere."""
+    circuit = scrambler(3, np.random.default_rng(0))
+    circuit.cx(0, 2)
+    line = [[0, 1], [1, 2], [2, 3], [3, 4]]
+    device = transpile(circuit, coupling_map=line, initial_layout=[4, 1, 2], optimization_level=0, seed_transpiler=1)
+    assert device.layout.final_index_layout() != [4, 1, 2]
+    return circuit, device
+
+
+def test_text_beside_moved_qubits_needs_a_layout(routed):
+    circuit, device = routed
+    observable = SparsePauliOp(["ZYX", "IZI"], [1, 0.5])
+    for source in ("X0 Y1 Z2 + 0.5 Z1", {"X0 Y1 Z2": 1, "Z1": 0.5}, coset.PauliSum(observable)):
+        with pytest.raises(ValueError, match="layout='virtual'.*layout='physical'.*apply_layout"):
+            coset.expectation(device, source)
+        assert coset.expectation(device, source, layout="virtual").value == close(exact(circuit, observable))
+    assert coset.expectation(device, "Z4", layout="physical").value == close(exact(device, SparsePauliOp("ZIIII")))
+    with pytest.raises(ValueError, match="layout must be 'virtual' or 'physical'"):
+        coset.expectation(device, "Z0", layout="logical")
+
+
+def test_a_state_beside_moved_qubits_needs_a_layout(routed):
+    circuit, device = routed
+    observable = random_observable(3, np.random.default_rng(0))
+    moved = observable.apply_layout(device.layout)
+    expected = close(Statevector.from_label("001").evolve(circuit).expectation_value(observable).real)
+    unstated = coset.propagate(device, moved).sum
+    for start in ({"ones": [0]}, {"ones": [4]}, {"state": "001", "qubit_order": "right"}):
+        with pytest.raises(ValueError, match="the state could mean.*layout='virtual'"):
+            coset.expectation(device, moved, **start)
+        with pytest.raises(ValueError, match="the state could mean"):
+            unstated.expectation(**start)
+    assert coset.expectation(device, moved, state="001", qubit_order="right", layout="virtual").value == expected
+    assert coset.expectation(device, moved, ones=[4], layout="physical").value == expected
+    final = pickle.loads(pickle.dumps(coset.propagate(device, moved, layout="virtual").sum))
+    assert final.expectation(ones=[0]) == expected
+    assert final.overlap("X0 Z2") == close(coset.propagate(circuit, observable).sum.overlap("X0 Z2"))
+    assert coset.expectation(device, moved, state="+++++").value == close(
+        coset.expectation(circuit, observable, state="+++").value
+    )
+
+
+def test_moved_qubits_do_not_join_a_repeat_or_a_preparation(routed):
+    _, device = routed
+    observable, flip = SparsePauliOp("ZIIII"), QuantumCircuit(5)
+    flip.x(4)
+    for keywords, before in (({"repeat": 2}, device), ({"prepare": flip}, flip)):
+        with pytest.raises(ValueError, match="does not end with them where the circuit starts.*layout='physical'"):
+            coset.expectation(device, observable, **keywords)
+        result = coset.expectation(device, observable, layout="physical", **keywords)
+        assert result.value == close(exact(before.compose(device), observable))
 
 
 def test_the_final_sum_is_the_heisenberg_operator():

@@ -83,6 +83,23 @@ def test_evolve_on_more_qubits_than_the_hamiltonian_reaches():
     assert result.value == close(-np.cos(0.4))
 
 
+@pytest.mark.parametrize(("hamiltonian", "qubits"), [("X0 + Z4000000000", None), ("X0", 1_000_001)])
+def test_evolve_keeps_to_the_limit_on_qubits(hamiltonian, qubits):
+    with pytest.raises(ValueError, match="the limit is 1,000,000"):
+        coset.evolve(hamiltonian, "Z0", time=1, steps=1, qubits=qubits, group_terms=True, ones=[0])
+
+
+def test_the_phase_of_a_controlled_u_is_stated():
+    text = "OPENQASM 3; qubit[2] q; h q[0]; ctrl @ U(pi, 0, pi) q[0], q[1];"
+    with pytest.raises(coset.InputError, match="u_phase="):
+        coset.expectation(text, "X0 X1")
+    for u_phase, expected in (("qiskit", 1), ("spec", 0)):
+        assert coset.expectation(text, "X0 X1", u_phase=u_phase).value == close(expected)
+        assert coset.expectation(coset.parse_circuit(text, u_phase=u_phase), "X0 X1").value == close(expected)
+    with pytest.raises(ValueError, match="u_phase must be 'spec' or 'qiskit'"):
+        coset.parse_circuit(text, u_phase="")
+
+
 def test_evolve_is_that_of_the_command(command):
     theirs = command("evolve", ISING, "--observable=Z1 Z3", "--time=2", "--steps=4", "--group-terms", "--state=0+01")
     ours = coset.evolve(ISING, "Z1 Z3", time=2, steps=4, group_terms=True, state="0+01")

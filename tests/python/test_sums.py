@@ -130,3 +130,11 @@ def test_a_word_that_is_both_a_sum_and_a_file(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="both a file and a Pauli sum"):
         coset.PauliSum("Z0")
     assert coset.PauliSum("Z0 ").strings == ["Z0"]
+
+
+@pytest.mark.parametrize("source", ["XZ", {"XZ": 1}])
+def test_a_function_without_an_order_says_where_to_give_it(source):
+    with pytest.raises(ValueError, match="qubit_order='right'.*no such keyword.*coset.PauliSum") as caught:
+        coset.merge_terms(source)
+    assert "--" not in str(caught.value)
+    assert coset.merge_terms(coset.PauliSum(source, qubit_order="right")) == coset.PauliSum("Z0 X1")

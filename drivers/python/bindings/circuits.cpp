@@ -4,6 +4,8 @@
 #include <coset/io/noise/placement.hpp>
 #include <coset/simulation/trotter.hpp>
 
+#include <algorithm>
+
 #include "bindings.hpp"
 
 namespace coset::python {
@@ -16,6 +18,16 @@ using Qubits = std::vector<Qubit>;
 template <class... Arguments>
 auto on_circuit(Circuit& (Circuit::*member)(Arguments...)) {
   return [member](Program& program, Arguments... arguments) { (program.circuit.*member)(arguments...); };
+}
+
+/// Binds a member of Circuit that takes a condition, which comes as pairs of a bit and its value.
+auto with_condition(Circuit& (Circuit::*member)(const std::vector<BitValue>&)) {
+  return [member](Program& program, const std::vector<std::pair<std::size_t, bool>>& bits) {
+    std::vector<BitValue> condition;
+    condition.reserve(bits.size());
+    for (const auto& [bit, value] : bits) condition.push_back({bit, value});
+    (program.circuit.*member)(condition);
+  };
 }
 
 /// The gate takes all the angles of its body, in their order. A call is a name or an axis, qubits and a count of
@@ -37,12 +49,14 @@ void define_gate(Program& program, const std::string& name, std::size_t qubits,
 
 /// Returns the warnings beside the circuit.
 auto read_any_circuit(const std::optional<std::filesystem::path>& file, std::string text, const NoiseModel& noise,
-                      const std::map<std::string, double>& parameters, std::vector<std::string> detectors) {
+                      const std::map<std::string, double>& parameters, std::vector<std::string> detectors,
+                      std::optional<UPhase> u_phase) {
   std::pair<Program, std::vector<std::string>> result;
-  const ReadCircuitOptions options{
-      noise, {parameters.begin(), parameters.end()}, std::move(detectors), [&](const std::string& warning) {
-        result.second.push_back(warning);
-      }};
+  const ReadCircuitOptions options{noise,
+                                   {parameters.begin(), parameters.end()},
+                                   std::move(detectors),
+                                   [&](const std::string& warning) { result.second.push_back(warning); },
+                                   u_phase};
   result.first = file ? detail::read_program(*file, options)
                       : detail::read_program(detail::CircuitSource{{"<text>", std::move(text)}}, options);
   return result;
@@ -57,6 +71,12 @@ std::vector<std::string> add_noise_model(const NoiseModel& model, const std::vec
   std::vector<std::string> warnings = detail::unused_noise(model, programs);
   for (std::size_t i = 0; i < circuits.size(); ++i) *circuits[i] = std::move(programs[i]);
   return warnings;
+}
+
+bool has_rule_before(const NoiseModel& model, const std::string& gate) {
+  return std::ranges::any_of(model.rules, [&](const NoiseRule& rule) {
+    return rule.before && (rule.gates.empty() || std::ranges::count(rule.gates, gate) > 0);
+  });
 }
 
 Program program_of(Circuit circuit) {
@@ -93,7 +113,10 @@ void bind_noise(nb::module_& module) {
       .def_static("dephasing", &Channel::dephasing)
       .def_static("amplitude_damping", &Channel::amplitude_damping)
       .def("qubits", &Channel::qubits);
-  nb::class_<NoiseModel>(module, "NoiseModel").def(nb::init<>()).def("add_to", add_noise_model);
+  nb::class_<NoiseModel>(module, "NoiseModel")
+      .def(nb::init<>())
+      .def("add_to", add_noise_model)
+      .def("comes_before", has_rule_before);
   module.def("read_noise_model", read_noise_model).def("parse_noise_model", parse_noise_model);
 }
 
@@ -109,13 +132,13 @@ void bind_gates(nb::class_<Program>& type) {
       .def("reset", on_circuit(&Circuit::reset))
       .def("add_bits", on_circuit(&Circuit::add_bits))
       .def("measure", on_circuit(&Circuit::measure))
-      .def("only_if",
-           [](Program& self, const std::vector<std::pair<std::size_t, bool>>& bits) {
-             std::vector<BitValue> condition;
-             condition.reserve(bits.size());
-             for (const auto& [bit, value] : bits) condition.push_back({bit, value});
-             self.circuit.only_if(condition);
-           })
+      .def("measure_unless_final", on_circuit(&Circuit::measure_unless_final))
+      .def("add_parity",
+           [](Program& self, const std::vector<std::size_t>& bits) { return self.circuit.add_parity(bits); })
+      .def("only_if", with_condition(&Circuit::only_if))
+      .def("or_if", with_condition(&Circuit::or_if))
+      .def("has_gate",
+           [](const Program& self, std::string_view name) { return self.circuit.find_gate(name).has_value(); })
       .def("add_noise", [](Program& self, const Channel& channel, const std::vector<std::string>& gates,
                            std::size_t gate_qubits, const Qubits& on, const Qubits& targets,
                            bool before) { self.circuit.add_noise({channel, gates, gate_qubits, on, targets, before}); })
@@ -161,12 +184,14 @@ void bind_circuits(nb::module_& module) {
   bind_gates(type);
   bind_parameters(type);
 
+  module.attr("max_file_qubits") = detail::max_file_qubits;
+  nb::enum_<UPhase>(module, "UPhase").value("spec", UPhase::specification).value("qiskit", UPhase::qiskit);
   module.def("empty_circuit", [](std::size_t qubits) { return program_of(Circuit(qubits)); });
   module.def("trotter_step", [](const PauliSum& hamiltonian, std::size_t qubits, double time, int order) {
     return program_of(trotter_step(hamiltonian, qubits, time, order));
   });
   module.def("read_circuit", read_any_circuit, nb::arg("file").none(), nb::arg("text"), nb::arg("noise"),
-             nb::arg("parameters"), nb::arg("detectors"), WithoutGil());
+             nb::arg("parameters"), nb::arg("detectors"), nb::arg("u_phase").none(), WithoutGil());
 }
 
 }  // namespace coset::python

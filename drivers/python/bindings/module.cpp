@@ -1,3 +1,4 @@
+#include <coset/core/free_memory.hpp>
 #include <coset/io/input_error.hpp>
 #include <coset/version.hpp>
 
@@ -38,6 +39,7 @@ NB_MODULE(_core, module) {
   nanobind::register_exception_translator(python::translate_exception);
   module.attr("version") = COSET_VERSION;
   module.def("built_backends", coset::command::built_backends);
+  module.def("free_host_bytes", [] { return coset::detail::free_host_bytes(); });
   module.def("keep_forever", [](nanobind::handle value) { value.inc_ref(); });
 
   nanobind::class_<python::Backend> backend(module, "Backend");

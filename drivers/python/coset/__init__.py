@@ -32,8 +32,9 @@ from ._expression import Expression
 from ._options import Options
 from ._pauli_sum import PauliSum
 from ._propagated_sum import PropagatedSum
+from ._reports import ExchangeReport, Progress, StepReport
 from ._result_file import read_result, write_result
-from ._results import ExchangeReport, GradientResult, Progress, PropagateResult, Result, StepReport
+from ._results import GradientResult, PropagateResult, Result
 from ._runs import differentiate, evolve, expectation, expectation_values, propagate
 
 __version__: str = _core.version

@@ -11,6 +11,7 @@ import numpy.typing as npt
 
 Floats: TypeAlias = npt.NDArray[np.float64]
 QubitOrder: TypeAlias = Literal["left", "right"]
+UPhase: TypeAlias = Literal["spec", "qiskit"]
 
 MOST_QUBITS = 2**32 - 1
 
@@ -61,15 +62,24 @@ def qubit_list(name: str, values: Any) -> list[int]:
 
 def is_right(order: QubitOrder | None) -> bool | None:
     """Whether qubit 0 is at the right end of a label, if that was stated."""
-    if order not in (None, "left", "right"):
-        raise ValueError(f"qubit_order must be 'left' or 'right', not {order!r}")
-    return None if order is None else order == "right"
+    return None if choice("qubit_order", order, "left", "right") is None else order == "right"
+
+
+def choice(name: str, value: Any, *choices: str) -> Any:
+    """`value`, which is one of `choices` or None."""
+    if value is not None and value not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+    return value
 
 
 def is_instance(value: object, module: str, *names: str) -> bool:
     """Whether `value` is of one of these classes of an optional package. Imports nothing."""
     found = sys.modules.get(module)
     return any(isinstance(value, getattr(found, name, ())) for name in names)
+
+
+def is_aer_model(noise: object) -> bool:
+    return is_instance(noise, "qiskit_aer.noise", "NoiseModel")
 
 
 def type_name(value: object) -> str:

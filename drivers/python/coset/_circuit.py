@@ -1,12 +1,16 @@
 """Circuit, Coset's own list of gates."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from . import _core
 from ._channel import Channel
-from ._checks import MOST_QUBITS, Floats, counted, listed, qubit_list, real, text, type_name, whole
+from ._checks import MOST_QUBITS, Floats, counted, is_aer_model, listed, qubit_list, real, text, type_name, whole
 from ._expression import Expression, as_expression
+
+if TYPE_CHECKING:
+    from ._qiskit._conversion import Conversion
+    from ._qiskit._noise import AerNoise
 
 
 def _native_channel(channel: Channel) -> _core.Channel:
@@ -27,8 +31,7 @@ class Circuit:
         self._name = "<circuit>"  # in a result file
         self._tokens: set[object] = set()  # see Expression
         self._detectors: dict[str, int] = {}  # the extra qubit that holds each parity
-        self._is_from_qiskit = False
-        self._starts_moved = self._ends_moved = False  # whether a transpiler has put its qubits elsewhere
+        self._conversion: Conversion | None = None  # if it is from Qiskit
 
     @staticmethod
     def from_qiskit(circuit: Any, *, noise: Any = None) -> "Circuit":
@@ -38,9 +41,24 @@ class Circuit:
             circuit: Its parameters keep the order of `circuit.parameters`. Later changes to it have no effect.
             noise: An Aer NoiseModel, whose errors become channels in the circuit.
         """
-        from .qiskit._conversion import convert
+        if noise is not None and not is_aer_model(noise):
+            raise TypeError(f"noise must be an Aer NoiseModel here, not {type_name(noise)}; a run takes a noise file")
+        from ._qiskit._noise import AerNoise
 
-        return convert(circuit, noise)
+        errors = None if noise is None else AerNoise(noise)
+        converted = Circuit._of_qiskit(circuit, errors)
+        if errors is not None:
+            errors.check_coverage()
+        return converted
+
+    @staticmethod
+    def _of_qiskit(source: Any, noise: "AerNoise | None") -> "Circuit":
+        from ._qiskit._conversion import Conversion
+
+        circuit = Circuit(0)
+        circuit._conversion = Conversion(source, noise)
+        circuit._native, circuit._name = circuit._conversion.native, source.name
+        return circuit
 
     @property
     def qubits(self) -> int:
@@ -55,7 +73,7 @@ class Circuit:
     @property
     def parameters(self) -> tuple[str, ...]:
         """The names of the parameters, in the order that values and derivatives have."""
-        return tuple(self._own_values())
+        return self._conversion.names if self._conversion else tuple(self._own_values())
 
     def __len__(self) -> int:
         return self._native.size()
@@ -64,9 +82,9 @@ class Circuit:
         """Appends a built-in gate, such as `add("rzz", [0, 1], [0.3])`. Names mean what they mean in Qiskit."""
         name, given = text("the name", name, "rx"), listed("angles", angles)
         if any(isinstance(angle, Expression) for angle in given):
-            self._native.add(name, self._own_qubits(qubits), [self._own_expression(angle) for angle in given])
+            self._editable().add(name, self._own_qubits(qubits), [self._own_expression(angle) for angle in given])
         else:
-            self._native.add(name, self._own_qubits(qubits), [real("an angle", angle) for angle in given])
+            self._editable().add(name, self._own_qubits(qubits), [real("an angle", angle) for angle in given])
         return self
 
     def rotate(self, axis: str, angle: float | Expression) -> Self:
@@ -75,11 +93,13 @@ class Circuit:
         if self._native.extra_qubits:
             self._own_qubits(_core.PauliSum.from_strings([axis]).to_arrays()[1].tolist())
         is_formula = isinstance(angle, Expression)
-        self._native.rotate(axis, self._own_expression(angle) if is_formula else real("the angle", angle))
+        self._editable().rotate(axis, self._own_expression(angle) if is_formula else real("the angle", angle))
         return self
 
     def add_parameter(self, name: str, value: float) -> Expression:
         """Adds a parameter for use in angles. It has `value` in each run that is not given another."""
+        if self._conversion is not None:
+            raise TypeError("a circuit from Qiskit takes its parameters from the QuantumCircuit")
         position = self._native.add_parameter(text("the name", name, "theta"), real(f"the value of {name!r}", value))
         token = object()
         self._tokens.add(token)
@@ -87,28 +107,34 @@ class Circuit:
 
     def apply(self, channel: Channel, qubits: Iterable[int]) -> Self:
         """Appends a channel."""
-        self._native.apply(_native_channel(channel), self._own_qubits(qubits))
+        self._editable().apply(_native_channel(channel), self._own_qubits(qubits))
         return self
 
     def reset(self, qubit: int) -> Self:
         """Appends a reset to |0>."""
-        self._native.reset(*self._own_qubits([qubit]))
+        self._editable().reset(*self._own_qubits([qubit]))
         return self
 
     def add_bits(self, count: int) -> Self:
         """Adds classical bits. They are 0 at the start of each repeat."""
-        self._native.add_bits(whole("count", count))
+        self._editable().add_bits(whole("count", count))
         return self
 
     def measure(self, qubit: int, bit: int) -> Self:
         """Appends a measurement in the Z basis. Values are averaged over its outcomes."""
-        self._native.measure(self._own_qubits([qubit])[0], whole("bit", bit))
+        self._editable().measure(self._own_qubits([qubit])[0], whole("bit", bit))
         return self
+
+    def add_parity(self, bits: Iterable[int]) -> int:
+        """Adds a bit that always holds the exclusive or of `bits`, and returns its number for use in `only_if`."""
+        return self._editable().add_parity([whole("a bit", bit) for bit in listed("bits", bits)])
 
     def only_if(self, condition: Mapping[int, bool]) -> Self:
         """Makes the last gate act only if these bits have these values: `add("x", [2]).only_if({0: True})`."""
         pairs = condition.items()
-        self._native.only_if([(whole("a bit", bit), whole("a bit's value", value, 0, 1) == 1) for bit, value in pairs])
+        self._editable().only_if(
+            [(whole("a bit", bit), whole("a bit's value", value, 0, 1) == 1) for bit, value in pairs]
+        )
         return self
 
     def add_noise(
@@ -132,9 +158,12 @@ class Circuit:
                 all of them.
             before: Whether the channel comes before the gate.
         """
-        self._native.add_noise(
+        names = listed("gates", gates)
+        if before and (not names or "unitary" in names):
+            self._check_noise_before()
+        self._editable().add_noise(
             _native_channel(channel),
-            listed("gates", gates),
+            names,
             whole("gate_qubits", gate_qubits),
             self._own_qubits(on, "on"),
             self._own_qubits(targets, "targets"),
@@ -144,7 +173,7 @@ class Circuit:
 
     def without_noise(self) -> Self:
         """Keeps all rules of `add_noise` and of a noise file off the last gate."""
-        self._native.without_noise()
+        self._editable().without_noise()
         return self
 
     def copy(self) -> Self:
@@ -164,6 +193,11 @@ class Circuit:
     def __repr__(self) -> str:
         return f"<Circuit of {counted(len(self), 'gate')} on {counted(self.qubits, 'qubit')}>"
 
+    def _editable(self) -> _core.Circuit:
+        if self._conversion is not None and self._conversion.delay_parameters:
+            raise TypeError("each run builds a circuit with noisy delays of variable length anew; change it in Qiskit")
+        return self._native
+
     def _own_qubits(self, qubits: Iterable[int], name: str = "qubits") -> list[int]:
         numbers = qubit_list(name, qubits)
         if self._native.extra_qubits and max(numbers, default=0) >= self.qubits:
@@ -176,13 +210,22 @@ class Circuit:
             raise ValueError("the angle uses a parameter of another circuit")
         return expression._native
 
-    # A circuit from Qiskit has its own form of these three.
+    def _check_noise_before(self) -> None:
+        if self._conversion is not None and self._conversion.has_matrices:
+            raise ValueError(
+                "a noise rule cannot come before a UnitaryGate; name the gates that the rule is for, or replace the "
+                "matrices with circuit.decompose('unitary')"
+            )
 
     def _own_values(self) -> dict[str, float]:
-        return dict(self._native.parameters())
+        return {} if self._conversion else dict(self._native.parameters())
 
     def _set_values(self, values: Floats) -> None:
-        self._native.set_parameters(values)
+        if self._conversion is None:
+            return self._native.set_parameters(values)
+        if self._conversion.delay_parameters:
+            self._native = self._conversion.with_delays(values)
+        self._native.set_parameters(self._conversion.angles.evaluate(values))
 
     def _by_parameter(self, values: Floats, native_gradient: Floats) -> Floats:
-        return native_gradient
+        return self._conversion.angles.by_parameter(values, native_gradient) if self._conversion else native_gradient

@@ -3,16 +3,19 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from . import _core
-from ._checks import MOST_QUBITS, is_instance, listed, real, type_name, whole
+from ._checks import MOST_QUBITS, UPhase, choice, is_aer_model, is_instance, listed, real, type_name, whole
 from ._circuit import Circuit
 from ._errors import warn_of_each
 from ._parameters import by_name
 from ._pauli_sum import SumLike
 from ._stim import stim_lines
 from ._sum_sources import read_terms
+
+if TYPE_CHECKING:
+    from ._qiskit._noise import AerNoise
 
 
 class _ForeignCircuit(Protocol):
@@ -24,10 +27,6 @@ class _ForeignCircuit(Protocol):
 
 CircuitLike: TypeAlias = Circuit | str | os.PathLike[str] | _ForeignCircuit
 NoiseFile: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
-
-
-def is_aer_model(noise: object) -> bool:
-    return is_instance(noise, "qiskit_aer.noise", "NoiseModel")
 
 
 def load_noise(noise: object) -> _core.NoiseModel:
@@ -46,9 +45,11 @@ def _read(
     noise: _core.NoiseModel,
     parameters: dict[str, float],
     detectors: Sequence[str],
+    u_phase: UPhase | None,
 ) -> Circuit:
     circuit = Circuit(0)
-    circuit._native, warnings = _core.read_circuit(file, text, noise, parameters, detectors)
+    phase = choice("u_phase", u_phase, "spec", "qiskit") and _core.UPhase[str(u_phase)]
+    circuit._native, warnings = _core.read_circuit(file, text, noise, parameters, detectors, phase)
     warn_of_each(warnings)
     circuit._name = "<text>" if file is None else os.fspath(file)
     first = circuit.qubits + circuit._native.extra_qubits - len(detectors)
@@ -57,12 +58,17 @@ def _read(
 
 
 def load_circuit(
-    source: object, role: str, noise: Any, parameters: dict[str, float], detectors: Sequence[str] = ()
+    source: object,
+    role: str,
+    noise: "_core.NoiseModel | AerNoise",
+    parameters: dict[str, float],
+    u_phase: UPhase | None,
+    detectors: Sequence[str] = (),
 ) -> Circuit:
     """A circuit that the caller may change. It has the errors of an Aer model, but only the opaque gates of another."""
     if is_instance(source, "qiskit.circuit", "QuantumCircuit"):
-        return Circuit.from_qiskit(source, noise=noise if is_aer_model(noise) else None)
-    if is_aer_model(noise):
+        return Circuit._of_qiskit(source, None if isinstance(noise, _core.NoiseModel) else noise)
+    if not isinstance(noise, _core.NoiseModel):
         raise TypeError(
             f"an Aer NoiseModel needs a QuantumCircuit, but {role} is {type_name(source)}; "
             "to convert both once, use Circuit.from_qiskit(circuit, noise=model)"
@@ -70,11 +76,11 @@ def load_circuit(
     if isinstance(source, Circuit):
         return source.copy()
     if is_instance(source, "stim", "Circuit"):
-        return _read(None, "\n".join(["TICK", *stim_lines(source)]), noise, parameters, detectors)
+        return _read(None, "\n".join(["TICK", *stim_lines(source)]), noise, parameters, detectors, u_phase)
     if isinstance(source, str) and ("\n" in source or ";" in source) and not os.path.exists(source):
-        return _read(None, source, noise, parameters, detectors)
+        return _read(None, source, noise, parameters, detectors, u_phase)
     if isinstance(source, str | os.PathLike):
-        return _read(source, "", noise, parameters, detectors)
+        return _read(source, "", noise, parameters, detectors, u_phase)
     raise TypeError(f"{role} must be a circuit of Coset, Qiskit or Stim, or a file, not {type_name(source)}")
 
 
@@ -84,11 +90,12 @@ def _read_whole(
     noise: NoiseFile | None,
     parameters: Mapping[str, float] | None,
     detectors: Iterable[str],
+    u_phase: UPhase | None,
 ) -> Circuit:
     if is_aer_model(noise):
         raise TypeError("an Aer NoiseModel needs a QuantumCircuit; load the file with Qiskit, and use from_qiskit")
     model, values = load_noise(noise), by_name(parameters or {})
-    circuit = _read(file, text, model, values, listed("detectors", detectors))
+    circuit = _read(file, text, model, values, listed("detectors", detectors), u_phase)
     for name in values:
         if not circuit._native.has_input(name):
             raise ValueError(f"{circuit._name} has no input {name!r}")
@@ -103,6 +110,7 @@ def read_circuit(
     noise: NoiseFile | None = None,
     parameters: Mapping[str, float] | None = None,
     detectors: Iterable[str] = (),
+    u_phase: UPhase | None = None,
 ) -> Circuit:
     """Reads OpenQASM 2, OpenQASM 3 or Stim's format once, for many runs. Raises InputError.
 
@@ -111,8 +119,9 @@ def read_circuit(
         parameters: A value for each `input` of OpenQASM 3. Real ones become the circuit's parameters.
         detectors: Those detectors and logical observables of a Stim circuit, such as "D3" and "L0", that will be
             given as observables.
+        u_phase: Whose phase `U` has under a control in OpenQASM 3: that of the "spec", or of "qiskit".
     """
-    return _read_whole(file, "", noise, parameters, detectors)
+    return _read_whole(file, "", noise, parameters, detectors, u_phase)
 
 
 def parse_circuit(
@@ -121,9 +130,10 @@ def parse_circuit(
     noise: NoiseFile | None = None,
     parameters: Mapping[str, float] | None = None,
     detectors: Iterable[str] = (),
+    u_phase: UPhase | None = None,
 ) -> Circuit:
     """`read_circuit` for a text."""
-    return _read_whole(None, text, noise, parameters, detectors)
+    return _read_whole(None, text, noise, parameters, detectors, u_phase)
 
 
 def trotter_step(hamiltonian: SumLike, qubits: int, time: float, order: int = 2) -> Circuit:

@@ -4,10 +4,9 @@ import inspect
 import re
 import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from ._results import StepReport
+from ._reports import StepReport
 
 
 def _with_keywords(message: str) -> str:
@@ -34,7 +33,7 @@ class MemoryBudgetExceeded(MemoryError):
     `steps` has the repeats that were finished, and the whole run is expected to fit at `suggested_cutoff`.
     """
 
-    def __init__(self, message: str, suggested_cutoff: float, steps: tuple["StepReport", ...] = ()) -> None:
+    def __init__(self, message: str, suggested_cutoff: float, steps: tuple[StepReport, ...] = ()) -> None:
         super().__init__(message)
         self.suggested_cutoff = suggested_cutoff
         self.steps = steps

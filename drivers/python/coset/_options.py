@@ -10,11 +10,12 @@ from typing import Any, Literal, TypedDict
 import numpy.typing as npt
 
 from . import _core
-from ._checks import QubitOrder, is_instance, real, type_name, whole
+from ._checks import QubitOrder, UPhase, is_instance, real, type_name, whole
 from ._circuit_sources import CircuitLike
 from ._engine import engine
+from ._layout import Layout
 from ._pauli_sum import SumLike
-from ._results import Progress, StepReport
+from ._reports import Progress, StepReport
 from ._state import StateLike
 
 
@@ -33,6 +34,9 @@ class Options(TypedDict, total=False):
         ones: In place of `state`, the qubits that start as 1.
         qubit_order: The end of each dense label in this call, such as "XIZ" or the state "011", that is qubit 0.
             Qiskit's is "right". A state has it on the left by default, except beside Qiskit's objects.
+        layout: Which qubits the states and sums mean where a transpiler has moved them: the "virtual" ones that you
+            wrote, or the "physical" ones. Qiskit's operators always mean the physical ones.
+        u_phase: Whose phase `U` has under a control in an OpenQASM 3 file: that of the "spec", or of "qiskit".
         prepare: A circuit that is applied once to the state, before anything else.
         noise: An Aer NoiseModel, a noise file, or a dict with the content of one.
         overlap: After each repeat, `overlaps` of the result gets c times the sum's coefficient of P, for each term
@@ -65,6 +69,8 @@ class Options(TypedDict, total=False):
     state: "StateLike | None"
     ones: Iterable[int] | None
     qubit_order: QubitOrder | None
+    layout: Layout | None
+    u_phase: UPhase | None
     prepare: CircuitLike | None
     noise: Any
     overlap: SumLike | None
@@ -152,7 +158,20 @@ def _fortran_handle(communicator: Any) -> int:
     mpi = sys.modules["mpi4py.MPI"]
     if mpi.Is_initialized() and not mpi.Is_finalized() and mpi.Query_thread() < mpi.THREAD_MULTIPLE:
         raise RuntimeError("Coset calls MPI from a thread of its own, so MPI must run with THREAD_MULTIPLE")
+    if mpi.Is_initialized() and not mpi.Is_finalized() and communicator != mpi.COMM_SELF:
+        _check_launcher(mpi.COMM_WORLD.Get_size())
     return int(communicator.py2f())
+
+
+def _check_launcher(ranks: int) -> None:
+    names = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
+    tasks = next((int(os.environ[name]) for name in names if os.environ.get(name, "").isdecimal()), 1)
+    if tasks > ranks and os.environ.get("COSET_MPI") != "0":
+        raise RuntimeError(
+            f"the launcher started {tasks} tasks, but MPI sees {ranks}, so each would run a copy of its own. Start it "
+            "with this MPI's mpirun, or with a plugin that this MPI knows, such as srun --mpi=pmix. For separate runs, "
+            "set COSET_MPI=0."
+        )
 
 
 def add_default_budget(native: _core.Options) -> None:

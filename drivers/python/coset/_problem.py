@@ -3,22 +3,28 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
 
 from . import _core
-from ._checks import counted, real
+from ._checks import choice, counted, is_aer_model, real
 from ._circuit import Circuit
-from ._circuit_sources import CircuitLike, is_aer_model, load_circuit, load_noise
+from ._circuit_sources import CircuitLike, load_circuit, load_noise
 from ._engine import engine
-from ._errors import MemoryBudgetExceeded, warn, warn_of_each
+from ._errors import MemoryBudgetExceeded, warn_of_each
+from ._layout import Numbering
 from ._options import PLAIN_OPTIONS, Options, add_default_budget, native_options, switch
 from ._parameters import Binding, by_name
 from ._pauli_sum import PauliSum, SumLike
 from ._reporter import Reporter
-from ._results import step_reports
-from ._state import Vectors, padded, start_vectors
-from ._sum_sources import is_qiskit_operator, read_terms
+from ._reports import step_reports
+from ._state import padded
+from ._sum_sources import is_qiskit_operator
 from ._terms import Terms
+
+if TYPE_CHECKING:
+    from ._qiskit._noise import AerNoise
 
 T = TypeVar("T")
 
@@ -27,18 +33,24 @@ def _is_detector(observable: object) -> bool:
     return isinstance(observable, str) and re.fullmatch(r"[DL][0-9]+", observable) is not None
 
 
+def _load_any_noise(noise: object) -> "_core.NoiseModel | AerNoise":
+    if not is_aer_model(noise):
+        return load_noise(noise)
+    from ._qiskit._noise import AerNoise
+
+    return AerNoise(noise)
+
+
 def _load_circuits(circuit: CircuitLike, detectors: list[str], options: Options) -> tuple[list[Circuit], Binding]:
     """The preparation, if there is one, and the circuit: copies with their noise and the values of their parameters."""
-    given, noise, prepare = options.get("parameters"), options.get("noise"), options.get("prepare")
+    given, prepare, u_phase = options.get("parameters"), options.get("prepare"), options.get("u_phase")
     named = by_name(given) if isinstance(given, Mapping) else {}
-    model = noise if is_aer_model(noise) else load_noise(noise)
-    circuits = [] if prepare is None else [load_circuit(prepare, "the preparation", model, named)]
-    circuits.append(load_circuit(circuit, "the circuit", model, named, detectors))
+    model = _load_any_noise(options.get("noise"))
+    circuits = [] if prepare is None else [load_circuit(prepare, "the preparation", model, named, u_phase)]
+    circuits.append(load_circuit(circuit, "the circuit", model, named, u_phase, detectors))
     if circuits[0].qubits != circuits[-1].qubits:
         widths = f"{counted(circuits[0].qubits, 'qubit')}, but the circuit has {circuits[-1].qubits:,}"
         raise ValueError(f"the preparation has {widths}")
-    if noise is not None and isinstance(model, _core.NoiseModel):
-        warn_of_each(model.add_to([one._native for one in circuits]))
 
     # An input that is a whole number is used up when its file is read, and is no parameter.
     sources = [prepare, circuit][-len(circuits) :]
@@ -46,13 +58,30 @@ def _load_circuits(circuit: CircuitLike, detectors: list[str], options: Options)
     used_up = {name for name in named for one in just_read if one._native.has_input(name)}
     for name in used_up.difference(*(one.parameters for one in circuits)):
         del named[name]
-    return circuits, Binding(circuits, named if given is None or isinstance(given, Mapping) else given)
+    binding = Binding(circuits, named if given is None or isinstance(given, Mapping) else given)
+
+    if not isinstance(model, _core.NoiseModel):
+        model.check_coverage()
+    elif options.get("noise") is not None:
+        for one in circuits if model.comes_before("unitary") else ():
+            one._check_noise_before()
+        warn_of_each(model.add_to([one._native for one in circuits]))
+    return circuits, binding
+
+
+def _ends(circuit: Circuit, options: Options) -> tuple[Numbering, Numbering]:
+    """The qubits at its start and at its end."""
+    layout, conversion = choice("layout", options.get("layout"), "virtual", "physical"), circuit._conversion
+    start, end = (conversion.starts_on, conversion.ends_on) if conversion else ((), ())
+    return Numbering(circuit.qubits, start, layout), Numbering(circuit.qubits, end, layout)
 
 
 class Problem:
     """A run that is ready to start. It shares nothing that the caller could change meanwhile."""
 
-    def __init__(self, circuit: CircuitLike, observables: Sequence[SumLike], options: Options) -> None:
+    def __init__(
+        self, circuit: CircuitLike, observables: Sequence[SumLike], options: Options, is_beside_qiskit: bool = False
+    ) -> None:
         self._given = options
         self.options = native_options(options)
         add_default_budget(self.options)
@@ -61,43 +90,59 @@ class Problem:
         detectors = list(dict.fromkeys(str(one) for one in observables if _is_detector(one)))
         self._circuits, self.binding = _load_circuits(circuit, detectors, options)
         self.circuit = self._circuits[-1]
-        self.has_qiskit_circuit = any(one._is_from_qiskit for one in self._circuits)
-        self.is_beside_qiskit = self.has_qiskit_circuit or any(map(is_qiskit_operator, observables))
-        self.observables = [self._observable(one) for one in observables]
-        overlap = options.get("overlap")
-        self._overlap = None if overlap is None else self._sum(overlap, "overlap")
+        self.conversions = [one._conversion for one in self._circuits if one._conversion is not None]
+        self.is_beside_qiskit = is_beside_qiskit or bool(self.conversions) or any(map(is_qiskit_operator, observables))
+
+        # The sum goes from the `first` of the circuit's ends to the `last`.
+        start, end = _ends(self.circuit, options)
+        self._check_joins(start)
+        is_forward = self.options.direction == _core.Direction.schrodinger
+        first, self.last = (start, end) if is_forward else (end, start)
+        self.observables = [self._observable(one, first) for one in observables]
+        overlap, order = options.get("overlap"), options.get("qubit_order")
+        self._overlap = None if overlap is None else self.last.terms(overlap, "overlap", order).to_real("overlap")
+        origin = end if is_forward else _ends(self._circuits[0], options)[0]
+        vectors = origin.vectors(options.get("state"), options.get("ones"), order, self.is_beside_qiskit)
 
         # Each circuit resets its extra qubits before it uses them, so the two can share them.
         native = self.circuit._native
         native.add_extra_qubits(max(0, self._circuits[0]._native.extra_qubits - native.extra_qubits))
         self._qubits = self.circuit.qubits + native.extra_qubits
-        self._state = padded(self._start_vectors(), self._qubits)
+        self._state = padded(vectors, self._qubits)
         self.options.state = _core.ProductState.from_vectors(self._state)
         if len(self._circuits) > 1:
             self.options.set_prepare(self._circuits[0]._native)
 
-    def _start_vectors(self) -> Vectors:
-        state, ones, order = self._given.get("state"), self._given.get("ones"), self._given.get("qubit_order")
-        vectors = start_vectors(state, ones, order, self.is_beside_qiskit, self.circuit.qubits)
-        if self._circuits[0]._starts_moved and any(vector != vectors[0] for vector in vectors):
-            warn(
-                "the circuit was transpiled onto other qubits, and the state is taken to be on those. Qubit i as it "
-                "was written starts on circuit.layout.initial_index_layout()[i]."
-            )
-        return vectors
+    def _check_joins(self, start: Numbering) -> None:
+        """Checks what a repeat or the circuit inherits from the repeat or the preparation before it."""
+        followed = self._circuits if self.options.repeat > 1 else self._circuits[:-1]
+        for one in followed:
+            role = "a repeat" if one is self.circuit else "the preparation"
+            start.check_continues(_ends(one, self._given)[1], role)
+            if one._conversion is not None and one._conversion.misread_qubits:
+                raise ValueError(
+                    f"{role} ends in measurements with readout errors, which could be meant for the result or for "
+                    "its bits. Compose all gates into one circuit, or call circuit.remove_final_measurements()"
+                )
 
-    def _sum(self, source: SumLike, role: str) -> _core.PauliSum:
-        terms = read_terms(source, role, self._given.get("qubit_order"), self.circuit.qubits)
-        if self.circuit._ends_moved and not is_qiskit_operator(source):
-            warn(
-                f"the circuit was transpiled onto other qubits, and {role} is taken to be on those. For the qubits as "
-                "they were written, give a SparsePauliOp after apply_layout(circuit.layout)."
+    def _check_readout(self, terms: Terms) -> None:
+        conversion = self.circuit._conversion
+        misread = sorted(conversion.misread_qubits) if conversion else []
+        for qubit in np.intersect1d(terms.qubits[terms.paulis & 1 != 0], misread)[:1] if misread else ():
+            raise ValueError(
+                f"the observable has X or Y on qubit {qubit}, whose final measurement reads Z with an error. To "
+                "include the error, turn the qubit before you measure it and observe Z. To leave it out, call "
+                "circuit.remove_final_measurements()"
             )
-        return terms.to_real(role)
 
-    def _observable(self, source: SumLike) -> _core.PauliSum:
+    def _observable(self, source: SumLike, numbering: Numbering) -> _core.PauliSum:
         if not _is_detector(source):
-            return self._sum(source, "the observable")
+            terms = numbering.terms(
+                source, "the observable", self._given.get("qubit_order"), self.options.memory_budget
+            )
+            if self.options.direction == _core.Direction.heisenberg:
+                self._check_readout(terms)
+            return terms.to_real("the observable")
         if source not in self.circuit._detectors:
             raise ValueError(f"{source!r} needs a Stim circuit; if that is read beforehand, name it in detectors=[...]")
         if self.options.direction == _core.Direction.schrodinger:

@@ -9,9 +9,9 @@ import numpy.typing as npt
 from . import _core
 from ._checks import Floats, QubitOrder, counted
 from ._engine import Stored, engine
+from ._layout import Layout, Numbering
 from ._pauli_sum import PauliSum, SumLike
-from ._state import StateLike, start_vectors
-from ._sum_sources import read_terms
+from ._state import StateLike
 from ._terms import Terms
 
 T = TypeVar("T")
@@ -24,11 +24,20 @@ class PropagatedSum:
     the host, the largest first. After a run on many ranks, all must make the same calls.
     """
 
-    def __init__(self, terms: Stored | PauliSum, size: int, qubits: int, is_from_qiskit: bool = False) -> None:
+    def __init__(
+        self,
+        terms: Stored | PauliSum,
+        size: int,
+        qubits: int,
+        needs_order: bool = False,
+        places: tuple[int, ...] = (),
+        layout: Layout | None = None,
+    ) -> None:
         self._held = terms  # a sum from a file or a pickle stays on the host until it is asked something
         self._size = size
         self._qubits = qubits
-        self._is_from_qiskit = is_from_qiskit
+        self._needs_order = needs_order  # whether the labels of a state could start at either end
+        self._numbering = Numbering(qubits, places, layout)
 
     def __len__(self) -> int:
         return self._size
@@ -45,18 +54,18 @@ class PropagatedSum:
         qubit_order: QubitOrder | None = None,
     ) -> float:
         """The value in another product state. The arguments are as in `Options`."""
-        vectors = start_vectors(state, ones, qubit_order, self._is_from_qiskit, self._qubits)
+        vectors = self._numbering.vectors(state, ones, qubit_order, self._needs_order)
         native_state = _core.ProductState.from_vectors(vectors)
         return self._ask(lambda native: native.expectation(native_state))
 
     def overlaps(self, strings: SumLike) -> Floats:
         """For each term c P of `strings`, c times this sum's coefficient of P."""
-        terms = read_terms(strings, "the strings", None, self._qubits).to_real("the strings")
+        terms = self._numbering.terms(strings, "the strings", None).to_real("the strings")
         return np.array(self._ask(lambda native: native.overlaps(terms)))
 
     def overlap(self, other: SumLike) -> float:
         """The sum of `overlaps(other)`: Tr(A B) / 2^n."""
-        terms = read_terms(other, "the other sum", None, self._qubits).to_real("the other sum")
+        terms = self._numbering.terms(other, "the other sum", None).to_real("the other sum")
         return self._ask(lambda native: native.overlap(terms))
 
     def to_pauli_sum(self) -> PauliSum:
@@ -79,7 +88,7 @@ class PropagatedSum:
         return f"<PropagatedSum of {counted(self._size, 'term')}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PropagatedSum, (self.to_pauli_sum(), self._size, self._qubits, self._is_from_qiskit)
+        return PropagatedSum, (self.to_pauli_sum(), self._size, self._qubits, self._needs_order, *self._numbering[1:])
 
     @property
     def _terms(self) -> Terms:

@@ -8,7 +8,7 @@ from typing import Any
 from . import _core
 from ._errors import warn
 from ._options import Options
-from ._results import Progress, step_reports
+from ._reports import Progress, step_reports
 
 _QUIET_SECONDS = 0.5  # a shorter run shows no bar
 

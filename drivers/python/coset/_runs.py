@@ -6,8 +6,8 @@ from typing import Unpack
 import numpy as np
 
 from . import _core
-from ._checks import real, whole
-from ._circuit_sources import CircuitLike, is_aer_model, load_circuit, load_noise, trotter_step
+from ._checks import is_aer_model, real, whole
+from ._circuit_sources import CircuitLike, load_circuit, load_noise, trotter_step
 from ._engine import Stored, engine
 from ._options import Options, check_keywords
 from ._parameters import by_name
@@ -62,15 +62,18 @@ def expectation_values(
 def propagate(circuit: CircuitLike, observable: SumLike, **options: Unpack[Options]) -> PropagateResult:
     """`expectation`, with the final sum kept as `sum` of the result."""
     check_keywords("propagate", options)
-    problem = Problem(circuit, [observable], options)
+    return _propagate(Problem(circuit, [observable], options), options)
 
+
+def _propagate(problem: Problem, options: Options) -> PropagateResult:
     def work(backend: _core.Backend, watch: _core.Watch) -> tuple[list[_core.StepReport], Stored]:
         reports, terms = backend.propagate(problem.circuit._native, problem.observables[0], problem.options, watch)
         return reports, Stored(terms, options.get("communicator") is not None)
 
     (reports, stored), overlaps = problem.run(work)
     fields = result_fields(reports, problem.observables[0], overlaps)
-    terms = PropagatedSum(stored, fields["terms"], problem.circuit.qubits, problem.is_beside_qiskit)
+    needs_order = problem.is_beside_qiskit or options.get("qubit_order") == "right"
+    terms = PropagatedSum(stored, fields["terms"], problem.last.qubits, needs_order, *problem.last[1:])
     return PropagateResult(**fields, sum=terms, settings=problem.settings())
 
 
@@ -82,6 +85,11 @@ def differentiate(circuit: CircuitLike, observable: SumLike, **options: Unpack[O
     """
     check_keywords("differentiate", options, without=["overlap"])
     problem = Problem(circuit, [observable], options)
+    for name in (name for conversion in problem.conversions for name in conversion.delay_parameters):
+        raise ValueError(
+            f"there is no derivative by {name!r}, which sets the noise of a delay; give it a value with "
+            "circuit.assign_parameters"
+        )
     native, terms = problem.circuit._native, problem.observables[0]
     (reports, by_angle, by_parameter), _ = problem.run(
         lambda backend, watch: backend.differentiate(native, terms, problem.options, watch)
@@ -90,7 +98,7 @@ def differentiate(circuit: CircuitLike, observable: SumLike, **options: Unpack[O
         **result_fields(reports, terms, []),
         parameters=problem.binding.names,
         parameter_gradient=problem.binding.gradient(by_parameter),
-        _gradient=None if problem.has_qiskit_circuit and problem.binding.names else np.array(by_angle),
+        _gradient=None if problem.conversions and problem.binding.names else np.array(by_angle),
     )
 
 
@@ -103,7 +111,8 @@ def _evolution_qubits(hamiltonian: SumLike, terms: PauliSum, options: Options) -
     if (prepare := options.get("prepare")) is not None:
         given = options.get("parameters")
         named = by_name(given) if isinstance(given, Mapping) else {}
-        widths.append(load_circuit(prepare, "the preparation", load_noise(options.get("noise")), named).qubits)
+        noise = load_noise(options.get("noise"))
+        widths.append(load_circuit(prepare, "the preparation", noise, named, options.get("u_phase")).qubits)
     return max(widths)
 
 
@@ -135,6 +144,9 @@ def evolve(
         raise TypeError("an Aer NoiseModel needs a QuantumCircuit; give a noise file whose rules name 'rotation'")
     whole_time, repeat = real("time", time), whole("steps", steps, 1)
     terms = PauliSum._of(read_terms(hamiltonian, "the Hamiltonian", options.get("qubit_order")))
+    width = _evolution_qubits(hamiltonian, terms, options) if qubits is None else whole("qubits", qubits)
+    if (widest := max(width, terms.qubits)) > _core.max_file_qubits:
+        raise ValueError(f"the evolution has {widest:,} qubits, but the limit is {_core.max_file_qubits:,}")
     if group_terms:
         native, backend, threads = (
             terms._terms.to_real("the Hamiltonian"),
@@ -143,10 +155,8 @@ def evolve(
         )
         groups = engine.compute(lambda on: on.commuting_groups(native, False), backend, threads)
         terms = sum((PauliSum._of(Terms.of_native(group)) for group in groups), PauliSum())
-    width = _evolution_qubits(hamiltonian, terms, options) if qubits is None else qubits
     step = trotter_step(terms, width, whole_time / repeat, order)
-    step._is_from_qiskit = is_qiskit_operator(hamiltonian)
     options["repeat"] = repeat
-    result = propagate(step, observable, **options)
+    result = _propagate(Problem(step, [observable], options, is_qiskit_operator(hamiltonian)), options)
     result.settings.update(hamiltonian=terms.real(), time=whole_time, order=order)
     return result

@@ -12,8 +12,8 @@ def stim_lines(circuit: Any) -> Iterator[str]:
             yield "}"
         elif arguments := instruction.gate_args_copy():
             # A tag may hold a bracket, but a target does not.
-            targets = str(instruction).rpartition(")")[2]
+            head, _, targets = str(instruction).rpartition(")")
             numbers = (repr(int(number) if number.is_integer() else number) for number in arguments)
-            yield f"{instruction.name}({', '.join(numbers)}){targets}"
+            yield f"{head.rpartition('(')[0]}({', '.join(numbers)}){targets}"
         else:
             yield str(instruction)

@@ -14,6 +14,8 @@ from ._errors import InputError, warn_of_each
 from ._terms import Terms
 
 _DENSE_LABEL = re.compile(r"(?!I$)[IXYZ]+")
+_BYTES_PER_TERM, _BYTES_PER_FACTOR = 250, 50  # in all the copies of a sum on its way into a run
+_ORDER_ADVICE = "If this function has no such keyword, give it a coset.PauliSum, which has."
 _LAYOUT_ADVICE = "If the circuit was transpiled, use observable.apply_layout(circuit.layout)."
 
 
@@ -21,8 +23,10 @@ def is_qiskit_operator(source: object) -> bool:
     return is_instance(source, "qiskit.quantum_info", "SparsePauliOp", "Pauli", "SparseObservable")
 
 
-def read_terms(source: Any, role: str, order: QubitOrder | None, qubits: int | None = None) -> Terms:
-    """`role` is what errors call the sum. If it is for a circuit, that has `qubits` qubits."""
+def read_terms(
+    source: Any, role: str, order: QubitOrder | None, qubits: int | None = None, budget: int | None = None
+) -> Terms:
+    """`role` is what errors call the sum. If it is for a run, that has `qubits` qubits and `budget` bytes."""
     from_right = is_right(order)
     if isinstance(source, str):
         return _of_text_or_file(source, role, from_right, qubits)
@@ -30,7 +34,8 @@ def read_terms(source: Any, role: str, order: QubitOrder | None, qubits: int | N
         return _of_file(source, from_right, qubits)
     if is_qiskit_operator(source):
         _check_width(role, source.num_qubits, qubits)
-        return _of_qiskit(source)
+        is_sparse = is_instance(source, "qiskit.quantum_info", "SparseObservable")
+        return _of_sparse_observable(source, role, budget) if is_sparse else _of_qiskit(source)
 
     if isinstance(getattr(source, "_terms", None), Terms):
         terms: Terms = source._terms
@@ -56,12 +61,29 @@ def _check_width(role: str, width: int, qubits: int | None) -> None:
         raise ValueError(f"{role} is for {counted(width, 'qubit')}, but the circuit has {qubits:,}. {_LAYOUT_ADVICE}")
 
 
-def _of_qiskit(operator: Any) -> Terms:
-    from qiskit.quantum_info import SparseObservable, SparsePauliOp
+def _of_sparse_observable(operator: Any, role: str, budget: int | None) -> Terms:
+    """Each projector doubles the strings of its term, and Qiskit ends the process if they do not fit."""
+    starts = np.asarray(operator.boundaries, np.int64)
+    projectors = np.diff(np.concatenate(([0], np.cumsum(np.asarray(operator.bit_terms) > 3)))[starts])
+    if projectors.any():
+        each = _BYTES_PER_TERM + _BYTES_PER_FACTOR * (np.diff(starts) - projectors / 2)
+        free = _core.free_host_bytes()
+        room = min(free, budget or free)
+        if np.ldexp(each, np.minimum(projectors, 64)).sum() > room:
+            raise ValueError(
+                f"{role} has a term with projectors on {projectors.max()} qubits, which is 2^{projectors.max()} Pauli "
+                f"strings, and its strings do not fit in {room // 2**20:,} MiB. Project fewer qubits in each term"
+            )
+        operator = operator.as_paulis()
+    paulis = np.array([0, 2, 1, 3], np.uint8)[np.asarray(operator.bit_terms)]
+    ends = np.array(operator.boundaries, np.int64)[1:]
+    return Terms(ends, np.array(operator.indices, np.uint32), paulis, ends).with_coefficients(operator.coeffs)
 
-    if isinstance(operator, SparseObservable):
-        operator = SparsePauliOp.from_sparse_observable(operator)
-    elif not isinstance(operator, SparsePauliOp):
+
+def _of_qiskit(operator: Any) -> Terms:
+    from qiskit.quantum_info import SparsePauliOp
+
+    if not isinstance(operator, SparsePauliOp):
         operator = SparsePauliOp(operator)
     if operator.parameters:
         raise ValueError(f"the SparsePauliOp has the unbound parameter '{next(iter(operator.parameters))}'")
@@ -82,7 +104,7 @@ def _of_pairs(pairs: Iterable[Any], role: str, from_right: bool | None, qubits: 
             if from_right is None:
                 raise ValueError(
                     f"either end of the label {string!r} in {role} could be qubit 0; "
-                    "give qubit_order='right' for Qiskit's order, or qubit_order='left'"
+                    f"give qubit_order='right' for Qiskit's order, or qubit_order='left'. {_ORDER_ADVICE}"
                 )
             _check_width(f"the label {string!r} in {role}", len(string), qubits)
             if width not in (None, len(string)):
@@ -103,6 +125,8 @@ def _of_reading(reading: tuple[_core.PauliSum, list[str]]) -> Terms:
 def _with_advice(error: InputError) -> InputError:
     if "but the circuit has" in str(error):
         error.args = (f"{error}. {_LAYOUT_ADVICE}",)
+    elif "give qubit_order=" in str(error):
+        error.args = (f"{error}. {_ORDER_ADVICE}",)
     return error
 
 

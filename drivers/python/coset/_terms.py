@@ -55,6 +55,12 @@ class Terms(NamedTuple):
         shifted = other._replace(ends=other.ends + len(self.qubits))
         return Terms(*(np.concatenate((self[i], shifted[i])) for i in range(len(self))))
 
+    def moved_to(self, places: Sequence[int]) -> "Terms":
+        """With each qubit q as `places[q]`."""
+        qubits = np.array(places, np.uint32)[self.qubits]
+        order = np.lexsort((qubits, np.repeat(np.arange(len(self.ends)), self.weights())))
+        return self._replace(qubits=qubits[order], paulis=self.paulis[order])
+
     def where(self, is_kept: npt.NDArray[np.bool_]) -> "Terms":
         weights = self.weights()
         factors = np.repeat(is_kept, weights)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from . import _algebra
 from ._converge import Convergence
 from ._pauli_sum import SumLike
-from ._results import PropagateResult, Result, StepReport
+from ._reports import StepReport
+from ._results import PropagateResult, Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,6 +1,6 @@
 """Qiskit's interfaces, on Coset. The rest of the package takes Qiskit's circuits and operators without this."""
 
-from . import _version  # noqa: F401
+from .. import _qiskit  # noqa: F401
 from ._estimator import EstimatorV2
 
 __all__ = ["EstimatorV2"]

@@ -11,8 +11,8 @@ from qiskit.primitives.containers.estimator_pub import EstimatorPub
 from qiskit.providers import JobStatus
 from qiskit.quantum_info import SparseObservable
 
+from .._checks import is_aer_model
 from .._circuit import Circuit
-from .._circuit_sources import is_aer_model
 from .._options import Options, check_keywords
 from .._runs import expectation_values
 
@@ -66,9 +66,11 @@ class EstimatorV2(BaseEstimatorV2):  # type: ignore[misc, unused-ignore]
 
     def _run_pub(self, pub: Any) -> Any:
         options = self.options.copy()
-        circuit = Circuit.from_qiskit(
-            pub.circuit, noise=options.pop("noise") if is_aer_model(options.get("noise")) else None
-        )
+        if is_aer_model(options.get("noise")) and options.get("prepare") is not None:
+            circuit = pub.circuit  # the run gives both circuits their noise
+        else:
+            model = options.pop("noise") if is_aer_model(options.get("noise")) else None
+            circuit = Circuit.from_qiskit(pub.circuit, noise=model)
         bindings, observables = pub.parameter_values, pub.observables
         values = bindings.as_array(pub.circuit.parameters).reshape(bindings.size, len(circuit.parameters))
         sums = [SparseObservable.from_list(list(terms.items())) for terms in observables.ravel().tolist()]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from qiskit import QuantumCircuit, transpile
-from qiskit.circuit import ControlFlowOp, Gate, Instruction
+from qiskit.circuit import AnnotatedOperation, ControlFlowOp, Gate, Instruction
 from qiskit.circuit.library import PauliEvolutionGate, UnitaryGate
 from qiskit.exceptions import QiskitError
 from qiskit.quantum_info import Kraus
@@ -12,11 +12,11 @@ from qiskit.quantum_info import Kraus
 from .._channel import Channel
 from .._checks import is_instance
 from ._conditions import branches
-from ._evolution import evolution_rotations, warn_of_trotter_error
+from ._evolution import check_synthesis, evolution_rotations, with_settled_draws
 from ._noise import AerNoise, ErrorChannels, matrix_channel
-from ._steps import Condition, Step
+from ._steps import NEVER, Condition, Step, bits_of
 
-_NOT_GATES = ("channel", "reset", "measure")
+_NOT_GATES = ("unitary", "channel", "delay", "reset", "measure")
 _BUILT_IN = {  # Coset's name for each standard gate that it has
     name: name
     for name in """id x y z h s sdg sx sxdg cx cy cz swap iswap dcx ecr rx ry rz p u1 t tdg rxx ryy rzz rzx u3 u u2 r
@@ -31,11 +31,13 @@ class _Place(NamedTuple):
     bit_of: Mapping[Any, int]
     noise: AerNoise | None
     channels: ErrorChannels  # for the errors that stand in the circuit
+    copies: dict[int, Any]  # of the generators of random syntheses
 
 
 def flatten(circuit: Any, noise: AerNoise | None) -> list[Step]:
     """Raises ValueError, naming the instruction, for one that cannot be simulated."""
-    return _block(circuit, range(circuit.num_qubits), range(circuit.num_clbits), _Place({}, {}, noise, ErrorChannels()))
+    place = _Place({}, {}, noise, ErrorChannels(), {})
+    return _block(circuit, range(circuit.num_qubits), range(circuit.num_clbits), place)
 
 
 def _block(circuit: Any, qubits: Sequence[int], bits: Sequence[int], outer: _Place) -> list[Step]:
@@ -57,18 +59,28 @@ def _noisy_steps(instruction: Any, place: _Place) -> list[Step]:
     qubits = [place.qubit_of[qubit] for qubit in instruction.qubits]
     if noise is None or name == "barrier" or instruction.is_control_flow():
         return _steps(instruction, qubits, place)
+    if collapses := _collapses(instruction, qubits, place):
+        return [noisy for step in collapses for noisy in noise.with_errors(step, name)]
     error = noise.channel(name, instruction.label, qubits)
-    if name == "measure":
-        bit = place.bit_of[instruction.clbits[0]]
-        return [Step("measure", qubits, channel=error, bit=bit, readout=noise.readout(qubits[0]))]
     if error is None and not (instruction.is_standard_gate() or noise.is_whole(name)):
-        return _steps(instruction, qubits, place)
+        return _steps(instruction, qubits, place) + noise.passes_after(instruction, qubits)
     steps = _steps(instruction, qubits, place._replace(noise=None))
     if error is not None:
-        steps.append(Step("channel", qubits, channel=error, is_noise=True))
+        steps.append(Step("channel", qubits, channel=error))
     elif not all(step.is_noise for step in steps):
-        noise.note_noiseless(name, qubits)
-    return steps
+        noise.note_exact(name, instruction.label, qubits)
+    return steps + noise.passes_after(instruction, qubits)
+
+
+def _collapses(instruction: Any, qubits: list[int], place: _Place) -> list[Step]:
+    """The steps of a measurement or a reset. IBM's devices have more of them, such as measure_2 and measure_reset."""
+    name = instruction.name
+    if not name.startswith(("measure", "reset")) or len(qubits) != 1 or instruction.operation.definition is not None:
+        return []
+    bits, words = [place.bit_of[bit] for bit in instruction.clbits], name.split("_")
+    measurement = [Step("measure", qubits, bit=bits[0])] if words[0] == "measure" and len(bits) == 1 else []
+    resets = name.startswith("measure_reset") if measurement else words[0] == "reset" and not bits
+    return measurement + ([Step("reset", qubits)] if resets else [])
 
 
 def _steps(instruction: Any, qubits: list[int], place: _Place) -> list[Step]:
@@ -82,27 +94,29 @@ def _steps(instruction: Any, qubits: list[int], place: _Place) -> list[Step]:
             operation, "qiskit_aer.library.save_instructions.save_data", "SaveData"
         ):
             return []
-        if name in ("measure", "reset"):
-            return [Step(name, qubits, bit=bits[0] if bits else 0)]
+        if collapses := _collapses(instruction, qubits, place):
+            return collapses
         if name in ("quantum_channel", "kraus"):
             is_error = name == "quantum_channel"
             channel = (
                 place.channels.of(operation._quantum_error) if is_error else matrix_channel(Kraus(operation.params))
             )
-            return [Step("channel", qubits, channel=channel, is_noise=True)]
+            return [Step("channel", qubits, channel=channel)]
     if isinstance(operation, ControlFlowOp):
         return _control_flow(operation, qubits, bits, place)
     if isinstance(operation, UnitaryGate) and len(qubits) <= 2:
-        return [Step("channel", qubits[::-1], channel=Channel.unitary(operation.to_matrix()))]
+        return [Step("unitary", qubits, channel=Channel.unitary(operation.to_matrix()))]
     if isinstance(operation, PauliEvolutionGate):
-        warn_of_trotter_error(operation)
+        check_synthesis(operation)
+        operation = with_settled_draws(operation, place.copies)
         if place.noise is None and (rotations := evolution_rotations(operation, qubits)) is not None:
             return rotations
     if not qubits and isinstance(operation, Gate):  # a global phase
         return []
     body = _block(_definition(operation), qubits, bits, place)
-    if len(body) > 1 and not any(step.name in _NOT_GATES or step.condition for step in body):
-        return [Step("defined", qubits, body=body)]
+    is_worth_a_name = len(body) > 1 or (len(body) == 1 and body[0].qubits == qubits)
+    if is_worth_a_name and not any(step.name in _NOT_GATES or step.cases for step in body):
+        return [Step("defined", qubits, body=body, operation=operation)]
     return body
 
 
@@ -112,6 +126,9 @@ def _definition(operation: Any) -> Any:
     if isinstance(operation, Instruction) and not isinstance(operation, Gate):
         raise ValueError("it has no definition, and is not an instruction that Coset knows")
     circuit = QuantumCircuit(operation.num_qubits)
+    if operation.name == "xslow":  # IBM's slow pulse
+        circuit.x(0)
+        return circuit
     if (
         isinstance(operation, Gate)
         and type(operation).__module__.split(".")[0] != "qiskit"
@@ -119,6 +136,10 @@ def _definition(operation: Any) -> Any:
     ):
         circuit.unitary(operation.to_matrix(), circuit.qubits)
         return circuit
+    if isinstance(operation, AnnotatedOperation):  # Qiskit would settle in silence what Coset refuses
+        base = QuantumCircuit(operation.base_op.num_qubits)
+        base.append(operation.base_op, base.qubits)
+        flatten(base, None)
     circuit.append(operation, circuit.qubits)
     try:
         return transpile(circuit, basis_gates=["u", "cx"], optimization_level=0, qubits_initially_zero=False)
@@ -139,16 +160,17 @@ def _control_flow(operation: Any, qubits: list[int], bits: list[int], place: _Pl
     if operation.name not in ("if_else", "switch_case"):
         raise ValueError("loops cannot depend on a measurement")
 
-    cases = branches(operation, place.bit_of)
-    deciding = {bit for _, case in cases for bit, _ in case}
+    by_block = branches(operation, place.bit_of)
+    deciding = set().union(*map(bits_of, by_block))
     steps = []
-    for position, case in cases:
-        for step in block(operation.blocks[position]):
+    for cases, body in zip(by_block, operation.blocks, strict=True):
+        for step in block(body):
             if step.name == "measure" and step.bit in deciding:
                 raise ValueError("it measures into a bit of its own condition; measure into another bit")
-            if (condition := _both(case, step.condition)) is not None:
-                step.condition = condition
-                steps.append(step)
+            # A step that never acts is kept, since its angles have entries in the gradient.
+            both = [_both(outer, inner) for outer in cases for inner in step.cases or [()]]
+            step.cases = [] if both == [()] else [case for case in both if case is not None] or [NEVER]
+            steps.append(step)
     return steps
 
 

@@ -1,0 +1,81 @@
+"""PauliEvolutionGate, as the rotations of its product formula."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from qiskit.quantum_info import SparseObservable, SparsePauliOp
+from qiskit.synthesis import LieTrotter, QDrift, SuzukiTrotter
+from scipy.sparse import csr_array
+
+from ._steps import Step
+
+_TERMS_AT_ONCE = 256  # that are compared with all others
+
+
+def _terms_commute(gate: Any) -> bool:
+    """A projector commutes only with factors along its own axis."""
+    parts = gate.operator if isinstance(gate.operator, list) else [gate.operator]
+    whole = SparseObservable.zero(gate.num_qubits)
+    for part in parts:
+        whole += SparseObservable.from_sparse_pauli_op(part) if isinstance(part, SparsePauliOp) else part
+    whole = whole.simplify(tol=np.finfo(float).tiny ** 0.5)
+    factors = np.asarray(whole.bit_terms)  # bit 0 is Z, bit 1 is X, and a higher bit marks a projector
+
+    def where(holds: Any) -> Any:
+        arrays = holds.astype(np.int64), np.array(whole.indices, np.int64), np.array(whole.boundaries, np.int64)
+        matrix = csr_array(arrays, shape=(len(whole), gate.num_qubits))
+        matrix.eliminate_zeros()
+        return matrix
+
+    z, x = where(factors & 1), where(factors >> 1 & 1)
+    for axis in (1, 2, 3):
+        projected = where((factors > 3) & (factors & 3 == axis))
+        others = where(factors & 3 != axis)
+        if np.intersect1d(projected.indices, others.indices).size:
+            return False
+    blocks = (slice(first, first + _TERMS_AT_ONCE) for first in range(0, len(whole), _TERMS_AT_ONCE))
+    return not any(((x[block] @ z.T + z[block] @ x.T).data % 2).any() for block in blocks)
+
+
+def check_synthesis(gate: Any) -> None:
+    """Qiskit's Statevector takes the exact exponential, but its transpiler by default one step of first order."""
+    formula = gate.synthesis
+    is_default = type(formula) is LieTrotter and vars(formula) == vars(LieTrotter())
+    if is_default and gate.time != 0 and not _terms_commute(gate):
+        raise ValueError(
+            "its terms do not commute, so it could mean the exact exponential or one Trotter step. Give it "
+            "synthesis=SuzukiTrotter(order=2, reps=...) or MatrixExponential(), or use coset.evolve. For one step of "
+            "first order, give it SuzukiTrotter(order=1): LieTrotter() is the default, and so states nothing"
+        )
+
+
+def with_settled_draws(gate: Any, copies: dict[int, Any]) -> Any:
+    """A gate whose definition is the same in every conversion.
+
+    A QDrift draws from a copy of its generator, which `copies` keeps for the other gates that share it. So the draws
+    are those that Qiskit would make next.
+    """
+    if not isinstance(gate.synthesis, QDrift) or gate._definition is not None:
+        return gate
+    settled = copy.copy(gate)
+    settled.synthesis = copy.copy(gate.synthesis)
+    settled.synthesis.rng = copy.deepcopy(gate.synthesis.rng, copies)
+    return settled
+
+
+def evolution_rotations(gate: Any, qubits: Sequence[int]) -> list[Step] | None:
+    """None if the gate is its definition, which Qiskit makes only once."""
+    formula = gate.synthesis
+    is_undrawn = isinstance(formula, QDrift) and gate._definition is None
+    if not (isinstance(formula, SuzukiTrotter) or is_undrawn) or formula._atomic_evolution is not None:
+        return None
+    rotations = formula.expand(gate)
+    if any(letters.strip("XYZ") for letters, _, _ in rotations):  # projectors
+        return None
+    return [
+        Step("rotation", [qubits[place] for place in places], [angle], letters)
+        for letters, places, angle in rotations
+        if letters
+    ]
