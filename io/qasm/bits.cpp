@@ -1,6 +1,7 @@
 #include <coset/io/qasm/bits.hpp>
 
 #include <coset/core/wording.hpp>
+#include <coset/io/circuits/readers.hpp>
 #include <coset/io/text/numbers.hpp>
 
 #include <algorithm>
@@ -52,27 +53,22 @@ std::size_t Bits::add(std::size_t count, const Token& place) {
 }
 
 Value Bits::read(const Selection& bits) const {
-  if (bits.size > integer_bits) {
-    bits.name.fail("arithmetic on more than " + counted(integer_bits, "bit") + " is not supported; take a slice");
+  if (bits.size > max_file_qubits) {
+    bits.name.fail("arithmetic on more than " + counted(max_file_qubits, "bit") + " is not supported; take a slice");
   }
-  Value number;
+  std::vector<Value> digits(bits.size);
   for (std::size_t i = 0; i < bits.size; ++i) {
-    const auto found = values_.find(bits[i]);
-    if (found == values_.end()) continue;
-    const Value share = calculate(Operator::multiply, found->second, {Integer{1} << i}, bits.name);
-    number = calculate(Operator::add, std::move(number), share, bits.name);
+    if (const auto found = values_.find(bits[i]); found != values_.end()) digits[i] = found->second;
   }
-  number.width = static_cast<unsigned>(bits.size);
+  Value number = bits.size == 1 ? digits[0] : Value::of_digits(std::move(digits), bits.name);
+  number.width = static_cast<unsigned>(std::min<std::size_t>(bits.size, integer_bits + 1));
   return number;
 }
 
 void Bits::write(const Selection& bits, const Value& value) {
-  Value rest = convert(value, {Type::Base::bit, bits.size}, bits.name);
-  keep(rest);
-  for (std::size_t i = 0; i < bits.size; ++i) {
-    values_[bits[i]] = calculate(Operator::bit_and, rest, {Integer{1}, 1}, bits.name);
-    rest = calculate(Operator::shift_right, std::move(rest), {Integer{1}}, bits.name);
-  }
+  const Value stored = convert(value, {Type::Base::bit, bits.size}, bits.name);
+  keep(stored);
+  for (std::size_t i = 0; i < bits.size; ++i) values_[bits[i]] = stored.digit(i, bits.name);
 }
 
 void Bits::keep(const Value& value) {

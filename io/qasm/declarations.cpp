@@ -113,7 +113,7 @@ Symbol& Interpreter::declare(const Token& name, Type type, std::optional<Value> 
 void Interpreter::store(const Selection& bits, const Value& value) {
   if (bits.size > max_file_qubits)
     bits.name.fail("this assignment is above the limit of " + counted(max_file_qubits, "bit"));
-  work_.spend(bits.size * (1 + value.size()), bits.name);
+  work_.spend(bits.size * (1 + (value.outcomes() != nullptr ? value.size() : 0)), bits.name);
   bits_.write(bits, value);
 }
 
@@ -237,7 +237,7 @@ void Interpreter::define_gate(const Token& word) {
     lexer_.expect(")");
   }
   if (lexer_.at("_gate_q_0")) program_.has_numbered_copies = true;
-  signature.qubits = declare_gate_names(Symbol::Kind::qubits);
+  if (!lexer_.at("{")) signature.qubits = declare_gate_names(Symbol::Kind::qubits);
   if (word.text == "opaque") {
     lexer_.expect(";");
     const bool is_given = options_.noise.opaque_gates.contains(std::string(name.text));

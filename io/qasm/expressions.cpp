@@ -182,8 +182,9 @@ Value Interpreter::read_symbol(const Symbol& symbol, const Token& name) {
     has_read_bits_ = true;
     Selection bits = symbol.elements;
     bits.name = name;
-    Value value = bits_.read(read_subscripts(std::move(bits), "bit"));
-    work_.spend(value.size(), name);
+    bits = read_subscripts(std::move(bits), "bit");
+    Value value = bits_.read(bits);
+    work_.spend(bits.size + value.size(), name);
     return value;
   }
   Value value = value_of(symbol, name);
@@ -244,10 +245,9 @@ Value Interpreter::read_function(const Token& name) {
   if (is("rotl") || is("rotr") || is("sizeof") || is("durationof") || is("real") || is("imag")) {
     name.fail(in_quotes(name.text) + " is not supported");
   }
-  if (is("popcount")) return read_count_of_ones(name);
   const bool rounds = is("floor") || is("ceiling");
   // Qiskit writes the complex conjugate of a parameter, which is real.
-  if (!function && !type && !rounds && !is("mod") && !is("pow") && !is("conj") && !is("conjugate")) {
+  if (!function && !type && !rounds && !is("popcount") && !is("mod") && !is("pow") && !is("conj") && !is("conjugate")) {
     name.fail("unknown function " + in_quotes(name.text));
   }
   lexer_.expect("(");
@@ -259,6 +259,7 @@ Value Interpreter::read_function(const Token& name) {
   lexer_.expect(")");
   if (function) return calculate(*function, std::move(value), name);
   if (type) return convert(std::move(value), *type, name);
+  if (is("popcount")) return count_ones(value, name);
   if (!rounds) return value;
   const auto rounded = [&](double number) { return is("floor") ? std::floor(number) : std::ceil(number); };
   // The two readings of a division may agree here.
@@ -266,26 +267,6 @@ Value Interpreter::read_function(const Token& name) {
     value.lost_fraction.reset();
   }
   return {rounded(value.to_real(name))};
-}
-
-// Bits are added one by one, so that the parity of a register of any width can be asked for.
-Value Interpreter::read_count_of_ones(const Token& name) {
-  lexer_.expect("(");
-  if (const Lexer start = lexer_; find_bits() != nullptr) {
-    const Selection bits = read_operand(Symbol::Kind::bits);
-    has_read_bits_ = true;
-    if (lexer_.accept(")")) {
-      work_.spend(bits.size, name);
-      Value count;
-      for (std::size_t i = 0; i < bits.size; ++i)
-        count = combine(Operator::add, count, bits_.read({name, bits[i]}), name);
-      return count;
-    }
-    lexer_ = start;
-  }
-  const Value number = read_value();
-  lexer_.expect(")");
-  return count_ones(number, name);
 }
 
 }  // namespace coset::detail::qasm

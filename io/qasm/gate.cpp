@@ -238,6 +238,7 @@ double disputed_phase(const Gate& gate, std::span<const double> angles) {
   double sum = 0;
   for (const Step& step : gate.body) {
     std::vector<double> inner;
+    inner.reserve(step.call.angles.size());
     for (const Expression& angle : step.call.angles) inner.push_back(angle.evaluate(angles));
     if (step.gate != nullptr) sum += disputed_phase(*step.gate, inner);
     if (step.is_disputed) sum -= inner[0] / 2;

@@ -163,7 +163,6 @@ class Interpreter {
   Value read_digits(const Value& number, const Selection& digits);
   Value with_digits(Value number, const Selection& digits, const Value& value);
   Value read_function(const Token& name);
-  Value read_count_of_ones(const Token& name);
   Value combine(Operator operation, Value left, const Value& right, const Token& place);
 
   const CircuitSource& source_;

@@ -38,7 +38,8 @@ void Operations::measure(Qubit qubit, std::size_t bit, const Token& place) {
 
 void Operations::add_conditions(std::uint64_t gates, const Token& place) {
   if (cases_.empty()) {
-    if (!zero_bit_) zero_bit_ = circuit_.add_parity({});
+    // In version 2 even such a gate keeps a measurement before it from being final, so it waits for a plain bit.
+    if (!zero_bit_) zero_bit_ = version_ == 2 ? circuit_.add_bits(1).bits() - 1 : circuit_.add_parity({});
     circuit_.only_if({{*zero_bit_, true}});
   } else if (!cases_[0].empty()) {
     fail_if_stale(place);

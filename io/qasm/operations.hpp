@@ -33,7 +33,8 @@ class Operations {
     Branches& choice_;
   };
 
-  Operations(Circuit& circuit, std::uint64_t max_gates) : circuit_(circuit), gates_(max_gates, "gate") {}
+  Operations(Circuit& circuit, std::uint64_t max_gates, int version)
+      : circuit_(circuit), gates_(max_gates, "gate"), version_(version) {}
 
   /// `angles` are doubles or Expressions.
   template <class Angle>
@@ -68,6 +69,7 @@ class Operations {
 
   Circuit& circuit_;
   Budget gates_;
+  int version_;
   Cases cases_ = Cases(1);
   std::vector<Branch*> branches_;
   std::size_t conditions_ = 0;

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cmath>
+#include <memory>
 #include <stdexcept>
 #include <utility>
 
@@ -23,12 +24,14 @@ std::size_t count_operands(Lexer lexer) {
   return count;
 }
 
-/// Takes the next argument if it is what Qiskit writes for a complex amplitude, an array or the label of a state.
+/// Takes the next argument if it is what Qiskit writes for a complex amplitude, an array, a state or a Pauli
+/// string.
 bool skip_what_is_no_angle(Lexer& lexer) {
   Lexer end = lexer;
   skip_operand(end, false);
-  const std::string_view text(lexer.peek().text.data(), end.peek().text.data());
-  const bool is_label = text == "+" || text == "-" || text == "r" || text == "l";
+  const std::string_view text(std::to_address(lexer.peek().text.begin()), std::to_address(end.peek().text.begin()));
+  const bool is_label = text == "+" || text == "-" || text == "r" || text == "l" ||
+                        (!text.empty() && text.find_first_not_of("IXYZ") == std::string_view::npos);
   if (!is_label && !text.ends_with('j') && !text.ends_with("j)") && !text.starts_with('[')) return false;
   lexer = end;
   return true;

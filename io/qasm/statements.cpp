@@ -60,7 +60,7 @@ Interpreter::Interpreter(const CircuitSource& source, const ReadCircuitOptions& 
       defined_steps_(source.max_gates / gates_for_each_defined, "defined gate"),
       gates_(program_, options, version_),
       modifiers_(gates_, source.max_gates / gates_for_each_modified),
-      operations_(program_.circuit, source.max_gates),
+      operations_(program_.circuit, source.max_gates, version_),
       bits_(program_.circuit) {}
 
 Program Interpreter::run() && {

@@ -155,26 +155,51 @@ double wrapped_angle(double angle, std::size_t width) {
 
 bool is_wide_sum(const Value& value) { return std::holds_alternative<WideSum>(value.content); }
 
+bool is_wide(const Value& value) { return is_wide_sum(value) || std::holds_alternative<Digits>(value.content); }
+
 bool is_count(const Value& value) {
-  return is_wide_sum(value) || (is_whole(value) && std::ranges::min(table_of(value).values) >= 0);
+  return is_wide(value) || (is_whole(value) && std::ranges::min(table_of(value).values) >= 0);
 }
 
-Value lowest_bit(const Value& count, const Token& place) {
-  if (const WideSum* sum = std::get_if<WideSum>(&count.content)) return *sum->lowest_bit;
-  return calculate(Operator::bit_and, count, {Integer{1}}, place);
+bool is_number(const Value& value, Integer number) { return value.integer() != nullptr && *value.integer() == number; }
+
+std::size_t length_of(const Value& value) {
+  const Digits* digits = std::get_if<Digits>(&value.content);
+  return digits != nullptr ? (*digits)->size() : integer_bits;
 }
 
+/// The number whose bit i is `digit_at(i)`.
+template <class Digit>
+Value from_each_digit(std::size_t length, const Token& place, const Digit& digit_at) {
+  std::vector<Value> digits(length);
+  for (std::size_t i = 0; i < length; ++i) digits[i] = digit_at(i);
+  return Value::of_digits(std::move(digits), place);
+}
+
+/// For operands that together depend on more bits than a table can hold.
 Value wide_result(Operator operation, const Value& left, const Value& right, const Token& place) {
   using enum Operator;
-  const auto is = [](const Value& value, Integer number) {
-    return value.integer() != nullptr && *value.integer() == number;
-  };
-  if ((operation == remainder && is(right, 2)) || (operation == bit_and && is(right, 1)))
-    return lowest_bit(left, place);
-  if (operation == bit_and && is(left, 1)) return lowest_bit(right, place);
-  if (operation != add || !is_count(left) || !is_count(right)) fail_too_wide(place);
-  return {WideSum{
-      std::make_shared<const Value>(calculate(bit_xor, lowest_bit(left, place), lowest_bit(right, place), place))}};
+  if (!is_count(left) || !is_count(right)) fail_too_wide(place);
+  if (is_number(right, operation == remainder ? 2 : 1) && (operation == remainder || operation == bit_and)) {
+    return left.digit(0, place);
+  }
+  if (operation == bit_and && is_number(left, 1)) return right.digit(0, place);
+  if (operation == add) {
+    const Value lowest_bit = calculate(bit_xor, left.digit(0, place), right.digit(0, place), place);
+    return {WideSum{std::make_shared<const Value>(lowest_bit)}};
+  }
+  if (operation == shift_right) {
+    const auto by = static_cast<std::size_t>(right.to_integer(place));
+    Value rest = from_each_digit(length_of(left), place, [&](std::size_t i) { return left.digit(i + by, place); });
+    rest.width = left.width;
+    return rest;
+  }
+  if (operation < bit_and || operation > bit_xor) fail_too_wide(place);
+  Value result = from_each_digit(std::max(length_of(left), length_of(right)), place, [&](std::size_t i) {
+    return calculate(operation, left.digit(i, place), right.digit(i, place), place);
+  });
+  result.width = left.width == 0 || right.width == 0 ? 0 : std::max(left.width, right.width);
+  return result;
 }
 
 Value formula_result(Operator operation, Value left, const Value& right, const Token& place) {
@@ -254,6 +279,35 @@ Value Value::of_parity(Parity bits) {
   return {std::make_shared<const Outcomes>(Outcomes{{std::move(bits)}, {0, 1}}), 1};
 }
 
+Value Value::of_digits(std::vector<Value> digits, const Token& place) {
+  while (!digits.empty() && is_number(digits.back(), 0)) digits.pop_back();
+  std::size_t columns = 0;
+  for (const Value& digit : digits) columns += digit.outcomes() != nullptr ? digit.outcomes()->parities.size() : 0;
+  if (digits.size() > integer_bits || columns > Circuit::max_condition_bits) {
+    return {std::make_shared<const std::vector<Value>>(std::move(digits))};
+  }
+  Value number;
+  for (std::size_t i = 0; i < digits.size(); ++i) {
+    const Value share = calculate(Operator::multiply, digits[i], {Integer{1} << i}, place);
+    number = calculate(Operator::add, std::move(number), share, place);
+  }
+  return number;
+}
+
+Value Value::digit(std::size_t position, const Token& place) const {
+  if (const Digits* digits = std::get_if<Digits>(&content)) {
+    return position < (*digits)->size() ? (**digits)[position] : Value{.width = 1};
+  }
+  if (const WideSum* sum = std::get_if<WideSum>(&content)) {
+    if (position > 0) fail_too_wide(place);
+    return *sum->lowest_bit;
+  }
+  Value bit = for_each_outcome(
+      *this, [&](Integer number) -> Integer { return number >> std::min<std::size_t>(position, integer_bits) & 1; });
+  bit.width = 1;
+  return bit;
+}
+
 const Outcomes* Value::outcomes() const {
   const auto* shared = std::get_if<std::shared_ptr<const Outcomes>>(&content);
   return shared == nullptr ? nullptr : shared->get();
@@ -262,6 +316,9 @@ const Outcomes* Value::outcomes() const {
 std::vector<std::size_t> Value::bits() const {
   if (const WideSum* sum = std::get_if<WideSum>(&content)) return sum->lowest_bit->bits();
   std::vector<std::size_t> all;
+  if (const Digits* digits = std::get_if<Digits>(&content)) {
+    for (const Value& digit : **digits) std::ranges::copy(digit.bits(), std::back_inserter(all));
+  }
   if (outcomes() == nullptr) return all;
   for (const Parity& parity : outcomes()->parities) all.insert(all.end(), parity.begin(), parity.end());
   return all;
@@ -271,6 +328,7 @@ std::size_t Value::size() const {
   constexpr std::size_t bits_for_a_step = 256;
   if (formula() != nullptr) return formula()->size;
   if (const WideSum* sum = std::get_if<WideSum>(&content)) return 1 + sum->lowest_bit->size();
+  if (is_wide(*this)) return length_of(*this);
   return outcomes() != nullptr ? outcomes()->values.size() + (bits().size() / bits_for_a_step) : 0;
 }
 
@@ -291,7 +349,7 @@ double Value::to_real(const Token& place) const {
         "keep the fraction, or int(n/2) to drop it");
   }
   if (integer() != nullptr) return static_cast<double>(*integer());
-  if (is_wide_sum(*this)) fail_too_wide(place);
+  if (is_wide(*this)) fail_too_wide(place);
   place.fail(formula() != nullptr
                  ? "a value that depends on a real input or on a gate's parameter is not supported here"
                  : "a value that depends on a measurement is not supported here; use 'if'");
@@ -312,7 +370,7 @@ Value calculate(Operator operation, Value left, const Value& right, const Token&
   if (operation <= Operator::power && (left.formula() != nullptr || right.formula() != nullptr)) {
     return formula_result(operation, std::move(left), right, place);
   }
-  if (is_wide_sum(left) || is_wide_sum(right)) return wide_result(operation, left, right, place);
+  if (is_wide(left) || is_wide(right)) return wide_result(operation, left, right, place);
   if (std::optional<Value> angle = angle_result(operation, left, right, place)) return std::move(*angle);
   const bool has_fraction = operation == Operator::power && right.integer() != nullptr && *right.integer() < 0;
   if (!is_whole(left) || !is_whole(right) || has_fraction) return rounded_result(operation, left, right, place);
@@ -350,6 +408,11 @@ Value calculate(Expression::Unary function, Value argument, const Token& place) 
 }
 
 Value count_ones(const Value& value, const Token& place) {
+  if (const Digits* digits = std::get_if<Digits>(&value.content)) {
+    Value count;
+    for (const Value& digit : **digits) count = calculate(Operator::add, std::move(count), digit, place);
+    return count;
+  }
   return for_each_outcome(is_whole(value) ? value : Value{value.to_integer(place)},
                           [](Integer number) -> Integer { return std::popcount(static_cast<std::uint64_t>(number)); });
 }
@@ -369,10 +432,15 @@ Value convert(Value value, Type type, const Token& place) {
             .angle_bits = static_cast<unsigned>(std::min<std::size_t>(type.width, integer_bits + 1))};
   }
   if (type.base == bit && type.width == 0) type.width = 1;
-  if (is_wide_sum(value) && type.base != boolean) {
-    // To wrap it round keeps its parity. It would change the sign of a small signed type, and so its remainders.
-    if (type.width == 1) value = lowest_bit(value, place);
-    if (is_wide_sum(value) && (type.base != integer || type.width == 0 || type.width >= 32)) return value;
+  if (is_wide(value) && type.base != boolean) {
+    // Wrapping round keeps the parity of a sum, but in a signed type it may change the sign, and so the remainders.
+    const bool is_sum = is_wide_sum(value) && type.width != 1;
+    const bool fits =
+        type.width == 0 || (is_sum ? type.base != integer || type.width >= 32 : type.width > length_of(value));
+    if (!fits && type.base == integer) fail_too_wide(place);
+    if (!fits) value = from_each_digit(type.width, place, [&](std::size_t i) { return value.digit(i, place); });
+    value.width = type.base == integer ? 0 : static_cast<unsigned>(std::min<std::size_t>(type.width, integer_bits + 1));
+    return value;
   }
   if (!is_whole(value)) {
     const double number = value.to_real(place);

@@ -28,6 +28,9 @@ struct WideSum {
   std::shared_ptr<const Value> lowest_bit;
 };
 
+/// A string of more bits than a table or an Integer can hold, the lowest first. It takes only what goes bit by bit.
+using Digits = std::shared_ptr<const std::vector<Value>>;
+
 /// A division of whole numbers that left a remainder. Tools differ on whether that is kept.
 struct LostFraction {
   Token sign;
@@ -35,13 +38,17 @@ struct LostFraction {
 };
 
 struct Value {
-  std::variant<Integer, double, Formula, std::shared_ptr<const Outcomes>, WideSum> content = Integer{0};
+  std::variant<Integer, double, Formula, std::shared_ptr<const Outcomes>, WideSum, Digits> content = Integer{0};
   unsigned width = 0;       ///< if it is a string of bits, as a `bit`, a `bool` or a `uint` with a size is
   unsigned angle_bits = 0;  ///< if it is an `angle` with a size
   std::optional<LostFraction> lost_fraction = {};
   std::optional<Token> overflow = {};  ///< where a whole number outgrew 64 bits, and went on as a real one
 
   static Value of_parity(Parity bits);
+
+  /// The number that has these bits, the lowest first.
+  static Value of_digits(std::vector<Value> digits, const Token& place);
+  Value digit(std::size_t position, const Token& place) const;
 
   const Integer* integer() const { return std::get_if<Integer>(&content); }
   const Formula* formula() const { return std::get_if<Formula>(&content); }

@@ -16,8 +16,11 @@ std::set<std::size_t> final_measurements(const Circuit& circuit) {
   std::set<std::size_t> finals;
   std::unordered_set<Qubit> used;
   std::unordered_set<std::size_t> read;
+  // A gate that waits for the parity of no bits is there only for its entries of the gradient.
+  const auto is_always_zero = [&](std::size_t bit) { return !read.contains(bit) && circuit.sources_of(bit).empty(); };
   for (std::size_t position = circuit.size(); position-- > first;) {
     const GateView gate = circuit[position];
+    if (gate.condition.size() == 1 && gate.condition[0].value && is_always_zero(gate.condition[0].bit)) continue;
     if (gate.is_ignored_if_final && !used.contains(gate.qubits[0]) && !read.contains(gate.bit.value())) {
       finals.insert(position);
     } else {
