@@ -54,7 +54,7 @@ Matrix under_control(const Matrix& matrix, bool value) {
 
 /// Checks that `calls`, each on all the qubits of `matrix`, act as it does on a random product state.
 void check_acts_as(const std::string& definitions, const std::vector<std::string>& calls, const Matrix& matrix,
-                   Random& random) {
+                   Random& random, UPhase u_phase = UPhase::qiskit) {
   std::vector<Qubit> qubits(static_cast<std::size_t>(std::countr_zero(matrix.size())));
   std::iota(qubits.begin(), qubits.end(), 0);
   std::string text = "qubit[" + std::to_string(qubits.size()) + "] q;\n" + definitions;
@@ -86,7 +86,7 @@ void check_acts_as(const std::string& definitions, const std::vector<std::string
     observable.add(string, 1 + term);
     for (std::size_t i = 0; i < state.size(); ++i) expected += (1 + term) * (std::conj(state[i]) * image[i]).real();
   }
-  CHECK(value_after(parse_circuit(text), observable, ProductState(start)) == about(expected));
+  CHECK(value_after(parse_circuit(text, {.u_phase = u_phase}), observable, ProductState(start)) == about(expected));
 }
 
 /// A call of the gate with random angles, and its matrix.
@@ -106,6 +106,102 @@ TEST_CASE("each built-in gate takes each modifier, with the phase that Qiskit gi
     check_acts_as("", {"negctrl @ inv @ " + call}, under_control(adjoint(matrix), false), random);
     check_acts_as("", {"pow(-3) @ ctrl @ " + call}, under_control(matrix_power(matrix, -3), true), random);
   }
+}
+
+TEST_CASE("the specification's U, u2 and u3 have other phases") {
+  Random random(5);
+  const auto check = [&](const std::string& call, const Matrix& qiskit, double phase) {
+    const Matrix matrix = scaled(std::polar(1.0, phase), qiskit);
+    check_acts_as("", {"ctrl @ " + call}, under_control(matrix, true), random, UPhase::specification);
+    check_acts_as("gate g a { " + call + " a; }", {"negctrl @ pow(-2) @ g"},
+                  under_control(matrix_power(matrix, -2), false), random, UPhase::specification);
+  };
+  const Matrix u = textbook_gates().at("u").matrix(std::array{1.0, 2.0, 0.5});
+  check("U(1, 2, 0.5)", u, 0.5);
+  check("u3(1, 2, 0.5)", u, -1.25);
+  check("u2(2, 0.5)", textbook_gates().at("u2").matrix(std::array{2.0, 0.5}), -1.25);
+}
+
+TEST_CASE("the gates of Braket, Quantinuum and older exports of Qiskit have their matrices") {
+  Random random(6);
+  const auto e = [](double phase) { return std::polar(1.0, phase); };
+  const auto textbook = [](const char* name, const std::vector<double>& angles = {}) {
+    return textbook_gates().at(name).matrix(angles);
+  };
+  const Complex i(0, 1);
+  const double c = std::cos(0.35);
+  const Complex s = -i * std::sin(0.35);
+  const double half = std::sqrt(0.5);
+  for (const auto& [call, matrix] : std::vector<std::pair<std::string, Matrix>>{
+           {"gpi(0.7)", {{0, e(-0.7)}, {e(0.7), 0}}},
+           {"gpi2(0.7)", {{half, -i * half * e(-0.7)}, {-i * half * e(0.7), half}}},
+           {"ms(0.5, 0.2, 0.7)",
+            {{c, 0, 0, s * e(-0.7)}, {0, c, s * e(-0.3), 0}, {0, s * e(0.3), c, 0}, {s * e(0.7), 0, 0, c}}},
+           {"xy(0.7)", {{1, 0, 0, 0}, {0, c, -s, 0}, {0, -s, c, 0}, {0, 0, 0, 1}}},
+           {"pswap(0.7)", {{1, 0, 0, 0}, {0, 0, e(0.7), 0}, {0, e(0.7), 0, 0}, {0, 0, 0, 1}}},
+           {"cphaseshift00(0.7)", {{e(0.7), 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}},
+           {"cphaseshift01(0.7)", {{1, 0, 0, 0}, {0, e(0.7), 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}},
+           {"cphaseshift10(0.7)", {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, e(0.7), 0}, {0, 0, 0, 1}}},
+           {"xx_plus_yy(0.7, 0.2)", {{1, 0, 0, 0}, {0, c, s * e(0.2), 0}, {0, s * e(-0.2), c, 0}, {0, 0, 0, 1}}},
+           {"xx_minus_yy(0.7, 0.2)", {{c, 0, 0, s * e(-0.2)}, {0, 1, 0, 0}, {0, 0, 1, 0}, {s * e(0.2), 0, 0, c}}},
+           {"ZZ", textbook("rzz", {std::numbers::pi / 2})},
+           {"Rxxyyzz(0.1, 0.2, 0.7)",
+            product(textbook("rxx", {0.1}), product(textbook("ryy", {0.2}), textbook("rzz", {0.7})))},
+           {"mcx", textbook("c3x")},
+           {"mcx_gray", textbook("c4x")},
+           {"c3sx", textbook("c3sqrtx")},
+           {"mcphase(0.7)", under_control(textbook("cp", {0.7}), true)},
+           {"mcu1(0.7)", textbook("cp", {0.7})},
+           {"ccry(0.7)", under_control(textbook("cry", {0.7}), true)},
+           {"c3z", under_control(textbook("ccz"), true)},
+           {"ccx_o2", under_control(textbook("cx"), false)},
+       }) {
+    check_acts_as("include \"hqslib1.inc\";", {"ctrl @ " + call}, under_control(matrix, true), random);
+  }
+}
+
+TEST_CASE("Braket's pragmas act as its channels and matrices") {
+  struct Case {
+    std::string pragma;
+    std::string observable;
+    double value;
+  };
+  // Qubit 0 starts in |+>, and qubit 1 in |1>.
+  for (const Case& one : std::vector<Case>{
+           {"noise bit_flip(0.1) q[1]", "Z1", -0.8},
+           {"noise  phase_flip(0.1) q", "X0", 0.8},
+           {"noise pauli_channel(0.1, 0.2, 0.05) q[0]", "X0", 0.5},
+           {"noise depolarizing(0.3) q[1]", "Z1", -0.6},
+           {"noise two_qubit_depolarizing(0.15) q[0], q[1]", "Z1", -0.84},
+           {"noise two_qubit_dephasing(0.3) q[0], q[1]", "X0", 0.6},
+           {"noise amplitude_damping(0.2) q[1]", "Z1", -0.6},
+           {"noise generalized_amplitude_damping(0.2, 0.75) q[1]", "Z1", -0.7},
+           {"noise phase_damping(0.36) q[0]", "X0", 0.8},
+           {"noise kraus([[0.6, 0], [0, 0.6]], [[0, -0.8im], [0.8im, 0]]) q[1]", "Z1", 0.28},
+           {"unitary([[1.0, 0], [0, 0.6 - 0.8im]]) q[0]", "Y0", -0.8},
+           {"unitary([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, -1im], [0, 0, 1im, 0]]) q[1], q[0]", "X0", -1},
+       }) {
+    CAPTURE(one.pragma);
+    const Circuit circuit = parse_circuit("qubit[2] q; h q[0]; x q[1];\n#pragma braket " + one.pragma + "\ni q;");
+    CHECK(value_after(circuit, {{one.observable, 1}}) == about(one.value));
+  }
+}
+
+TEST_CASE("Qiskit's initialize resets its qubit, whatever it has for arguments") {
+  for (const std::string arguments : {"0.6, 0.8", "0.6, -0.48+0.64j", "+, l"}) {
+    const Circuit circuit =
+        parse_circuit("gate prepare(a, b) q { ry(1) q; } gate initialize(a, b) q { reset q; prepare(" + arguments +
+                      ") q; } qreg q[1]; rx(2) q; initialize(" + arguments + ") q;");
+    CHECK(value_after(circuit, {{"X0", 1}}) == about(std::sin(1)));
+  }
+}
+
+TEST_CASE("abs and sign of an input have values and derivatives") {
+  const Circuit circuit =
+      parse_circuit("input float t; qubit q; ry(abs(t) + sign(t)) q;", {.parameters = {{"t", -0.4}}});
+  const GradientResult result = public_engines().front().differentiate(circuit, {{"X0", 1}}, {});
+  CHECK(result.value == about(std::sin(-0.6)));
+  CHECK(result.parameter_gradient.at(0) == about(-std::cos(0.6)));
 }
 
 TEST_CASE("a defined gate takes any chain of modifiers, with its phase") {

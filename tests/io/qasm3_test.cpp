@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "circuit_listing.hpp"
@@ -35,22 +36,73 @@ std::vector<std::string> warnings_in_3(const std::string& statements) {
 }
 
 TEST_CASE("the version line may be left out, and decides what 1/5 and 2^3 are") {
-  CHECK(gates_of("qubit q; rx(1/5) q; ry(2^3) q;") == "rx(0) 0; ry(1) 0; ");
+  CHECK(gates_of("qubit q; rx(int(1/5)) q; ry(2^3) q;") == "rx(0) 0; ry(1) 0; ");
   CHECK(gates_of("qreg q[1]; rx(1/5) q; ry(2^3) q;") == "rx(0.2) 0; ry(8) 0; ");
-  CHECK(gates_of("OPENQASM 3; qreg q[1]; creg c[1]; rx(1/5) q;") == "rx(0) 0; ");
+  CHECK(gates_of("OPENQASM 3; qreg q[1]; creg c[1]; ry(2^3) q;") == "ry(1) 0; ");
   CHECK(gates_of("qreg input[1]; gate box(angle) in { rx(angle) in; } box(1) input;") == "box(1) 0; ");
 }
 
-TEST_CASE("a division that drops a fraction gets one warning, where a real number is wanted") {
-  const std::vector<std::string> warnings = warnings_in_3("for int i in [1:3] rx(pi * (i/5)) q; c = measure q; h q;");
-  REQUIRE(warnings.size() == 1);
-  CHECK(warnings[0].starts_with("2:30: in OpenQASM 3 this divides whole numbers"));
-  CHECK(warnings_in_3("const float f = 1/5;").size() == 1);
-  CHECK(warnings_in_3("const int n = 5/2; rx(4/2 + 1.0/5 + pi/5 + c[5/2]) q[n/3];").empty());
+TEST_CASE("a division that drops a fraction is refused where a real number is made of it") {
+  CHECK(fault_in_3("for int i in [1:3] rx(pi * (i/5)) q;").starts_with("2:30: this divides whole numbers"));
+  for (const char* statements :
+       {"const float f = 1/5;", "rx(-(1/2 + 1)) q;", "rx(float(1/2)) q;", "rx(2 ** (1/2)) q;", "pow(1/2) @ x q;",
+        "def f(int n) -> float { return n/2; } rx(f(1)) q;", "for float t in {1/2} rx(t) q;", "if (0.3 < 1/2) x q;",
+        "gate g(t) a { rx(1/2 * t) a; }", "rx(ceiling(1/2)) q;", "angle a = 3/2;"}) {
+    CAPTURE(statements);
+    CHECK(fault_in_3(statements).find("Write 1.0/2 or float(n)/2 to keep the fraction, or int(n/2)") !=
+          std::string::npos);
+  }
+  CHECK(value_in_3("1.0/2 + float(n)/2 + 10 * int(n/2)", "const int n = 3;") == 12);
+  CHECK(value_in_3("n + 4/2 + c[5/2] + (7/2) % 2 + floor(7/2)", "const int n = 5/2;") == 8);
+}
+
+TEST_CASE("a whole number that outgrows 64 bits can still divide an angle") {
+  const double small = std::ldexp(std::numbers::pi, -70);
+  for (const char* angle : {"pi / 2**k", "pi / (1 << k)", "pi / pow(2, k)", "2 * pi / (2**40 * 2**31)", "-pi / -2**k",
+                            "pi * 2**k / 2**140", "pi / (2**k - 1)"}) {
+    CAPTURE(angle);
+    CHECK(value_in_3(angle, "int k = 70;") == small);
+  }
+  CHECK(value_in_3("pi / 2**2000") == 0);
+  for (const char* rounded : {"rx(3**50 % 7) q;", "rx((2**70 + 1) - 2**70) q;", "int n = 3**41 / 3**30;"}) {
+    CHECK(fault_in_3(rounded).ends_with("does not fit in 64 bits"));
+  }
+}
+
+TEST_CASE("an angle with a size stays a whole number of its steps") {
+  const std::string angles = "angle[4] a = 9 * pi / 8; angle[4] b = pi / 4;";
+  for (const auto& [text, steps] : std::vector<std::pair<std::string, double>>{
+           {"a / 2", 4}, {"a + a", 2}, {"b - a", 9}, {"3 * a", 11}, {"-b", 14}, {"float(a) / 2", 4.5}}) {
+    CAPTURE(text);
+    CHECK(value_in_3(text, angles) == doctest::Approx(steps * std::numbers::pi / 8));
+  }
+  CHECK(value_in_3("a", "angle[2] a = 3 * pi / 2; a /= 2;") == std::numbers::pi / 2);
+  CHECK(listing(parse_circuit("input angle[2] a; qubit q; rx(a) q; ry(a / 2) q;", {.parameters = {{"a", 1.4}}})) ==
+        "rx(1.5708) 0; ry(0) 0; ");
+  CHECK(fault_in_3("gate g(t) a { rx(angle[2](t)) a; }").find("leave out the size") != std::string::npos);
+}
+
+TEST_CASE("the phase of U must be chosen only where it changes the circuit") {
+  const ReadCircuitOptions zero{.parameters = {{"t", 0}}};
+  for (const char* statements :
+       {"ctrl @ U(1, 0, 0) q[0], q[1];", "negctrl @ u3(0, 1, 0) q[0], q[1];", "ctrl @ u2(1, 0) q[0], q[1];",
+        "ctrl @ U(t, 0, 0) q[0], q[1];", "ctrl @ inv @ U(2 * pi, 0, 0) q[0], q[1];",
+        "gate g a { U(1, 0, 0) a; } gate f a, b { ctrl @ pow(2) @ g a, b; } inv @ f q[0], q[1];"}) {
+    CAPTURE(statements);
+    CHECK(fault_in_3(std::string("input float t;") + statements, zero).find("--u-phase spec or --u-phase qiskit") !=
+          std::string::npos);
+  }
+  for (const char* statements :
+       {"U(1, 2, 3) q; inv @ u3(1, 2, 3) q;", "ctrl @ U(0, 1, t) q[0], q[1];", "ctrl @ U(4 * pi, 1, 2) q[0], q[1];",
+        "ctrl @ u3(1, t, -t) q[0], q[1];", "gate unused a, b { ctrl @ U(1, 2, 3) a, b; }",
+        "gate g(s) a { U(s, 0, 0) a; z a; U(-s, 0, 0) a; } ctrl @ g(t) q[0], q[1];"}) {
+    CAPTURE(statements);
+    CHECK_NOTHROW(parse_circuit(version_3(std::string("input float t;") + statements), zero));
+  }
 }
 
 TEST_CASE("whole numbers, casts and bits follow the specification") {
-  CHECK(value_in_3("7 / 2 + 7 % 4 * 10") == 33);
+  CHECK(value_in_3("int(7 / 2) + 7 % 4 * 10") == 33);
   CHECK(value_in_3("-2 ** 2 + 2 ** -1") == -3.5);
   CHECK(value_in_3("0x1F + 0b101 + 0o17 + 1_000") == 1051);
   CHECK(value_in_3("1 << 4 | 6 & 3 ^ 1") == 19);
@@ -61,6 +113,7 @@ TEST_CASE("whole numbers, casts and bits follow the specification") {
   CHECK(value_in_3("int(b) + 100 * int(~b)", "bit[4] b = \"0110\"; b[0] = 1; b <<= 1;") == 114);
   CHECK(value_in_3("n", "int n = 8; n[0] = 1; n *= 3; n -= 1;") == 26);
   CHECK(value_in_3("mod(7, 4) + pow(2, 3) + floor(1.5) + ceiling(1.5) + popcount(7)") == 17);
+  CHECK(value_in_3("abs(-2) + Abs(3) + sign(-0.5) + conj(10)") == 14);
   CHECK(value_in_3("log(euler) + arccos(1) + τ / pi") == 3);
   CHECK(value_in_3("a", "angle a = -pi / 2;") == doctest::Approx(1.5 * std::numbers::pi));
   CHECK(value_in_3("a", "angle[2] a = 1.4;") == std::numbers::pi / 2);
@@ -105,6 +158,8 @@ TEST_CASE("timing, annotations and phases change nothing, and other tools' names
       gates_in_3(
           "duration d = 2 * 10ns; stretch s; delay[d + 1us] q; gphase(0.3);\n@mine it's fine\nbox[5dt] { x q[0]; }") ==
       "x 0; ");
+  CHECK(gates_in_3("gate global_phase(t) { gphase(t); } gate pauli(p) a { x a; } global_phase(1); pauli(X) q[0];") ==
+        "pauli(0) 0; ");
   CHECK(gates_in_3("cnot q[0], q[1]; cphase(1) q[0], q[1]; si q[2]; zz(2) q[0], q[1];") ==
         "cx 0 1; cp(1) 0 1; sdg 2; rzz(2) 0 1; ");
   CHECK(gates_in_3("ctrl(2) @ inv @ rz(1) q[0], q[1], q[2];") == "ctrl @ ctrl @ inv @ rz(1) 0 1 2; ");
@@ -119,6 +174,8 @@ TEST_CASE("each way to measure feeds a condition, and final ones are left out") 
         "measure 0 to 2; measure 1 to 3; reset 2 if 2 unless 3; ");
   CHECK(gates_in_3("bit b = measure q[0]; if (b == true) x q[1]; measure q[2]; h q[2];") ==
         "measure 0 to 4; x 1 if 4; measure 2 to 5; h 2; ");
+  CHECK(gates_in_3("c[0] = measure_2 q[0]; if (c[0]) x q[1];") == "measure 0 to 0; x 1 if 0; ");
+  CHECK(gates_in_3("c[0] = measure q[0]; if (c[1]) rx(1) q[0];") == "rx(1) 0 if 4; ");
   CHECK(gates_in_3("c = measure q; c = 2; if (c == 2) x q[0];") == "measure 0 to 0; x 0; ");
 }
 
@@ -140,14 +197,18 @@ TEST_CASE("what is not supported is named at its line") {
   CHECK(fault_in_3("const complex z = 1im;") == "2:7: 'complex' is not supported here");
   CHECK(fault_in_3("extern f(int);") == "2:1: 'extern' is not supported");
   CHECK(fault_in_3("defcal x $0 { }") == "2:1: 'defcal' is not supported");
-  CHECK(fault_in_3("#pragma braket noise bit_flip(0.1) q[0]")
-            .starts_with("2:1: a pragma that acts on qubits is not supported"));
+  CHECK(fault_in_3("#pragma mine noise bit_flip(0.1) q[0]").starts_with("2:1: this pragma is unknown"));
+  CHECK(fault_in_3("#pragma braket noise leak(0.1) q[0]") == "2:22: 'leak' is none of Braket's noise channels");
+  CHECK(fault_in_3("#pragma braket noise bit_flip(0.1) q[0] x q;").starts_with("2:41: expected the end of the pragma"));
+  CHECK(fault_in_3("gate g a { reset a; } inv @ g q;") == "2:29: gate 'g' resets a qubit, so it takes no modifier");
   CHECK(fault_in_3("pow(0.5) @ U(1, 2, 3) q;") ==
         "2:12: a power of gate 'U' that is not a whole number is not supported");
   const std::string measured = "c = measure q;\n";
   CHECK(fault_in_3(measured + "while (c[0]) x q;") == "3:1: a 'while' that depends on a measurement is not supported");
   CHECK(fault_in_3(measured + "rx(c[0] * pi) q;").starts_with("3:9: a value that depends on a measurement"));
-  CHECK(fault_in_3(measured + "int n = 0; if (c[0]) n = 1;").starts_with("3:22: an assignment under a condition"));
+  CHECK(fault_in_3(measured + "float n = 0; if (c[0]) n = 1;").starts_with("3:24: an assignment to a real number"));
+  CHECK(fault_in_3("qubit[20] r; bit[20] d = measure r; if (popcount(d) > 3) x q;").find("16 measured bits") !=
+        std::string::npos);
   CHECK(fault_in_3(measured + "for i in [0:1] if (c[0]) break;").starts_with("3:16: 'break', 'continue' and 'return'"));
   CHECK(fault_in_3(measured + "if (c[0]) { c[0] = measure q[1]; x q[1]; }")
             .starts_with("3:34: this is under a condition"));

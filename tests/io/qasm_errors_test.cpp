@@ -89,7 +89,8 @@ TEST_CASE("wrong definitions") {
   CHECK(error("gate g(a) a { }") == "2:11: the gate already has a parameter or qubit named 'a'");
   CHECK(error("gate g(pi) a { }") == "2:8: 'pi' is a reserved word");
   CHECK(error("gate CX a, b { }") == "2:6: 'CX' is a reserved word");
-  CHECK(error("gate g a { reset a; }") == "2:12: 'reset' cannot be used inside the definition of gate 'g'");
+  CHECK(error("gate g a { measure a -> c; }") == "2:12: 'measure' cannot be used inside the definition of gate 'g'");
+  CHECK(error("gate g(t) a { rx(t) a; } g(0.8j) q;") == "2:31: expected ',' or ')', but found 'j'");
   CHECK(error("gate g a { h a;") == "2:16: expected a gate or '}', but found the end of the text");
 }
 

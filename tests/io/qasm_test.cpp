@@ -85,6 +85,21 @@ TEST_CASE("an opaque declaration of a known gate means that gate") {
   CHECK(gates_of("opaque magic a; gate unused a { magic a; } qreg q[1]; x q;") == "x 0; ");
 }
 
+TEST_CASE("what other tools export beyond the specification is read") {
+  CHECK(gates_of("opaque delay(t) a; opaque delay_1403(t) a; qreg q[1]; delay(8) q; x q; delay_1403(16) q;") ==
+        "x 0; ");
+  CHECK(gates_of("qreg q[2]; gphase(0.3) ; gate g a { gphase(1) a; } gphase(0.3) q[0], q[1]; x q[1];") == "x 1; ");
+  CHECK(gates_of(R"(include "hqslib1_dev.inc"; qreg q[2]; creg c[1];
+      U1q(1, 2) q[0]; sleep(1) q[0]; order2 q[0], q[1]; barrier q[0], c[0]; RZZ(3) q[0], q[1]; Rz(4) q[1];)") ==
+        "r(1)(2) 0; rzz(3) 0 1; rz(4) 1; ");
+  CHECK(gates_of("opaque mcx a, b, c; qreg q[3]; mcx q[2], q[1], q[0];") == "ctrl @ ctrl @ x 2 1 0; ");
+  const std::string start = "qreg q[3]; creg c[2]; creg d[1]; measure q[0] -> c[0]; measure q[1] -> c[1];";
+  const std::string measured = "measure 0 to 0; measure 1 to 1; ";
+  CHECK(gates_of(start + "d[0] = (c[0] ^ c[1]); if (d[0] == 1) rx(1/2) q[2];") == measured + "rx(0.5) 2 if 3; ");
+  CHECK(gates_of(start + "if (c != 0) x q[2];") == measured + "x 2 if 0 unless 1; x 2 if 1; ");
+  CHECK(gates_of(start + "if (c >= 2) d = 1; if (d == 0) x q[2];") == "measure 1 to 1; x 2 unless 1; ");
+}
+
 TEST_CASE("barriers, delays and final measurements are left out") {
   CHECK(gates_of(R"(qreg q[2]; creg c[2];
       h q[0]; barrier q; measure q[0] -> c[0];
@@ -94,6 +109,7 @@ TEST_CASE("barriers, delays and final measurements are left out") {
 TEST_CASE("a measurement is kept if its qubit is used or its bit is read later") {
   const std::string start = "qreg q[2]; creg c[2]; creg d[1]; measure q -> c; ";
   CHECK(gates_of(start + "h q[1];") == "measure 1 to 1; h 1; ");
+  CHECK(gates_of(start + "if (d == 1) h q[1];") == "measure 1 to 1; h 1 if 3; ");
   CHECK(gates_of(start + "reset q;") == "measure 0 to 0; measure 1 to 1; reset 0; reset 1; ");
   CHECK(gates_of(start + "qreg r[1]; if (c == 2) x r;") == "measure 0 to 0; measure 1 to 1; x 2 unless 0 if 1; ");
   CHECK(gates_of(start + "qreg r[1]; if (c[1] == 1) x r;") == "measure 1 to 1; x 2 if 1; ");
@@ -112,7 +128,8 @@ TEST_CASE("a condition goes on each turn of its statement, and on nothing else")
 TEST_CASE("a condition may be on a register of any width") {
   const std::string start = "qreg q[2]; creg c[1000000000]; measure q[0] -> c[70]; ";
   CHECK(gates_of(start + "if (c == 1180591620717411303424) x q[1];") == "measure 0 to 70; x 1 if 70; ");  // 2^70
-  CHECK(gates_of(start + "if (c == 012) x q[1];") == "");  // bits 2 and 3 were never measured
+  // Bits 2 and 3 were never measured, so the gate waits for a new bit that stays 0.
+  CHECK(gates_of(start + "if (c == 012) x q[1];") == "x 1 if 1000000000; ");
 }
 
 TEST_CASE("layout makes no difference") {
