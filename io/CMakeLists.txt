@@ -46,6 +46,7 @@ coset_add_library(io
   stim/translation.cpp
   sums/coefficients.cpp
   sums/formula.cpp
+  sums/heading.cpp
   sums/layout.cpp
   sums/nested.cpp
   sums/rows.cpp

@@ -6,28 +6,29 @@
 #include <coset/io/sums/layouts.hpp>
 #include <coset/io/text/source_text.hpp>
 
-#include <sstream>
+#include <fmt/core.h>
+
 #include <utility>
 
 namespace coset {
 
-PauliSum read_pauli_sum(const std::filesystem::path& file, const ReadPauliSumOptions& options) {
-  using detail::SourceText;
-  if (!detail::is_hdf5_file(file)) {
-    return detail::sums::read_any(SourceText::load(file, SourceText::Quoted::made_plain), options);
-  }
+detail::sums::Reading detail::sums::read_file(const std::filesystem::path& file, const ReadPauliSumOptions& options) {
+  if (!is_hdf5_file(file)) return read_any(SourceText::load(file, SourceText::Quoted::made_plain), options);
   SavedResult saved = read_result(file);
   if (options.qubits && saved.sum.qubits() > *options.qubits) {
-    throw InputError(file.string(), "its sum acts on qubit " + std::to_string(saved.sum.qubits() - 1) +
-                                        ", but the circuit has " + detail::counted(*options.qubits, "qubit"));
+    throw InputError(file.string(), fmt::format("its sum acts on qubit {}, but the circuit has {}",
+                                                saved.sum.qubits() - 1, counted(*options.qubits, "qubit")));
   }
   if (options.on_warning && !saved.steps.empty() && saved.steps.back().dropped_l1 > 0) {
-    std::ostringstream warning;
-    warning << file.string() << ": its sum was truncated, with a dropped L1 of " << saved.steps.back().dropped_l1
-            << "; add that to any error bound that comes from it";
-    options.on_warning(warning.str());
+    options.on_warning(fmt::format(
+        "{}: its sum was truncated, with a dropped L1 of {:g}; add that to any error bound that comes from it",
+        printable(file.string()), saved.steps.back().dropped_l1));
   }
-  return std::move(saved.sum);
+  return {std::move(saved.sum)};
+}
+
+PauliSum read_pauli_sum(const std::filesystem::path& file, const ReadPauliSumOptions& options) {
+  return detail::sums::read_file(file, options).sum;
 }
 
 }  // namespace coset

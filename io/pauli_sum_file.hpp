@@ -19,12 +19,12 @@ enum class QubitOrder : std::uint8_t { left, right };
 struct ReadPauliSumOptions {
   /// The width of the circuit that the sum is for. A factor outside it is an error, with its line and column.
   std::optional<std::size_t> qubits = {};
-  /// Needed for dense labels, unless their format has an order of its own. It overrides that one, with a warning.
+  /// Needed for dense labels, unless their format has an order of its own. It must not contradict that one.
   std::optional<QubitOrder> qubit_order = {};
-  /// Called with "SOURCE:LINE:COLUMN: CAUSE" for each thing that may not have been read as its author meant it.
+  /// Called with "SOURCE: CAUSE" if the sum is that of a result file, and was truncated there.
   std::function<void(const std::string&)> on_warning = {};
   /// Whether a dense label must have a letter for each of `qubits`. Otherwise a shorter one is for the first qubits.
-  bool whole_labels = false;
+  bool whole_labels = true;
 };
 
 /// Reads a sum in any of the formats of docs/formats.md, which it recognizes from the content. Of a result file, it

@@ -19,6 +19,7 @@ namespace {
 
 constexpr std::string_view axes = "xyz";
 constexpr char index_column = '#';
+constexpr char note_column = '-';
 
 std::string_view trimmed(std::string_view text, std::string_view padding) {
   text.remove_prefix(std::min(text.find_first_not_of(padding), text.size()));
@@ -26,18 +27,48 @@ std::string_view trimmed(std::string_view text, std::string_view padding) {
 }
 
 /// A line has one kind of separator, so a decimal comma never passes for one.
-std::vector<std::string_view> split_fields(std::string_view line) {
-  const char separator = line.find(';') != std::string_view::npos   ? ';'
-                         : line.find(',') != std::string_view::npos ? ','
-                                                                    : ' ';
+std::vector<std::string_view> split_fields(std::string_view line, char separator) {
   std::vector<std::string_view> fields;
   while (!line.empty()) {
-    const std::string_view field = line.substr(0, line.find(separator));
-    if (separator != ' ' || !field.empty()) fields.push_back(trimmed(field, " \""));
-    line.remove_prefix(std::min(field.size() + 1, line.size()));
+    const std::string_view cell = line.substr(0, line.find(separator));
+    const std::string_view field = trimmed(cell, " \"[");
+    if (separator != ' ' || !field.empty()) fields.push_back(field);
+    line.remove_prefix(std::min(cell.size() + 1, line.size()));
   }
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
   return fields;
+}
+
+/// A number with a decimal point or a decimal comma. No component is large enough for a thousands separator.
+std::optional<double> number_in(std::string_view field) {
+  std::string plain(field);
+  std::ranges::replace(plain, ',', '.');
+  return field.starts_with(',') || field.ends_with(',') ? std::nullopt : parse_signed_decimal(plain);
+}
+
+std::vector<std::string_view> split_fields(std::string_view line) {
+  // Brackets may enclose a vector, but not one number, since a spreadsheet may mean -0.5 by "(0.5)".
+  line = trimmed(line, " ");
+  if (line.starts_with('(') && line.find(')') == line.size() - 1) line = trimmed(line, "()");
+  if (line.find(';') != std::string_view::npos) return split_fields(line, ';');
+  std::vector<std::string_view> words = split_fields(line, ' ');
+  const auto is_number = [](std::string_view word) { return number_in(word).has_value(); };
+  const bool is_spaced =
+      line.find(',') == std::string_view::npos || (words.size() > 2 && std::ranges::all_of(words, is_number));
+  return is_spaced ? words : split_fields(line, ',');
+}
+
+/// The axis that a name such as "X", "<X>", "sx" or "bloch_x" stands for, or `index_column`, `note_column` or '?'.
+char column_of(std::string_view field) {
+  std::string name = in_lower_case(trimmed(field, "<>"));
+  if (name.empty() || name == "qubit" || name == "index") return index_column;
+  for (const std::string_view word : {"note", "comment", "remark", "name", "label"}) {
+    if (name.find(word) != std::string::npos) return note_column;
+  }
+  std::erase_if(name, [](char c) { return c == '_' || c == ' '; });
+  const std::string stem = name.substr(0, name.size() - 1);
+  const bool is_axis = stem.empty() || stem == "s" || stem == "r" || stem == "sigma" || stem == "bloch";
+  return is_axis && !name.empty() && axes.find(name.back()) != axes.npos ? name.back() : '?';
 }
 
 class StateParser {
@@ -51,7 +82,12 @@ class StateParser {
       if (starts_with_spreadsheet_error(line.substr(comment))) {
         fail(line.substr(comment), "a spreadsheet's error stands in place of a value");
       }
-      parse_line(line.substr(0, comment));
+      // A list of lists, as NumPy or JSON has it, may hold several vectors on a line.
+      for (std::string_view row = line.substr(0, comment); !row.empty();) {
+        const std::string_view vector = row.substr(0, row.find(']'));
+        parse_line(vector);
+        row.remove_prefix(std::min(row.find_first_not_of("], ", vector.size()), row.size()));
+      }
       rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     }
     if (qubits_.empty()) throw InputError(source_.name(), "has no Bloch vectors; expected a line like '0.6 0 0.8'");
@@ -65,9 +101,13 @@ class StateParser {
 
   void parse_line(std::string_view line) {
     const std::vector<std::string_view> fields = split_fields(line);
-    if (fields.empty() || (qubits_.empty() && accept_heading(fields))) return;
+    if (fields.empty() || (qubits_.empty() && (accept_heading(fields) || accept_title(fields)))) return;
+    if (qubits_.empty() && title_.size() == fields.size()) {
+      fail(title_[0], "this line could name the columns; call them x, y and z, or start it with '#' if it is a title");
+    }
     std::array<double, 3> vector = {};
     for (std::size_t column = 0; column < std::min(fields.size(), columns_.size()); ++column) {
+      if (columns_[column] == note_column) continue;
       if (columns_[column] != index_column) {
         vector[axes.find(columns_[column])] = parse_component(fields[column]);
       } else if (parse_whole_number(fields[column]) != qubits_.size()) {
@@ -75,9 +115,9 @@ class StateParser {
                                  in_quotes(fields[column]));
       }
     }
-    if (fields.size() != columns_.size()) {
-      fail(fields[0], "expected " + std::to_string(columns_.size()) +
-                          " numbers, each with a decimal point if any, but the line has " + with_commas(fields.size()));
+    if (fields.size() > columns_.size() || fields.size() <= columns_.find_last_not_of(note_column)) {
+      fail(fields[0],
+           "expected " + std::to_string(columns_.size()) + " numbers, but the line has " + with_commas(fields.size()));
     }
     try {
       qubits_.push_back(ProductState(std::vector{BlochVector{vector[0], vector[1], vector[2]}})[0]);
@@ -90,32 +130,43 @@ class StateParser {
   /// Takes a line that names the columns. One that has no name, as pandas writes it, numbers the qubits.
   bool accept_heading(const std::vector<std::string_view>& fields) {
     std::string columns;
-    for (const std::string_view field : fields) {
-      const bool is_index = field.empty() || std::ranges::equal(field, std::string_view("qubit"), {}, to_lower);
-      const bool is_axis = field.size() == 1 && axes.find(to_lower(field[0])) != std::string_view::npos;
-      columns += is_index ? index_column : (is_axis ? to_lower(field[0]) : '?');
-    }
+    for (const std::string_view field : fields) columns += column_of(field);
     if (columns.find_first_of(axes) == std::string::npos) return false;
     if (const std::size_t unknown = columns.find('?'); unknown != std::string::npos) {
-      fail(fields[unknown], "unknown column " + in_quotes(fields[unknown]) + "; the columns are x, y, z and qubit");
+      fail(fields[unknown], "unknown column " + in_quotes(fields[unknown]) +
+                                "; the columns are x, y, z and qubit, and those with 'note' in their name");
     }
     for (const char axis : axes) {
       if (std::ranges::count(columns, axis) != 1) fail(fields[0], std::string("expected one column named ") + axis);
     }
     columns_ = columns;
+    title_.clear();
+    has_heading_ = true;
+    return true;
+  }
+
+  /// Takes a line of words, unless it could be a vector with a slip in it.
+  bool accept_title(const std::vector<std::string_view>& fields) {
+    const auto numbers =
+        std::ranges::count_if(fields, [](std::string_view field) { return number_in(field).has_value(); });
+    if (has_heading_ || (numbers > 1 && fields.size() < 5) || std::ranges::none_of(fields[0], is_letter) ||
+        number_in(fields[0]) || names_non_finite(fields[0])) {
+      return false;
+    }
+    title_ = fields;
     return true;
   }
 
   double parse_component(std::string_view field) const {
-    if (const std::optional<double> value = parse_signed_decimal(field)) return *value;
+    if (const std::optional<double> value = number_in(field)) return *value;
     if (field.empty()) fail(field, "a number is missing here");
-    const bool has_comma = field.find(',') != std::string_view::npos;
-    fail(field, "expected a finite number" + std::string(has_comma ? " with a decimal point" : "") + ", but found " +
-                    in_quotes(field));
+    fail(field, "expected a finite number, but found " + in_quotes(field));
   }
 
   const SourceText& source_;
-  std::string columns_{axes};  // an axis or `index_column` for each
+  std::string columns_{axes};  // what column_of gives for each
+  bool has_heading_ = false;
+  std::vector<std::string_view> title_;  // the words of the last one
   std::vector<BlochVector> qubits_;
 };
 

@@ -169,11 +169,12 @@ std::vector<Flag> ladder_flags(ConvergeArguments& to) {
 Subcommand converge_command() {
   const auto arguments = std::make_shared<ConvergeArguments>();
   std::vector<Flag> flags = ladder_flags(*arguments);
-  const std::vector<Flag> shared = run_flags(
-      arguments->run,
-      {"CIRCUIT", "--observable",  "--qubit-order", "--set",         "--repeat",   "--state",       "--prepare",
-       "--noise", "--direction",   "--max-weight",  "--dense-gates", "--reorder",  "--time",        "--steps",
-       "--order", "--group-terms", "--backend",     "--threads",     "--exchange", "--no-premerge", "--json"});
+  const std::vector<Flag> shared =
+      run_flags(arguments->run,
+                {"CIRCUIT",       "--observable",  "--qubit-order", "--set",         "--u-phase",   "--repeat",
+                 "--state",       "--state-order", "--prepare",     "--noise",       "--direction", "--max-weight",
+                 "--dense-gates", "--reorder",     "--time",        "--steps",       "--order",     "--group-terms",
+                 "--backend",     "--threads",     "--exchange",    "--no-premerge", "--json"});
   flags.insert(flags.end(), shared.begin(), shared.end());
   return {"converge", "Repeat a run at falling cutoffs, to see how far to trust its value", flags,
           [arguments] { converge(*arguments); },

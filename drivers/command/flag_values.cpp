@@ -41,9 +41,8 @@ double parse_magnitude(const std::string& flag, const std::string& text) {
 std::uint64_t parse_size(const std::string& flag, const std::string& text) {
   const std::size_t digits = detail::decimal_length(text);
   double bytes = detail::parse_decimal(text.substr(0, digits)).value_or(0);
-  std::string unit = text.substr(digits);
+  std::string unit = detail::in_lower_case(text.substr(digits));
   std::erase(unit, ' ');
-  std::ranges::transform(unit, unit.begin(), detail::to_lower);
   if (const std::size_t power = std::string_view("kmgt").find(unit[0]); power != std::string_view::npos) {
     bytes = std::ldexp(bytes, 10 * static_cast<int>(power + 1));
     unit.erase(0, unit.substr(1) == "ib" ? 2 : 1);
@@ -58,7 +57,7 @@ std::string parse_path(const std::string& flag, const std::string& text) {
 }
 
 std::string parse_backend(std::string name) {
-  std::ranges::transform(name, name.begin(), detail::to_lower);
+  name = detail::in_lower_case(name);
   if (name != "serial" && name != "openmp" && name != "cuda") refuse("--backend", "serial, openmp or cuda", name);
   if (std::ranges::count(built_backends(), name) == 0) {
     throw UsageError("the back end " + in_quotes(name) + " was not built; this build has " +

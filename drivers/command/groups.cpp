@@ -24,7 +24,7 @@ struct GroupsArguments {
 void print_groups(GroupsArguments& arguments) {
   RunArguments& common = arguments.common;
   complete(common);
-  const PauliSum hamiltonian = load_sum("the Hamiltonian", common.source, common);
+  const PauliSum hamiltonian = load_sum("the Hamiltonian", common.source, common).sum;
   const std::vector<PauliSum> groups =
       Backend(common.backend, common.threads).commuting_groups(hamiltonian, arguments.commutation);
   if (common.json) {

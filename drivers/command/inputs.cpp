@@ -2,7 +2,6 @@
 
 #include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
-#include <coset/io/detail/shared_file.hpp>
 #include <coset/io/noise/placement.hpp>
 #include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/product_state_text.hpp>
@@ -25,7 +24,7 @@ using detail::in_quotes;
 using detail::Program;
 using detail::read_program;
 
-void warn(const std::string& message) { std::cerr << "coset: warning: " << message << '\n'; }
+void warn(const std::string& message) { std::cerr << "coset: warning: " << detail::printable(message) << '\n'; }
 
 /// Why `text` is not a sum, or nothing if it is one.
 std::optional<std::string> fault_as_sum(const std::string& text, std::optional<QubitOrder> order) {
@@ -39,18 +38,27 @@ std::optional<std::string> fault_as_sum(const std::string& text, std::optional<Q
   }
 }
 
-ProductState load_state(const std::string& labels_or_file) {
+ProductState load_state(const RunArguments& arguments) {
+  const std::string& given = *arguments.state;
   std::error_code is_absent;
-  const fs::file_status status = fs::status(labels_or_file, is_absent);
-  if (labels_or_file.empty() || labels_or_file.find_first_not_of("01+-rl") != std::string::npos) {
-    if (fs::exists(status)) return read_product_state(labels_or_file);
-    refuse("--state", "one of 0, 1, +, -, r and l for each qubit, or a file of Bloch vectors", labels_or_file);
+  const fs::file_status status = fs::status(given, is_absent);
+  if (given.empty() || given.find_first_not_of("01+-rl") != std::string::npos) {
+    if (!fs::exists(status)) {
+      refuse("--state", "one of 0, 1, +, -, r and l for each qubit, or a file of Bloch vectors", given);
+    }
+    if (arguments.state_order) throw UsageError("--state-order is for labels; Bloch vectors start with qubit 0");
+    return read_product_state(given);
   }
   if (fs::is_regular_file(status)) {
-    throw UsageError("--state " + in_quotes(labels_or_file) + " is both a file and a list of labels; write " +
-                     in_quotes("./" + labels_or_file) + " for the file, or rename it");
+    throw UsageError("--state " + in_quotes(given) + " is both a file and a list of labels; write " +
+                     in_quotes("./" + given) + " for the file, or rename it");
   }
-  return labels_or_file;
+  const std::string reversed(given.rbegin(), given.rend());
+  if (!arguments.state_order && arguments.qubit_order == QubitOrder::right && reversed != given) {
+    throw UsageError("beside --qubit-order right, either end of --state " + in_quotes(given) +
+                     " could be qubit 0; give --state-order right as for Qiskit, or --state-order left");
+  }
+  return arguments.state_order == QubitOrder::right ? reversed : given;
 }
 
 void check_width(const std::string& flag, std::size_t given, std::size_t qubits) {
@@ -69,7 +77,6 @@ void check_output(const std::string& output, const RunArguments& arguments) {
       throw UsageError("--output would overwrite the input " + in_quotes(input));
     }
   }
-  detail::check_shared_file(detail::Ranks::of(arguments.options.communicator), output);
 }
 
 PauliSum concatenated(const std::vector<PauliSum>& groups) {
@@ -80,24 +87,28 @@ PauliSum concatenated(const std::vector<PauliSum>& groups) {
   return sum;
 }
 
-Evolution load_evolution(const RunArguments& arguments, std::optional<Backend>& backend) {
-  Evolution evolution{.hamiltonian = load_sum("the Hamiltonian", arguments.source, arguments), .time = *arguments.time};
-  evolution.order = arguments.order.value_or(evolution.order);
+/// Reads the Hamiltonian into the settings, and returns one step of its evolution. That has the Hamiltonian's qubits,
+/// and any more that the state or its preparation has.
+Program load_evolution(const RunArguments& arguments, Inputs& inputs, std::optional<Backend>& backend) {
+  RunSettings& settings = inputs.settings;
+  auto [hamiltonian, label_length] = load_sum("the Hamiltonian", arguments.source, arguments);
+  const std::size_t qubits = std::max({hamiltonian.qubits(), label_length, settings.options.state.size(),
+                                       inputs.programs.empty() ? 0 : inputs.programs[0].written_qubits()});
+  if (qubits > detail::max_file_qubits) {
+    throw UsageError("the Hamiltonian and the state need " + counted(qubits, "qubit") +
+                     ", which is above the limit of " + detail::with_commas(detail::max_file_qubits));
+  }
+  check_labels("the Hamiltonian", label_length, "the circuit", qubits);
   if (arguments.group_terms) {
     backend.emplace(arguments.backend, arguments.threads);
-    evolution.hamiltonian = concatenated(backend->commuting_groups(evolution.hamiltonian));
+    hamiltonian = concatenated(backend->commuting_groups(hamiltonian));
   }
-  return evolution;
-}
-
-/// It has the Hamiltonian's qubits, and any more that the state or its preparation has.
-Program trotter_program(const Inputs& inputs) {
-  const RunSettings& settings = inputs.settings;
-  const auto& [hamiltonian, time, order] = *settings.evolution;
-  const std::size_t qubits = std::max({hamiltonian.qubits(), settings.options.state.size(),
-                                       inputs.programs.empty() ? 0 : inputs.programs[0].written_qubits()});
+  settings.evolution = Evolution{.hamiltonian = std::move(hamiltonian), .time = *arguments.time};
+  Evolution& evolution = *settings.evolution;
+  evolution.order = arguments.order.value_or(evolution.order);
   Program program;
-  program.circuit = trotter_step(hamiltonian, qubits, time / static_cast<double>(settings.options.repeat), order);
+  program.circuit = trotter_step(evolution.hamiltonian, qubits,
+                                 evolution.time / static_cast<double>(settings.options.repeat), evolution.order);
   return program;
 }
 
@@ -134,7 +145,7 @@ std::vector<PauliSum> load_observables(const RunArguments& arguments, const Prog
     if (detectors > 0 && detail::stim::is_detector_name(observable)) {
       observables.emplace_back().add(PauliString(std::vector{PauliFactor{parity++, Pauli::Z}}));
     } else {
-      observables.push_back(load_sum("--observable", observable, arguments, program.written_qubits()));
+      observables.push_back(load_sum("--observable", observable, arguments, program.written_qubits()).sum);
     }
   }
   return observables;
@@ -157,8 +168,15 @@ void add_extra_qubits(Inputs& inputs) {
 
 }  // namespace
 
-PauliSum load_sum(const std::string& flag, const std::string& text_or_file, const RunArguments& arguments,
-                  std::optional<std::size_t> qubits) {
+void check_labels(const std::string& sum, std::size_t length, const std::string& other, std::size_t qubits) {
+  if (length == 0 || length == qubits) return;
+  throw UsageError(
+      sum + " has labels for " + counted(length, "qubit") + ", but " + other + " has " + detail::with_commas(qubits) +
+      "; give each operator its qubit, as in 'X0 Z2'. For the first qubits, " + "'coset sum scale SUM 1' does that");
+}
+
+detail::sums::Reading load_sum(const std::string& flag, const std::string& text_or_file, const RunArguments& arguments,
+                               std::optional<std::size_t> qubits) {
   const ReadPauliSumOptions options{.qubits = qubits, .qubit_order = arguments.qubit_order, .on_warning = warn};
   const std::string given = flag + ' ' + in_quotes(text_or_file);
   const std::optional<std::string> fault = fault_as_sum(text_or_file, arguments.qubit_order);
@@ -169,13 +187,13 @@ PauliSum load_sum(const std::string& flag, const std::string& text_or_file, cons
     throw UsageError(given + " is neither a file nor a Pauli sum\n  as a file: " + file_error.message() +
                      "\n  as a sum: " + *fault);
   }
-  if (fault) return read_pauli_sum(text_or_file, options);
+  if (fault) return detail::sums::read_file(text_or_file, options);
   if (fs::is_regular_file(status)) {
     throw UsageError(given + " is both a file and a Pauli sum; write " + in_quotes("./" + text_or_file) +
                      " for the file, or " + in_quotes(text_or_file + ' ') + " for the sum");
   }
   try {
-    return parse_pauli_sum(text_or_file, options);
+    return detail::sums::parse_text(text_or_file, options);
   } catch (const InputError& error) {
     throw UsageError(given + ": " + error.cause());
   }
@@ -190,13 +208,13 @@ Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backen
               .noise = arguments.noise.value_or(""),
               .prepare = arguments.prepare.value_or("")};
 
-  ReadCircuitOptions reading{.parameters = arguments.parameters, .on_warning = warn};
+  ReadCircuitOptions reading{.parameters = arguments.parameters, .on_warning = warn, .u_phase = arguments.u_phase};
   if (arguments.noise) reading.noise = read_noise_model(*arguments.noise);
-  if (arguments.state) settings.options.state = load_state(*arguments.state);
+  if (arguments.state) settings.options.state = load_state(arguments);
   if (arguments.prepare) inputs.programs.push_back(read_program(*arguments.prepare, reading));
-  if (arguments.time) settings.evolution = load_evolution(arguments, backend);
   reading.detectors = detectors_among(arguments);
-  inputs.programs.push_back(arguments.time ? trotter_program(inputs) : read_program(arguments.source, reading));
+  inputs.programs.push_back(arguments.time ? load_evolution(arguments, inputs, backend)
+                                           : read_program(arguments.source, reading));
   check_parameters(arguments, inputs.programs);
 
   const std::size_t qubits = inputs.programs.back().written_qubits();
@@ -205,7 +223,7 @@ Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backen
   inputs.observables = load_observables(arguments, inputs.programs.back(), reading.detectors.size());
   add_extra_qubits(inputs);
   settings.observable = inputs.observables.at(0);
-  if (arguments.overlap) settings.overlap_strings = load_sum("--overlap", *arguments.overlap, arguments, qubits);
+  if (arguments.overlap) settings.overlap_strings = load_sum("--overlap", *arguments.overlap, arguments, qubits).sum;
   if (arguments.output) check_output(*arguments.output, arguments);
 
   if (arguments.noise) {

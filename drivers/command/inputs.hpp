@@ -2,6 +2,7 @@
 
 #include <coset/io/circuits/program.hpp>
 #include <coset/io/result_file.hpp>
+#include <coset/io/sums/layouts.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -22,10 +23,13 @@ struct Inputs {
 };
 
 /// Reads a sum, or the file that holds one. Messages call it `flag`.
-PauliSum load_sum(const std::string& flag, const std::string& text_or_file, const RunArguments& arguments,
-                  std::optional<std::size_t> qubits = {});
+detail::sums::Reading load_sum(const std::string& flag, const std::string& text_or_file, const RunArguments& arguments,
+                               std::optional<std::size_t> qubits = {});
 
-/// Reads all files, checks that they fit together and that the output can be written, and warns of noise that is not
+/// Throws UsageError if `sum` has dense labels of a `length` other than the `qubits` of `other`.
+void check_labels(const std::string& sum, std::size_t length, const std::string& other, std::size_t qubits);
+
+/// Reads all files, checks that they fit together and that the output is none of them, and warns of noise that is not
 /// used. Throws with a message for the user otherwise. Starts `backend`, as late as it can.
 Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backend);
 

@@ -42,9 +42,14 @@ int parse_order(Text text) {
   return text[0] - '0';
 }
 
-QubitOrder parse_qubit_order(Text text) {
-  if (text != "left" && text != "right") refuse("--qubit-order", "left or right", text);
+QubitOrder parse_qubit_order(Text flag, Text text) {
+  if (text != "left" && text != "right") refuse(flag, "left or right", text);
   return text == "left" ? QubitOrder::left : QubitOrder::right;
+}
+
+UPhase parse_u_phase(Text text) {
+  if (text != "spec" && text != "qiskit") refuse("--u-phase", "spec or qiskit", text);
+  return text == "spec" ? UPhase::specification : UPhase::qiskit;
 }
 
 void add_parameter(Text text, RunArguments& to) {
@@ -68,12 +73,16 @@ std::vector<Flag> input_flags(RunArguments& to) {
       {"--observable", "TEXT_OR_FILE", "A sum like '0.5 X0 Y3 - 2 Z1', a file with one, or a Stim circuit's D3 or L0",
        [&](Text text) { to.observables.push_back(text); }, Count::at_least_once},
       {"--qubit-order", "left|right", "The end of a dense label such as XIZ that is qubit 0; Qiskit's is the right",
-       [&](Text text) { to.qubit_order = parse_qubit_order(text); }},
+       [&](Text text) { to.qubit_order = parse_qubit_order("--qubit-order", text); }},
       {"--set", "NAME=VALUE", "The value of an input of OpenQASM 3, such as theta=pi/4; may be given several times",
        [&](Text text) { add_parameter(text, to); }, Count::any},
+      {"--u-phase", "spec|qiskit", "Whose phase U, u2 and u3 have under 'ctrl @'; needed only where it matters",
+       [&](Text text) { to.u_phase = parse_u_phase(text); }},
       {"--state", "LABELS_OR_FILE",
        "The state to start from: one of 01+-rl for each qubit, qubit 0 first, or Bloch vectors (default: all 0)",
        [&](Text text) { to.state = text; }},
+      {"--state-order", "left|right", "The end of the labels of --state that is qubit 0; Qiskit's is the right",
+       [&](Text text) { to.state_order = parse_qubit_order("--state-order", text); }},
       {"--prepare", "CIRCUIT", "A circuit that is applied once to the state, before anything else",
        [&](Text text) { to.prepare = parse_path("--prepare", text); }},
       {"--noise", "FILE", "A noise model in JSON", [&](Text text) { to.noise = parse_path("--noise", text); }},
@@ -215,6 +224,7 @@ void complete(RunArguments& arguments) {
   forbid(arguments.has_max_terms_interval && !options.max_terms, "--max-terms-interval needs --max-terms");
   forbid(arguments.output && arguments.observables.size() > 1,
          "--output cannot be combined with more than one --observable: a result file holds one sum");
+  forbid(arguments.state_order && !arguments.state, "--state-order needs --state");
   if (arguments.gradient) check_gradient(arguments);
   check_checkpoint(arguments);
   check_evolution(arguments);
@@ -223,6 +233,7 @@ void complete(RunArguments& arguments) {
   if (const int share = share_of_cores(); arguments.threads == 0) arguments.threads = share;
   if (arguments.steps) options.repeat = *arguments.steps;
   if (arguments.backend.empty()) arguments.backend = built_backends().at(0);
+  if (arguments.backend == "openmp") note_idle_cores(arguments.threads);
   if (const char* budget = std::getenv(budget_variable);
       !options.memory_budget && budget != nullptr && *budget != '\0') {
     options.memory_budget = parse_size(budget_variable, budget);

@@ -1,6 +1,7 @@
 // The flags that `run`, `evolve` and `converge` share.
 #pragma once
 
+#include <coset/io/circuit_file.hpp>
 #include <coset/io/pauli_sum_file.hpp>
 #include <coset/simulation/propagate.hpp>
 
@@ -23,7 +24,9 @@ struct RunArguments {
   std::optional<std::string> prepare;
   std::optional<std::string> overlap;  ///< a sum, or the path of one
   std::optional<QubitOrder> qubit_order;
+  std::optional<QubitOrder> state_order;
   std::map<std::string, double, std::less<>> parameters;
+  std::optional<UPhase> u_phase;
   PropagateOptions options;  ///< without `state` and `prepare`
   bool has_repeat = false;
   bool has_max_terms_interval = false;

@@ -87,8 +87,12 @@ void calculate(SumArguments& arguments) {
   check_fit(arguments);
   const bool is_scale = arguments.operation == Operation::scale;
   const double factor = is_scale ? parse_number("the factor after the sum", *arguments.b) : 1;
-  const PauliSum a = load_sum("the sum", arguments.a, arguments.common);
-  const PauliSum b = arguments.b && !is_scale ? load_sum("the second sum", *arguments.b, arguments.common) : PauliSum();
+  const detail::sums::Reading first = load_sum("the sum", arguments.a, arguments.common);
+  const detail::sums::Reading second =
+      arguments.b && !is_scale ? load_sum("the second sum", *arguments.b, arguments.common) : detail::sums::Reading();
+  if (first.label_length > 0) check_labels("the second sum", second.label_length, "the first", first.label_length);
+  const PauliSum& a = first.sum;
+  const PauliSum& b = second.sum;
 
   const Backend backend(arguments.common.backend, arguments.common.threads);
   const bool as_json = arguments.common.json;

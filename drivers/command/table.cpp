@@ -126,7 +126,7 @@ std::vector<Cell> weight_cells(const WeightClass& row) {
 
 }  // namespace
 
-void print(const std::string& text) { std::cout << text << std::flush; }
+void print(const std::string& text) { std::cout << detail::printable(text) << std::flush; }
 
 std::string circuit_heading(const Inputs& inputs) {
   const RunSettings& settings = inputs.settings;

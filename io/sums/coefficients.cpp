@@ -73,9 +73,10 @@ std::optional<Coefficient> accept_bare(Scanner& text, Comma comma) {
   if (!first) return {};
   Coefficient value = text.peek() == '-' ? -first->value : first->value;
 
-  if (ahead.accept('/')) {
+  if (Scanner divided = ahead; divided.accept('/') && decimal_length(divided.rest()) > 0) {
+    ahead = divided;
     const std::optional<Part> divisor = accept_unsigned(ahead, comma, false);
-    if (!divisor || divisor->is_imaginary) ahead.fail_expected("a real number");
+    if (divisor->is_imaginary) divided.fail_expected("a real number");
     value /= divisor->value.real();
     if (!std::isfinite(value.real()) || !std::isfinite(value.imag())) text.fail("a coefficient must be finite");
   }
@@ -121,8 +122,20 @@ std::optional<Coefficient> accept_coefficient(Scanner& text, Comma comma) {
   return value;
 }
 
+std::optional<Coefficient> accept_number(Scanner& text) {
+  if (is_letter(text.peek())) return accept_coefficient(text);
+  const double sign = text.peek() == '-' ? -1 : 1;
+  const std::size_t signs = text.at_sign() ? 1 : 0;
+  if (decimal_length(text.rest().substr(signs)) == 0) return {};
+  text.take(signs);
+  return sign * accept_unsigned(text, Comma::refused, false)->value;
+}
+
 Coefficient expect_coefficient(Scanner& text, Comma comma) {
   const std::optional<Coefficient> value = accept_coefficient(text, comma);
+  if (!value && text.rest().starts_with("...")) {
+    text.fail("NumPy has left out coefficients here; print the operator's to_sparse_list() instead");
+  }
   if (!value) text.fail_expected("a coefficient");
   return *value;
 }

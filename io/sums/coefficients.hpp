@@ -19,7 +19,10 @@ enum class Comma : std::uint8_t { refused, separator, decimal_point };
 /// Throws InputError if it is not finite.
 std::optional<Coefficient> accept_coefficient(Scanner& text, Comma comma = Comma::refused);
 
-/// The same where there must be one.
+/// Takes a number that is one factor of a product: "-2", "2j" or "np.float64(0.5)", but not all of "1/2" or "1+2j".
+std::optional<Coefficient> accept_number(Scanner& text);
+
+/// accept_coefficient where there must be one.
 Coefficient expect_coefficient(Scanner& text, Comma comma);
 
 }  // namespace coset::detail::sums

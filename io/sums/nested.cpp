@@ -132,6 +132,10 @@ class NestedReader {
   void read_all() {
     if (in_.text.accept("sparsepauliop")) {
       read_sparse_pauli_op();
+    } else if (in_.text.accept("<sparseobservable")) {
+      read_sparse_observable();
+    } else if (in_.text.accept("cirq.paulisum(cirq.lineardict(")) {
+      read_cirq_sum();
     } else {
       read_sum(0);
     }
@@ -147,7 +151,7 @@ class NestedReader {
   };
 
   void read_sparse_pauli_op() {
-    terms_.set_own_order(QubitOrder::right, "Qiskit's format", in_.text.offset());
+    terms_.set_own_order(QubitOrder::right, "Qiskit's format");
     const bool is_list = in_.text.accept(".from_list") || in_.text.accept(".from_sparse_list");
     in_.expect('(');
     Members members{.strings = in_, .real = {}, .imaginary = {}, .strings_key = {}};
@@ -163,6 +167,49 @@ class NestedReader {
       read_columns(members);
     }
     in_.expect(')');
+  }
+
+  /// The rest of "<SparseObservable with 1 term on 3 qubits: (0.5+0j)(X_2 Z_0)>".
+  void read_sparse_observable() {
+    Scanner& text = in_.text;
+    const std::size_t start = text.offset();
+    const std::string_view line = text.line();
+    const std::size_t width = in_lower_case(line).find(" on ");
+    if (width == std::string_view::npos || !line.ends_with('>')) text.fail("expected the whole operator on this line");
+    text.take(width + 4);
+    terms_.set_label_length(terms_.read_qubit(text, start), "the observable", start);
+    if (!text.accept("qubits")) text.accept("qubit");
+    text.expect(':');
+    const std::string_view formula = text.line().substr(0, text.line().rfind('>'));
+    for (std::size_t at = 1; at < formula.size(); ++at) {
+      if (formula[at] != '_' || pauli_of(formula[at - 1])) continue;
+      text.source().fail(text.offset() + at - 1, "this is a projector; print the observable's as_paulis() instead");
+    }
+    read_formula(text.within(formula), terms_);
+    text.next_line();
+  }
+
+  /// The rest of "cirq.PauliSum(cirq.LinearDict({frozenset({(cirq.LineQubit(0), cirq.X)}): (0.5+0j)}))".
+  void read_cirq_sum() {
+    Scanner& text = in_.text;
+    in_.for_each([&] {
+      const std::size_t start = text.offset();
+      if (!text.accept("frozenset(")) text.fail_expected("'frozenset'");
+      if (in_.at_object()) {
+        in_.for_each([&] {
+          in_.expect('(');
+          const Qubit qubit = terms_.read_qubit(text, start);
+          in_.expect(',');
+          if (!text.accept("cirq.") || !pauli_of(text.peek())) text.fail_expected("cirq.X, cirq.Y or cirq.Z");
+          terms_.add_factor(qubit, *pauli_of(text.peek()), start);
+          text.take(1);
+          in_.expect(')');
+        });
+      }
+      for (const char symbol : {')', ':'}) in_.expect(symbol);
+      terms_.end_term(in_.coefficient(), start);
+    });
+    for (const char symbol : {')', ')'}) in_.expect(symbol);
   }
 
   void read_sum(std::size_t depth) {
@@ -195,12 +242,11 @@ class NestedReader {
       if (!members.real) start.fail("this object has no key for the coefficients, such as 'coeffs'");
       return read_columns(members);
     }
-    const std::size_t offset = members.strings->text.offset();
     if (members.strings->at_list() && is_spelled(members.strings_key, "paulis")) {
-      terms_.set_own_order(QubitOrder::right, "Qiskit's format", offset);
+      terms_.set_own_order(QubitOrder::right, "Qiskit's format");
     } else if (first.text.at_quote() && is_spelled(members.strings_key, "hamiltonian")) {
       if (!is_string_key(first.key()) && first.text.peek() == '[') {
-        terms_.set_own_order(QubitOrder::left, "symmer's format", offset);
+        terms_.set_own_order(QubitOrder::left, "symmer's format");
       }
     }
     const Values end = std::exchange(in_, *members.strings);
@@ -208,7 +254,14 @@ class NestedReader {
     in_ = end;
   }
 
-  /// Takes an object: a term, which may have no other members, or a wrapper, whose strings are in brackets.
+  /// Whether a term's member cannot change it, by the rule for the columns of a table.
+  static bool is_remark(std::string_view key, Values value) {
+    const Column column = column_named(in_lower_case(key));
+    return column == Column::ignored ||
+           (column == Column::unknown && value.text.at_quote() && !may_matter(value.quoted()));
+  }
+
+  /// Takes an object: a term, whose other members must be remarks, or a wrapper, whose strings are in brackets.
   Members find_members(bool is_term = false) {
     Members members;
     in_.for_each([&] {
@@ -218,7 +271,10 @@ class NestedReader {
       if (is_string_key(key) && (is_term || in_.at_list() || in_.at_object())) member = &members.strings;
       if (is_real_key(key)) member = &members.real;
       if (is_imaginary_key(key)) member = &members.imaginary;
-      if (is_term && member == nullptr) start.fail("a term has a 'label' and a 'coeff', but no " + in_quotes(key));
+      if (is_term && member == nullptr && !is_remark(key, in_)) {
+        start.fail("the key " + in_quotes(key) + " is not understood, and may change the term; work it into the " +
+                   "'label' or the 'coeff', or put 'note' in its name to skip it");
+      }
       if (member != nullptr && member->has_value()) start.fail(in_quotes(key) + " and an earlier key mean the same");
       if (member != nullptr) *member = in_;
       if (member == &members.strings) members.strings_key = key;
@@ -351,6 +407,14 @@ class NestedReader {
 };
 
 }  // namespace
+
+bool at_nested(Scanner text) {
+  if (text.peek() == '{' || is_spelled(text.word(), "sparsepauliop")) return true;
+  if (text.accept("<sparseobservable") || text.accept("cirq.paulisum(")) return true;
+  if (!text.accept('[')) return false;
+  text.skip_blank_lines();
+  return text.at_quote() || text.peek() == '[' || text.peek() == '(' || text.peek() == '{';
+}
 
 void read_nested(Scanner text, Terms& terms) { NestedReader(text, terms).read_all(); }
 

@@ -31,6 +31,11 @@ bool may_group_thousands(std::string_view number) {
   return number[first] != '0' && comma - first <= 3 && decimal_length(number.substr(comma + 1)) == 3;
 }
 
+/// Whether `text` starts with an operator and its qubit, as "X0" or "X(0)" does.
+bool starts_with_factor(std::string_view text) {
+  return text.size() > 1 && pauli_of(text[0]) && (is_digit(text[1]) || text[1] == '(' || text[1] == '_');
+}
+
 class RowReader {
  public:
   RowReader(Scanner text, const RowLayout& layout, Terms& terms) : text_(text), layout_(layout), terms_(terms) {}
@@ -39,7 +44,7 @@ class RowReader {
     for (; !text_.at_end(); text_.skip_blank_lines()) {
       const Scanner start = text_;
       row_ = {};
-      read_line();
+      layout_.columns.empty() ? read_line() : read_named_cells();
       if (!row_.has_string && !row_.real && !row_.imaginary) continue;  // a spreadsheet's empty row
       if (layout_.spans_two_lines && row_.has_string != row_.real.has_value()) {
         text_.skip_blank_lines();
@@ -65,33 +70,36 @@ class RowReader {
   };
 
   void read_line() {
-    const bool counts_separators = layout_.separator != ' ';
-    const Comma comma = layout_.separator == ',' ? Comma::separator : comma_in(text_.line());
-    for (std::size_t cell = 0; !text_.at_line_end();) {
-      const char next = text_.peek();
-      if (counts_separators ? next == layout_.separator : row_separators.find(next) != std::string_view::npos) {
-        text_.take(1);
-        cell += counts_separators ? 1 : 0;
-      } else if (!counts_separators) {
+    const Comma comma = comma_in(text_.line());
+    while (!text_.at_line_end()) {
+      if (row_separators.find(text_.peek()) == std::string_view::npos) {
         read_cell({}, comma);
-      } else if (cell >= layout_.columns.size()) {
-        text_.fail("this row has more cells than the header");
-      } else if (layout_.columns[cell] == Column::ignored) {
-        skip_cell();
       } else {
-        read_cell(layout_.columns[cell], comma);
-        if (!text_.at_line_end() && text_.peek() != layout_.separator) text_.fail_expected("the end of the cell");
+        text_.take(1);
       }
     }
   }
 
-  void skip_cell() {
-    std::size_t length = 0;
-    for (bool is_quoted = false; text_.peek(length) != '\n'; ++length) {
-      if (text_.peek(length) == '"') is_quoted = !is_quoted;
-      if (text_.peek(length) == layout_.separator && !is_quoted) break;
+  void read_named_cells() {
+    const Scanner line = text_;
+    const std::vector<Column>& columns = layout_.columns;
+    const std::vector<std::string_view> cells = split_cells(line, layout_.separator, columns.size() - 1);
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+      const bool continues_note = layout_.separator == ' ' && columns.back() == Column::ignored;
+      if (cell < columns.size() ? columns[cell] == Column::ignored : continues_note) continue;
+      text_ = line.within(cells[cell]);
+      if (text_.at_line_end()) continue;
+      if (cell >= columns.size()) text_.fail("this row has more cells than the header");
+      if (columns[cell] == Column::unknown) {
+        if (!may_matter(cells[cell])) continue;
+        text_.fail("the column " + in_quotes(layout_.names[cell]) + " is not understood, and may change the terms; " +
+                   "work it into the coefficients, or put 'note' in its name to skip it");
+      }
+      read_cell(columns[cell], layout_.separator == ';' ? Comma::decimal_point : comma_in(cells[cell]));
+      if (!text_.at_line_end()) text_.fail_expected("the end of the cell");
     }
-    text_.take(length);
+    text_ = line;
+    text_.next_line();
   }
 
   void read_cell(std::optional<Column> column, Comma comma) {
@@ -105,6 +113,7 @@ class RowReader {
     if (!column && row_.real && !row_.has_string && !layout_.spans_two_lines && accept_codes()) {
       row_.has_string = true;
     } else if (const std::optional<Coefficient> number = accept_coefficient(text_, comma)) {
+      if (start.peek() == '(' && number->real() > 0) check_brackets(start);
       if (comma == Comma::decimal_point) note_comma(start);
       add_number(*number, column, start);
     } else {
@@ -122,12 +131,25 @@ class RowReader {
       after.take(1);
       const char next = text_.peek(1);
       if (!is_digit(next) && next != '(' && next != '[' && next != '_' && !is_letter(after.peek())) {
+        check_is_no_qubit(after);
         terms_.add_label(letter, text_.offset());  // of a sum on one qubit
         text_ = after;
         return;
       }
     }
     terms_.read_string(text_);
+  }
+
+  /// Refuses "Z 3", whose number is at `after`, unless only one of its readings fits the circuit.
+  void check_is_no_qubit(Scanner after) const {
+    after.accept('(');
+    const std::string digits(after.rest().substr(0, digits_length(after.rest())));
+    const bool is_whole = !digits.empty() && after.peek(digits.size()) != ',' && after.peek(digits.size()) != '/' &&
+                          decimal_length(after.rest()) == digits.size() && after.peek(digits.size()) != '+';
+    if (!is_whole || (terms_.options().qubits == 1 && parse_whole_number(digits) != 0)) return;
+    const std::string letter(text_.word());
+    text_.fail("this number could be a qubit or a coefficient; write " + in_quotes(letter + digits) + " or " +
+               in_quotes(digits + ' ' + letter + '0'));
   }
 
   void add_number(Coefficient number, std::optional<Column> column, const Scanner& start) {
@@ -144,6 +166,14 @@ class RowReader {
     }
   }
 
+  /// Refuses "(0.5)", which is how a spreadsheet may write -0.5.
+  static void check_brackets(Scanner cell) {
+    const Scanner start = cell;
+    cell.take(1);
+    cell.take(decimal_length(cell.rest()));
+    if (cell.peek() == ')') start.fail("these brackets could stand for a minus sign; write '0.5' or '-0.5'");
+  }
+
   void note_comma(const Scanner& start) {
     const std::string_view number = start.rest().substr(0, text_.offset() - start.offset());
     const std::size_t comma = number.substr(0, number.find_first_of("#/")).find(',');
@@ -157,13 +187,11 @@ class RowReader {
     const std::string_view line = text_.line();
     if (line.empty() || line.find_first_not_of("0123 ") != std::string_view::npos) return false;
     codes_ = line;
-    const std::size_t spaces = std::erase(codes_, ' ');
-    const bool is_spaced = spaces + 1 >= codes_.size();
-    if (is_spaced && codes_.size() > 1 && !terms_.has_order()) {
-      terms_.set_own_order(QubitOrder::left, "QuEST 3's format", text_.offset());
-      terms_.warn(text_.offset(),
-                  "these codes are read with qubit 0 on the left, as in QuEST 3; give --qubit-order left to confirm "
-                  "that, or --qubit-order right for QuEST 4");
+    std::erase(codes_, ' ');
+    if (codes_.size() == 1 && text_.char_at(text_.offset() - 1) != ' ') return false;  // an imaginary part
+    if (!terms_.has_order()) {
+      text_.fail(in_quotes(line) + " is no Pauli string, and as QuEST's codes it does not say which end is qubit 0; " +
+                 "give --qubit-order left for QuEST 3, or --qubit-order right for QuEST 4");
     }
     terms_.add_label(codes_, text_.offset());
     text_.take(line.size());
@@ -181,6 +209,38 @@ class RowReader {
 };
 
 }  // namespace
+
+bool may_matter(std::string_view cell) {
+  return cell.find_first_not_of(" \"") != std::string_view::npos &&
+         cell.find_first_not_of(" \"0123456789+-.,;/%()[]eEij") == std::string_view::npos;
+}
+
+std::vector<std::string_view> split_cells(const Scanner& text, char separator, std::size_t plain_cells) {
+  const std::string_view all = text.source().text();
+  const auto separates = [&](std::size_t at) {
+    return separator == '\t' ? text.source().was_tab(at) : all[at] == separator;
+  };
+  // A scanner has passed the tabs that start its line.
+  std::size_t start = separator == '\t' ? all.rfind('\n', text.offset()) + 1 : text.offset();  // npos + 1 is 0
+  std::vector<std::string_view> cells;
+  std::size_t at = start;
+  for (; text.char_at(at) != '\n'; ++at) {
+    const bool starts_comment = all[at] == '#' || all.substr(at, 2) == "//";
+    if (starts_comment && cells.size() >= plain_cells && !starts_with_spreadsheet_error(all.substr(at))) break;
+    if (const std::size_t kind = std::string_view("\"([").find(all[at]); kind != std::string_view::npos) {
+      const std::size_t end = all.find_first_of(std::string{"\")]"[kind], '\n', kind == 0 ? '\n' : all[at]}, at + 1);
+      if (text.char_at(end) == "\")]"[kind]) at = end;
+    } else if (separates(at)) {
+      const std::string_view cell = all.substr(start, at - start);
+      if (separator == ' ' && starts_with_factor(cell) && starts_with_factor(all.substr(at + 1))) continue;
+      if (separator != ' ' || !cell.empty()) cells.push_back(cell);
+      start = at + 1;
+    }
+  }
+  const std::string_view last = all.substr(start, at - start);
+  if (last.find_first_not_of(' ') != std::string_view::npos) cells.push_back(last);
+  return cells;
+}
 
 void read_rows(Scanner text, const RowLayout& layout, Terms& terms) { RowReader(text, layout, terms).read_all(); }
 

@@ -18,20 +18,37 @@ std::optional<Pauli> pauli_of(char letter);
 /// Takes one of the signs that may stand between two factors.
 bool accept_product_sign(Scanner& text);
 
+/// Takes what only sets a formula in LaTeX, such as "$", "\," and "\left".
+void skip_markup(Scanner& text);
+
+/// Whether a word or a symbol comes next, where a formula has an operator.
+bool at_operator(const Scanner& text);
+
+/// A sum as it was read.
+struct Reading {
+  PauliSum sum;
+  std::size_t label_length = 0;  ///< the qubits that its dense labels are for, or 0 if it has none
+};
+
 /// Builds a sum: the factors of a term first, and then `end_term`. Each function throws InputError at the `offset` of
 /// what is wrong.
 class Terms {
  public:
   Terms(const SourceText& source, const ReadPauliSumOptions& options) : source_(source), options_(options) {}
 
-  /// Says how the `format` that was recognized at `offset` orders its dense labels.
-  void set_own_order(QubitOrder order, std::string_view format, std::size_t offset);
+  const ReadPauliSumOptions& options() const { return options_; }
+
+  /// Says how the `format` that was recognized orders its dense labels.
+  void set_own_order(QubitOrder order, std::string_view format);
   bool has_order() const { return options_.qubit_order || own_order_; }
 
   /// Takes "X0 Y3", "[X0 Y3]", "X(0) @ PauliY(wires=[3])", "XIIY" or the like.
   void read_string(Scanner& text);
 
-  /// Takes a qubit's number.
+  /// Takes a label, or operators with no sign between them, as in "X0 Y3". Returns how many it took.
+  std::size_t read_adjacent_operators(Scanner& text);
+
+  /// Takes a qubit's number, alone or as in "q(3)" or "cirq.LineQubit(3)".
   Qubit read_qubit(Scanner& text, std::size_t offset) const;
 
   void add_factor(Qubit qubit, Pauli pauli, std::size_t offset);
@@ -39,12 +56,20 @@ class Terms {
   /// Adds the factors of a dense label, made of "IXYZ_" or of QuEST's "0123".
   void add_label(std::string_view label, std::size_t offset);
 
-  void end_term(Coefficient coefficient, std::size_t offset);
+  /// How many labels have been added.
+  std::size_t labels() const { return labels_; }
 
-  void warn(std::size_t offset, const std::string& cause) const;
+  /// Says that the sum is for `qubits`, as `subject` shows.
+  void set_label_length(std::size_t qubits, std::string_view subject, std::size_t offset);
+
+  /// Ends the string whose factors have been added, and returns it. It lasts until the next call.
+  const std::vector<PauliFactor>& take_string();
+
+  void add(const std::vector<PauliFactor>& string, Coefficient coefficient, std::size_t offset);
+  void end_term(Coefficient coefficient, std::size_t offset) { add(take_string(), coefficient, offset); }
 
   /// Throws InputError if there is no term, or the imaginary parts of equal strings do not cancel.
-  PauliSum finish() &&;
+  Reading finish() &&;
 
   /// Imaginary parts up to this share of the largest coefficient are taken for rounding.
   static constexpr double imaginary_tolerance = 1e-10;
@@ -62,13 +87,18 @@ class Terms {
 
   bool accept_label(Scanner& text);
   void read_product(Scanner& text, std::size_t depth);
-  void read_factor(Scanner& text);
+  void read_operator(Scanner& text);
+  void read_sigma(Scanner& text, std::size_t start);
+  void read_wires(Scanner& text, Pauli pauli, std::size_t start);
+  bool is_reversed(std::string_view label, std::size_t offset) const;
   void check_real();
 
   const SourceText& source_;
   const ReadPauliSumOptions& options_;
   std::optional<QubitOrder> own_order_;
+  std::string_view format_;
   std::size_t label_length_ = 0;
+  std::size_t labels_ = 0;
   PauliSum sum_;
   std::vector<ImaginaryPart> imaginary_;
 

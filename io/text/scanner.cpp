@@ -6,6 +6,14 @@
 
 namespace coset::detail {
 
+Scanner Scanner::within(std::string_view part) const {
+  Scanner inner = *this;
+  inner.at_ = static_cast<std::size_t>(part.data() - text_.data());
+  inner.text_ = text_.substr(0, inner.at_ + part.size());
+  inner.take(0);
+  return inner;
+}
+
 std::string_view Scanner::line() const {
   std::string_view line = rest().substr(0, rest().find('\n'));
   line = line.substr(0, std::min(line.find('#'), line.find("//")));

@@ -20,6 +20,9 @@ class Scanner {
   std::size_t offset() const { return at_; }
   std::string_view rest() const { return text_.substr(at_); }
 
+  /// A scanner for a `part` of this text, which ends where the part does.
+  Scanner within(std::string_view part) const;
+
   /// The text ends in as many '\n' as are asked for.
   char char_at(std::size_t offset) const { return offset < text_.size() ? text_[offset] : '\n'; }
   char peek(std::size_t ahead = 0) const { return char_at(at_ + ahead); }

@@ -32,8 +32,8 @@ std::optional<char> plain_form(char32_t value) {
   return {};
 }
 
-/// Works in place, since no character grows.
-void make_plain(std::string& text, SourceText::Quoted quoted) {
+/// Works in place, since no character grows. Marks in `tabs` where the tabs were.
+void make_plain(std::string& text, SourceText::Quoted quoted, std::vector<bool>& tabs) {
   const std::string_view input = text;
   std::size_t from = input.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   std::size_t to = 0;
@@ -43,6 +43,10 @@ void make_plain(std::string& text, SourceText::Quoted quoted) {
     std::size_t bytes = 1;
     if (const auto byte = static_cast<unsigned char>(next); (byte < ' ' && byte != '\n') || byte > '~') {
       const CodePoint point = first_code_point(input.substr(from)).value_or(CodePoint{0, 1});
+      if (next == '\t') {
+        tabs.resize(to);
+        tabs.push_back(true);
+      }
       const std::optional<char> plain = plain_form(point.value);
       if (plain && (!in_quotes || *plain == '"' || *plain == '\n')) {
         next = *plain;
@@ -82,7 +86,7 @@ SourceText::SourceText(std::string name, std::string bytes, Quoted quoted)
     if (!recoded) throw InputError(name_, "starts as UTF-16, but is damaged or cut short; save it again, as UTF-8");
     text_ = *std::move(recoded);
   }
-  make_plain(text_, quoted);
+  make_plain(text_, quoted, tabs_);
 }
 
 SourceText SourceText::load(const std::filesystem::path& file, Quoted quoted) {

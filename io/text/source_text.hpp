@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace coset::detail {
 
@@ -27,6 +28,9 @@ class SourceText {
   const std::string& name() const { return name_; }
   std::string_view text() const { return text_; }
 
+  /// Whether the space at `offset` was a tab.
+  bool was_tab(std::size_t offset) const { return offset < tabs_.size() && tabs_[offset]; }
+
   /// "NAME:LINE:COLUMN" of the byte at `offset`.
   std::string place(std::size_t offset) const;
 
@@ -41,6 +45,7 @@ class SourceText {
  private:
   std::string name_;
   std::string text_;
+  std::vector<bool> tabs_;  // up to the last one
 };
 
 }  // namespace coset::detail

@@ -84,13 +84,6 @@ TEST_CASE("a wrong sum is refused at its place") {
 
 const PauliSum example = {{"X0 Y2", 0.5}, {"Z1", -2}, {"I", 1.25}};
 
-std::vector<std::string> warnings_of(const std::string& text, ReadPauliSumOptions options = {}) {
-  std::vector<std::string> warnings;
-  options.on_warning = [&](const std::string& warning) { warnings.push_back(warning.substr(7)); };
-  CHECK(parse_pauli_sum(text, options) == example);
-  return warnings;
-}
-
 std::string replaced(std::string text, const std::string& old, const std::string& with) {
   for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += with.size()) {
     text.replace(at, old.size(), with);
@@ -98,7 +91,7 @@ std::string replaced(std::string text, const std::string& old, const std::string
   return text;
 }
 
-/// `text` must give the example without a warning, however an editor or a spreadsheet has saved it.
+/// `text` must give the example, however an editor or a spreadsheet has saved it.
 void check_example(const std::string& text, const ReadPauliSumOptions& options = {}) {
   std::string lower = text;
   std::string upper = text;
@@ -108,7 +101,7 @@ void check_example(const std::string& text, const ReadPauliSumOptions& options =
        {text, lower, upper, "\uFEFF" + replaced(text, "\n", " \r\n\r\n"), replaced(text, " ", "\t"),
         replaced(text, "-", "\u2212"), "My Hamiltonian\n\n" + text + "\n# the end\n"}) {
     CAPTURE(variant);
-    CHECK(warnings_of(variant, options).empty());
+    CHECK(parse_pauli_sum(variant, options) == example);
   }
 }
 
@@ -124,6 +117,16 @@ TEST_CASE("formats that name their qubits need no order") {
            "0.25 * (2 * (X(0) @ I(1)) @ Y(2) - 8 * Z(1) + 5)",
            "0.5+0.0j X0 Y2\n-2.0 + 0.0im Z1\n(1.25,0) I",
            "np.float64(0.5) X0 Y2\nnp.complex128(-2+0j) Z1\n0.125D+1 I",
+           "0.500*X(q(0))*Y(q(2))-2.000*Z(q(1))+1.250*I",
+           "((0.5+0j)*cirq.X(cirq.LineQubit(0))*cirq.Y(cirq.LineQubit(2))) - 2*cirq.Z(cirq.LineQubit(1)) + 1.25",
+           "cirq.PauliSum(cirq.LinearDict({frozenset({(cirq.LineQubit(2), cirq.Y), (cirq.LineQubit(0), cirq.X)}): "
+           "(0.5+0j), frozenset({(cirq.LineQubit(1), cirq.Z)}): (-2+0j), frozenset(): (1.25+0j)}))",
+           "<SparseObservable with 3 terms on 3 qubits: (0.5+0j)(Y_2 X_0) + (-2+0j)(Z_1) + (1.25+0j)()>",
+           "(0.5 * X(0)) @ Y(2) + I(0) @ (-2 * Z(1)) + 1.25 * I(0)",
+           "X0 Y2 / 2 - Z1 * 2 + 5/2/2",
+           "0.5 X\u2080Y\u2082 - 2 Z\u2081 + 1.25",
+           R"($H = \frac{1}{2} X_{0} \otimes Y_{2} - 2\,Z^{(1)} + 1.25 \mathbb{I}$)",
+           R"(0.5 \sigma^x_0 \sigma_{2}^{y} - 2 \cdot \left( \hat{Z}_1 \right) + 1.25)",
            "X0 Y2 0.5\nZ1 -2\nI 1.25",
            "term,coefficient\n\"X0 Y2\",0.5\n\"Z1\",\"-2\"\n[],1.25",
            "X0 Y2\n0.5\nZ1\n-2\nI\n1.25",
@@ -171,7 +174,7 @@ TEST_CASE("dense labels need an order, unless their format has one") {
   }
 }
 
-TEST_CASE("Qiskit's labels end in qubit 0, and those of symmer and QuEST start with it") {
+TEST_CASE("Qiskit's labels end in qubit 0, and those of symmer start with it") {
   const std::string qiskit = R"({"graph": [[0, 1]], "paulis": [["YIX", 0.5], ["IZI", -2], ["III", 1.25]], "a": "]\""})";
   check_example(qiskit);
   check_example("SparsePauliOp(['YIX', 'IZI', 'III'],\n   coeffs=[ 0.5 +0.j, -2.  +0.j,\n 1.25+0.j])");
@@ -182,28 +185,128 @@ TEST_CASE("Qiskit's labels end in qubit 0, and those of symmer and QuEST start w
       "data": {"hamiltonian": {"ZZZ": [7, 0]}}})");
   CHECK(parse_pauli_sum(R"({"paulis": [["IZ", 1]]})") == PauliSum{{"Z0", 1}});
 
+  CHECK(sum_error(qiskit, {.qubit_order = QubitOrder::left})
+            .starts_with("1:34: Qiskit's format has qubit 0 on the right; leave out --qubit-order left"));
+  check_example(qiskit, {.qubit_order = QubitOrder::right});
+}
+
+TEST_CASE("QuEST's codes need an order, since its versions differ") {
   const std::string quest = "0.5 1 0 2\n-2 0 3 0\n1.25 0 0 0 \n";
+  CHECK(sum_error(quest).ends_with("give --qubit-order left for QuEST 3, or --qubit-order right for QuEST 4"));
   check_example(quest, {.qubit_order = QubitOrder::left});
-  CHECK(warnings_of(quest).at(0).starts_with("1:5: these codes are read with qubit 0 on the left"));
-  CHECK(warnings_of(replaced(qiskit, "YIX", "XIY"), {.qubit_order = QubitOrder::left}) ==
-        std::vector<std::string>{
-            "1:31: Qiskit's format has qubit 0 on the right, but is read with it on the left, as was asked for"});
+  check_example(replaced(quest, "1 0 2", "2 0 1"), {.qubit_order = QubitOrder::right});
 }
 
-TEST_CASE("a label that is shorter than the circuit can be refused") {
+TEST_CASE("a label that is not as long as the circuit is refused") {
   ReadPauliSumOptions options{.qubits = 3, .qubit_order = QubitOrder::right};
-  CHECK(parse_pauli_sum("XZ", options) == PauliSum{{"Z0 X1", 1}});
-  options.whole_labels = true;
   CHECK(parse_pauli_sum("IXZ", options) == PauliSum{{"Z0 X1", 1}});
-  CHECK(sum_error("XZ", options) == "1:1: the label 'XZ' is for 2 qubits, but the circuit has 3");
+  for (const std::string text : {"XZ", "Z", "IIXZ", "Z,3", "0.5 3 0", "[('XZ', 1)]",
+                                 "<SparseObservable with 1 term on 2 qubits: (1+0j)(Z_0)>"}) {
+    CAPTURE(text);
+    CHECK(sum_error(text, options).find(", but the circuit has 3; give each") != std::string::npos);
+  }
+  options.whole_labels = false;
+  CHECK(parse_pauli_sum("XZ", options) == PauliSum{{"Z0 X1", 1}});
 }
 
-TEST_CASE("what is skipped on a guess gets a warning") {
-  CHECK(warnings_of("Hydrogen at 0.74\n0.5 X0 Y2 - 2 Z1 + 1.25")
-            .at(0)
-            .starts_with("1:1: this line is taken for a title"));
-  CHECK(warnings_of("pauli,note,coeff\nX0 Y2,\"a, b\",0.5\nZ1,,-2\nI,c,1.25") ==
-        std::vector<std::string>{"1:1: these columns are ignored: 'note'"});
+TEST_CASE("a number after a lone letter could be its qubit") {
+  CHECK(sum_error("Z 3") == "1:1: this number could be a qubit or a coefficient; write 'Z3' or '3 Z0'");
+  for (const std::string text : {"Z 0", "Z (0)", "Z 0 0.5", "X 0.5\nZ 0"}) {
+    CHECK(sum_error(text, {.qubits = 1}).find("could be a qubit or a coefficient") != std::string::npos);
+  }
+  CHECK(parse_pauli_sum("Z 3", {.qubits = 1}) == PauliSum{{"Z0", 3}});
+  CHECK(sum_error("0.5 X 0 Z 1") == "1:5: 'X' needs the number of its qubit right after it, as in 'Z0'");
+}
+
+TEST_CASE("products are multiplied out") {
+  CHECK(parse_pauli_sum("(Z0 + Z1) * X3") == PauliSum{{"Z0 X3", 1}, {"Z1 X3", 1}});
+  CHECK(parse_pauli_sum("(I - Z0)(1 + 2 Z1)/4") == PauliSum{{"I", 0.25}, {"Z1", 0.5}, {"Z0", -0.25}, {"Z0 Z1", -0.5}});
+  CHECK(parse_pauli_sum("(\n    (2 * X(0)) @ (Z(1)\n  + Y(2))\n)") == PauliSum{{"X0 Z1", 2}, {"X0 Y2", 2}});
+  CHECK(parse_pauli_sum("(X0 + Z0)/sqrt(4)") == PauliSum{{"X0", 0.5}, {"Z0", 0.5}});
+  CHECK(parse_pauli_sum("(X0 + Z0)**60").simplified() == PauliSum{{"I", 0x1p30}});
+  CHECK(parse_pauli_sum("X1 * Z0^2") == PauliSum{{"X1", 1}});
+  // XY = iZ, YZ = iX and ZX = iY.
+  CHECK(parse_pauli_sum("1j * X0 * Y0 + 1j * Y1 * Z1 + 1j * Z2 * X2") == PauliSum{{"Z0", -1}, {"X1", -1}, {"Y2", -1}});
+  CHECK(parse_pauli_sum("1j * Y0 * X0 + 1j * Z1 * Y1 + 1j * X2 * Z2") == PauliSum{{"Z0", 1}, {"X1", 1}, {"Y2", 1}});
+
+  CHECK(sum_error("X0 * Y0").starts_with("1:1: a coefficient must be real, but that of 'Z0'"));
+  CHECK(sum_error("Z0 / Z1") == "1:6: expected a real number here");
+  CHECK(sum_error("X0 Z1^2") == "1:6: expected '+', '-' or the end of the line, but found '^'");
+  CHECK(sum_error("(0.5) [X0] (2) [Z1]").starts_with("1:12: a coefficient goes before its string"));
+  CHECK(sum_error("0.512(3) Z0") == "1:6: a second number needs '*' before it");
+  CHECK(sum_error("Z1\n0, 5 Z0").starts_with("2:4: expected a Pauli operator"));
+  CHECK(sum_error("0.5 [3]") == "1:5: these brackets hold no Pauli operator");
+  CHECK(sum_error("(X + Z) @ Z", {.qubit_order = QubitOrder::left}).starts_with("1:11: a product of labels"));
+  CHECK(sum_error("Z0^99999999999").find("more than the limit") != std::string::npos);
+}
+
+TEST_CASE("a print-out that lacks something is refused with the way to a whole one") {
+  CHECK(sum_error("1.000*X(q(0, 1))").starts_with("1:9: a qubit needs a number"));
+  CHECK(sum_error("X('a')").starts_with("1:3: a qubit needs a number"));
+  CHECK(sum_error("<SparseObservable with 1 term on 1 qubit: (1+0j)(0_0)>").ends_with("as_paulis() instead"));
+  CHECK(sum_error("SparsePauliOp(['X', 'Y', 'Z'], coeffs=[1, ..., 1])").ends_with("to_sparse_list() instead"));
+  CHECK(sum_error("iXZ", {.qubit_order = QubitOrder::left}).starts_with("1:1: expected a Pauli operator"));
+}
+
+TEST_CASE("titles are skipped, but no line that may be meant as a term") {
+  const std::string terms = "\n0.5 X0 Y2\n-2 Z1\n1.25 I";
+  for (const std::string title :
+       {"h2 jw 2", "H2", "LiH", "N2 R=1.1", "Hydrogen at 0.74", "4 qubits", "n = 4", "XXZ chain", "Hubbard 4x4 lattice",
+        "My terms", "qubit operator", "Energy: -1.137", "Terms\n-----"}) {
+    CAPTURE(title);
+    CHECK(parse_pauli_sum(title + terms) == example);
+  }
+  for (const std::string line :
+       {"theta Z0", "Jzz * cos(t) * Z0", "Observable: Z0", "offset 0.7", "0.5 foo", "Q1 0.5", "XQZ foo"}) {
+    CAPTURE(line);
+    CHECK(sum_error(line + terms).ends_with("if this line is a title, start it with '#'"));
+    CHECK(parse_pauli_sum('#' + line + terms) == example);
+  }
+  CHECK(sum_error("J * Z0 Z1" + terms).starts_with("1:1: expected a Pauli operator"));
+  CHECK(sum_error("first,0.5\nZ0,2").ends_with("start it with '#'"));
+  CHECK(sum_error("Spinz0 0.5\nZ0 2").starts_with("1:1: expected a Pauli operator"));
+  CHECK(parse_pauli_sum("H = 2 +\nZ0") == PauliSum{{"I", 2}, {"Z0", 1}});
+}
+
+TEST_CASE("columns that cannot change a term are skipped, with any separator") {
+  for (const std::string table : {
+           "pauli,source,coeff\nX0 Y2,hopping,0.5\nZ1,field,-2\nI,rest,1.25",
+           "term,coefficient,note\nX0 Y2,0.5,X1 and 2\nZ1,-2,7\nI,1.25",
+           "index,term,coefficient,error\n7,X0 Y2,0.5,0.1\n3,Z1,-2,0.1\n4,I,1.25,0",
+           "imag,real,label\n0,0.5,X0 Y2\n0,-2,Z1\n0,1.25,I",
+           "name,coefficient\nX0 Y2,0.5\nZ1,-2\nI,1.25",
+           "term,J\nX0 Y2,0.5\nZ1,-2\nI,1.25",
+       }) {
+    for (const std::string separator : {",", ";", " | ", "\t", "  "}) {
+      if (separator == "  " && table.starts_with("pauli")) continue;  // between spaces, that header is a title
+      const std::string text = replaced(table, ",", separator);
+      CAPTURE(text);
+      CHECK(parse_pauli_sum(text) == example);
+    }
+  }
+  CHECK(parse_pauli_sum("\tterm\twhy\tvalue\n5\tX0 Y2\t\t0,5\n2\tZ1\ta, b\t-2\n9\tI\t\"(c\"\t1,25") == example);
+}
+
+TEST_CASE("a table with a column too many or too few is refused, with any separator") {
+  for (const std::string separator : {",", ";", "\t", " "}) {
+    const auto error = [&](const std::string& table) {
+      return sum_error(replaced(table, ",", separator), {.qubit_order = QubitOrder::left});
+    };
+    CAPTURE(separator);
+    CHECK(error("label,coefficient,sign\nZ0,0.5,-1").starts_with("1:1: a column of 'sign' is not supported"));
+    CHECK(error("qubit,pauli,coefficient\n0,Z,0.5").starts_with("1:1: a column of 'qubit' is not supported"));
+    CHECK(error("real,imag\n0.5,0\n2,1").starts_with("1:1: this table has no column named 'label'"));
+    CHECK(error("index,label\n0,Z0\n1,Z1").starts_with("1:1: this table has no column named 'coefficient'"));
+    CHECK(error("label,error\nZ0,0.1").starts_with("1:1: this table has no column named 'coefficient'"));
+    CHECK(error("index,label,coefficient\n0,Z0") == "2:1: this Pauli string has no coefficient");
+    CHECK(error("label,coefficient,scale\nZ0,0.5,2")
+              .starts_with(separator == " " ? "2:1: a coefficient must be real"
+                                            : "2:8: the column 'scale' is not understood"));
+  }
+  CHECK(parse_pauli_sum(R"([{"label": "Z0", "coeff": 1, "scale note": 2, "why": "field"}])") == PauliSum{{"Z0", 1}});
+  CHECK(parse_pauli_sum("label,note,coeff\nZ0,bond #3,1 # a, b") == PauliSum{{"Z0", 1}});
+  CHECK(parse_pauli_sum("label,coefficient,scale note,sign note\nZ0,0.5,2,-1") == PauliSum{{"Z0", 0.5}});
+  CHECK(sum_error("0.5,0\n2,0", {.qubit_order = QubitOrder::left}).starts_with("1:1: this coefficient has no Pauli"));
 }
 
 TEST_CASE("imaginary parts must cancel, or be no more than rounding") {
@@ -223,6 +326,8 @@ TEST_CASE("a slip in a table or in JSON is refused at its place, and never skipp
   CHECK(error("XZ,1\nZZ,#N/A") == "2:4: a spreadsheet's error stands in place of a value");
   CHECK(error("XZ;1,234\nZZ;2").starts_with("1:5: a comma in a number is ambiguous"));
   CHECK(error("XZ;1.234,5").starts_with("1:4: '1.234,5' is ambiguous"));
+  CHECK(error("XZ,1\nZZ,(2.5)").starts_with("2:4: these brackets could stand for a minus sign"));
+  CHECK(error(R"([{"label": "XZ", "coeff": 1, "scale": 2}])").starts_with("1:30: the key 'scale' is not understood"));
   CHECK(error("XZ,1,0,2").starts_with("1:8: this row has more numbers"));
   CHECK(error("label,coeff\nXZ,0,5") == "2:6: this row has more cells than the header");
   CHECK(error("label,qubits,coeff\nXZ,3 4,1").starts_with("1:1: a column of 'qubits' is not supported"));
@@ -233,8 +338,9 @@ TEST_CASE("a slip in a table or in JSON is refused at its place, and never skipp
   CHECK(error(R"([["XZ", 1]] [["ZZ", 1]])") == "1:13: expected the end of the text, but found '['");
   CHECK(error(R"([[{"0": "W"}, 1]])") == "1:9: expected X, Y, Z or I, but found 'W'");
   CHECK(error(R"({"energy": 1})").starts_with("1:1: this object has no key for a Pauli sum"));
-  CHECK(error("SparsePauliOp(['XZ', 'ZZ'], coeffs=[1])") == "1:38: there are fewer coefficients than Pauli strings");
-  CHECK(error("SparsePauliOp(['XZ'], coeffs=[1, 2])") == "1:34: there are more coefficients than Pauli strings");
+  CHECK(sum_error("SparsePauliOp(['XZ', 'ZZ'], coeffs=[1])") ==
+        "1:38: there are fewer coefficients than Pauli strings");
+  CHECK(sum_error("SparsePauliOp(['XZ'], coeffs=[1, 2])") == "1:34: there are more coefficients than Pauli strings");
   CHECK(error(std::string(100'000, '(')).ends_with("brackets nest deeper than the limit of 100 levels"));
   CHECK(error("2 " + std::string(100'000, '[')).ends_with("brackets nest deeper than the limit of 100 levels"));
 }
