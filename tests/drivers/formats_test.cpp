@@ -28,10 +28,10 @@ TEST_CASE_FIXTURE(Command, "--set gives the inputs of the circuit and of its pre
 }
 
 TEST_CASE_FIXTURE(Command, "warnings go to the standard error stream") {
-  folder.write("c.qasm", "qubit q;\nrx(1/5) q;");
-  const Outcome outcome = run("Z0", {"--json"});
-  CHECK(outcome.err.starts_with("coset: warning: c.qasm:2:5: in OpenQASM 3 this divides whole numbers"));
-  CHECK(Json::parse(outcome.out).at("value") == 1);
+  CHECK(report("Z0", {"--cutoff", "0.5", "--output", "cut.h5"}).at("dropped_l1") > 0);
+  const Outcome outcome = run("cut.h5", {"--json"});
+  CHECK(outcome.err.starts_with("coset: warning: cut.h5: its sum was truncated"));
+  CHECK(Json::parse(outcome.out).at("value").get<double>() == near(std::cos(0.3) * std::cos(0.3)));
 }
 
 TEST_CASE_FIXTURE(Command, "--observable takes the detectors of a Stim circuit beside its qubits") {
