@@ -4,7 +4,7 @@ import pytest
 from coset.qiskit import EstimatorV2
 from qiskit import QuantumCircuit, qasm2, qasm3, transpile
 from qiskit.circuit import Instruction, Parameter
-from qiskit.circuit.library import PauliEvolutionGate, RXGate
+from qiskit.circuit.library import PauliEvolutionGate, RXGate, iSwapGate
 from qiskit.providers.fake_provider import GenericBackendV2
 from qiskit.quantum_info import PTM, DensityMatrix, Kraus, SparsePauliOp, random_quantum_channel, random_unitary
 from qiskit_aer import AerSimulator, noise
@@ -171,16 +171,24 @@ def model_with(gate, qubits=None):
 def test_a_model_that_misses_a_gate_on_several_qubits_is_refused():
     circuit, model = scrambler(3, np.random.default_rng(0)), model_with("cx")
     circuit.rzz(0.3, 0, 1)
-    with pytest.raises(ValueError, match=r"no error for rzz on \[0, 1\].*\(cx\).*add_basis_gates\(\['rzz'\]\)"):
+    with pytest.raises(ValueError, match=r"no error for rzz on \[0, 1\].*to cx.*add_basis_gates\(\['rzz'\]\)"):
         coset.Circuit.from_qiskit(circuit, noise=model)
     check_model(transpile(circuit, basis_gates=["u", "cx"], optimization_level=0), model)
     model.add_basis_gates(["rzz"])
     check_model(circuit, model)
 
+    labelled, reference = circuit.copy(), circuit.copy()
+    circuit.iswap(0, 2)
+    with pytest.raises(ValueError, match="no error for iswap.*label='exact'$"):
+        coset.Circuit.from_qiskit(circuit, noise=model)
+    labelled.append(iSwapGate(label="exact"), [0, 2])
+    reference.unitary(iSwapGate().to_matrix(), [0, 2])
+    check_model(labelled, model, reference)
+
 
 def test_a_model_for_another_gate_or_other_pairs_is_refused():
     circuit = scrambler(3, np.random.default_rng(0))
-    with pytest.raises(ValueError, match=r"no error for cx on \[0, 1\].*\(ecr\)"):
+    with pytest.raises(ValueError, match=r"no error for cx on \[0, 1\].*to ecr"):
         coset.expectation(circuit, "Z0", noise=model_with("ecr"))
     check_model(circuit, model_with("cx", [[0, 1]]))
 

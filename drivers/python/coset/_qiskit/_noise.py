@@ -68,7 +68,7 @@ class AerNoise:
         self._passes = list(model._custom_noise_passes)
         self._channels = ErrorChannels()
         self._has_matched = self._has_matched_several = False  # any error; one on several qubits
-        self._exact: dict[tuple[str, bool, tuple[int, ...]], None] = {}  # names, whether labelled, and qubits
+        self._exact: dict[tuple[str, str | None, tuple[int, ...]], None] = {}  # names, labels and qubits
 
     def passes_after(self, instruction: Any, qubits: Sequence[int]) -> list[Step]:
         """A device's model places some errors with passes: the relaxation during delays."""
@@ -137,7 +137,7 @@ class AerNoise:
         return name in _gates_that_aer_runs()
 
     def note_exact(self, name: str, label: str | None, qubits: Sequence[int]) -> None:
-        self._exact[name, label is not None, tuple(qubits)] = None
+        self._exact[name, label, tuple(qubits)] = None
 
     def check_coverage(self) -> None:
         """Refuses a model that misses the circuits that it has been asked about."""
@@ -147,20 +147,22 @@ class AerNoise:
         wide = {name for name, places in local.items() if any(len(place) > 1 for place in places)}
         wide.update(name for name, error in model._default_quantum_errors.items() if error.num_qubits > 1)
         basis = frozenset(model.basis_gates)
-        for name, is_labelled, qubits in self._exact:
-            if len(qubits) < 2 or not wide:
+        for name, label, qubits in self._exact:
+            if len(qubits) < 2 or not wide or label == "exact":
                 continue
-            missed = f"the noise model has no error for {name} on {list(qubits)}"
-            advice = f"Transpile the circuit to the gates that have one ({', '.join(sorted(wide))}), or add one"
-            if name not in basis:
-                raise ValueError(f"{missed}. {advice}. To keep it exact, call model.add_basis_gates([{name!r}])")
-            # Every model starts with cx in its basis, so that says nothing. A label is how Aer exempts one gate.
+            # Every model starts with cx in its basis, so that says nothing. In Aer, any label exempts a basis gate.
             is_wrong_gate = name == "cx" and name not in wide and not self._has_matched_several
             is_wrong_pair = name in local and coupled.issuperset(qubits)
-            if not is_labelled and (is_wrong_gate or is_wrong_pair):
-                advice = "Transpile the circuit for the device's coupling map, or add one" if is_wrong_pair else advice
-                raise ValueError(f"{missed}. {advice}. To keep it exact, give the gate a label, such as label='exact'")
-        needs_noise = any(name not in ("id", "rz") and not is_labelled for name, is_labelled, _ in self._exact)
+            if name in basis and (label is not None or not (is_wrong_gate or is_wrong_pair)):
+                continue
+            target = "for the device's coupling map" if is_wrong_pair else f"to {', '.join(sorted(wide))}"
+            can_join_basis = name not in basis and name != "initialize" and self.is_whole(name)
+            raise ValueError(
+                f"the noise model has no error for {name} on {list(qubits)}. Add one, or transpile the circuit "
+                f"{target}. To keep the gate exact, give it label='exact'"
+                + (f", or call model.add_basis_gates([{name!r}])" if can_join_basis else "")
+            )
+        needs_noise = any(name not in ("id", "rz") and label is None for name, label, _ in self._exact)
         if needs_noise and not self._has_matched and model.noise_instructions:
             raise ValueError(
                 f"the noise model matches nothing in the circuit; it has errors for "
