@@ -89,6 +89,15 @@ def test_evolve_keeps_to_the_limit_on_qubits(hamiltonian, qubits):
         coset.evolve(hamiltonian, "Z0", time=1, steps=1, qubits=qubits, group_terms=True, ones=[0])
 
 
+@pytest.mark.parametrize("hamiltonian", ["IIIX", {"IIIX": 1}])
+def test_evolve_has_the_qubits_of_dense_labels(hamiltonian):
+    keywords = {"time": 0.2, "steps": 1, "qubit_order": "right"}
+    assert coset.evolve(hamiltonian, "ZIIZ", **keywords).value == close(np.cos(0.4))
+    with pytest.raises(ValueError, match="the state has 5 qubits, but the circuit has 4"):
+        coset.evolve(hamiltonian, "Z0", state="00001", **keywords)
+    assert coset.evolve(hamiltonian, "Z0", state="00001", qubits=5, **keywords).value == close(-np.cos(0.4))
+
+
 def test_the_phase_of_a_controlled_u_is_stated():
     text = "OPENQASM 3; qubit[2] q; h q[0]; ctrl @ U(pi, 0, pi) q[0], q[1];"
     with pytest.raises(coset.InputError, match="u_phase="):

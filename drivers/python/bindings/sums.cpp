@@ -1,6 +1,6 @@
 // Sums cross into Python as four arrays: where each term's factors end, their qubits and operators, and coefficients.
 
-#include <coset/io/pauli_sum_file.hpp>
+#include <coset/io/sums/layouts.hpp>
 
 #include <command/summary.hpp>
 
@@ -71,16 +71,16 @@ std::vector<std::string> strings_of_sum(const ComplexPauliSum& sum) {
   return strings;
 }
 
-/// Binds a reader, which then returns its warnings beside the sum.
+/// Binds a reader, which then returns the sum, the length of its labels and the warnings.
 template <class Source>
-auto sum_reader(PauliSum (*read)(Source, const ReadPauliSumOptions&)) {
+auto sum_reader(detail::sums::Reading (*read)(Source, const ReadPauliSumOptions&)) {
   return [read](Source source, std::optional<std::size_t> qubits, std::optional<bool> is_right) {
-    std::pair<PauliSum, std::vector<std::string>> result;
+    std::vector<std::string> warnings;
     ReadPauliSumOptions options{.qubits = qubits, .whole_labels = true};
     if (is_right) options.qubit_order = *is_right ? QubitOrder::right : QubitOrder::left;
-    options.on_warning = [&](const std::string& warning) { result.second.push_back(warning); };
-    result.first = read(source, options);
-    return result;
+    options.on_warning = [&](const std::string& warning) { warnings.push_back(warning); };
+    auto [sum, label_length] = read(source, options);
+    return std::tuple(std::move(sum), label_length, std::move(warnings));
   };
 }
 
@@ -119,8 +119,8 @@ void bind_sums(nb::module_& module, nb::class_<Backend>& backend) {
   const auto source = nb::arg("source");
   const auto qubits = nb::arg("qubits").none();
   const auto is_right = nb::arg("is_right").none();
-  module.def("read_pauli_sum", sum_reader(read_pauli_sum), source, qubits, is_right, WithoutGil());
-  module.def("parse_pauli_sum", sum_reader(parse_pauli_sum), source, qubits, is_right, WithoutGil());
+  module.def("read_pauli_sum", sum_reader(detail::sums::read_file), source, qubits, is_right, WithoutGil());
+  module.def("parse_pauli_sum", sum_reader(detail::sums::parse_text), source, qubits, is_right, WithoutGil());
 
   backend.def("merge_terms", nb::overload_cast<Complex>(&Backend::merge_terms, nb::const_), WithoutGil())
       .def("multiply", &Backend::multiply, WithoutGil())

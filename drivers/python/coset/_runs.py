@@ -16,7 +16,7 @@ from ._problem import Problem
 from ._propagated_sum import PropagatedSum
 from ._results import GradientResult, PropagateResult, Result, result_fields
 from ._state import read_vectors
-from ._sum_sources import is_qiskit_operator, read_terms
+from ._sum_sources import is_qiskit_operator, read_with_width
 from ._terms import Terms
 
 
@@ -102,9 +102,7 @@ def differentiate(circuit: CircuitLike, observable: SumLike, **options: Unpack[O
     )
 
 
-def _evolution_qubits(hamiltonian: SumLike, terms: PauliSum, options: Options) -> int:
-    if is_qiskit_operator(hamiltonian):
-        return int(getattr(hamiltonian, "num_qubits", 0))
+def _evolution_qubits(terms: PauliSum, options: Options) -> int:
     widths = [terms.qubits]
     if (state := options.get("state")) is not None:
         widths.append(len(read_vectors(state, "left", False)))
@@ -135,16 +133,17 @@ def evolve(
         order: That of the product formula: 1, 2 or 4.
         group_terms: Whether the terms act in the order of their commuting groups, and not as they are given. That is
             faster, and changes the Trotter error.
-        qubits: By default those of a Qiskit operator, or else up to the last that the Hamiltonian acts on, and any more
-            that the state or the preparation has.
+        qubits: By default those of a Qiskit operator or of dense labels, or else up to the last that the Hamiltonian
+            acts on, and any more that the state or the preparation has.
         options: Those of `propagate`, but for `repeat`.
     """
     check_keywords("evolve", options, without=["repeat"])
     if is_aer_model(options.get("noise")):
         raise TypeError("an Aer NoiseModel needs a QuantumCircuit; give a noise file whose rules name 'rotation'")
     whole_time, repeat = real("time", time), whole("steps", steps, 1)
-    terms = PauliSum._of(read_terms(hamiltonian, "the Hamiltonian", options.get("qubit_order")))
-    width = _evolution_qubits(hamiltonian, terms, options) if qubits is None else whole("qubits", qubits)
+    read, own_width = read_with_width(hamiltonian, "the Hamiltonian", options.get("qubit_order"))
+    terms = PauliSum._of(read)
+    width = (own_width or _evolution_qubits(terms, options)) if qubits is None else whole("qubits", qubits)
     if (widest := max(width, terms.qubits)) > _core.max_file_qubits:
         raise ValueError(f"the evolution has {widest:,} qubits, but the limit is {_core.max_file_qubits:,}")
     if group_terms:

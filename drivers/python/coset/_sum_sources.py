@@ -27,6 +27,14 @@ def read_terms(
     source: Any, role: str, order: QubitOrder | None, qubits: int | None = None, budget: int | None = None
 ) -> Terms:
     """`role` is what errors call the sum. If it is for a run, that has `qubits` qubits and `budget` bytes."""
+    return read_with_width(source, role, order, qubits, budget)[0]
+
+
+def read_with_width(
+    source: Any, role: str, order: QubitOrder | None, qubits: int | None = None, budget: int | None = None
+) -> tuple[Terms, int]:
+    """The terms, and the qubits that a Qiskit operator or dense labels are for. Any other sum has the width 0."""
+    width = 0
     from_right = is_right(order)
     if isinstance(source, str):
         return _of_text_or_file(source, role, from_right, qubits)
@@ -35,7 +43,7 @@ def read_terms(
     if is_qiskit_operator(source):
         _check_width(role, source.num_qubits, qubits)
         is_sparse = is_instance(source, "qiskit.quantum_info", "SparseObservable")
-        return _of_sparse_observable(source, role, budget) if is_sparse else _of_qiskit(source)
+        return _of_sparse_observable(source, role, budget) if is_sparse else _of_qiskit(source), source.num_qubits
 
     if isinstance(getattr(source, "_terms", None), Terms):
         terms: Terms = source._terms
@@ -46,14 +54,14 @@ def read_terms(
         x, z = source.to_numpy()
         terms = Terms.of_bits(x[np.newaxis], z[np.newaxis], [source.sign])
     elif isinstance(source, Mapping | list | tuple):
-        terms = _of_pairs(source.items() if isinstance(source, Mapping) else source, role, from_right, qubits)
+        terms, width = _of_pairs(source.items() if isinstance(source, Mapping) else source, role, from_right, qubits)
     else:
         is_openfermion = type(source).__module__.startswith("openfermion")
         advice = "; map it to a QubitOperator first, as with jordan_wigner" if is_openfermion else ""
         raise TypeError(f"{role} must be a Pauli sum, not {type_name(source)}{advice}")
     if qubits is not None and terms.reach() > qubits:
         raise ValueError(f"{role} acts on qubit {terms.reach() - 1}, but the circuit has {counted(qubits, 'qubit')}")
-    return terms
+    return terms, width
 
 
 def _check_width(role: str, width: int, qubits: int | None) -> None:
@@ -91,8 +99,8 @@ def _of_qiskit(operator: Any) -> Terms:
     return Terms.of_bits(operator.paulis.x, operator.paulis.z, operator.coeffs * phases)
 
 
-def _of_pairs(pairs: Iterable[Any], role: str, from_right: bool | None, qubits: int | None) -> Terms:
-    strings, coefficients, width = [], [], None
+def _of_pairs(pairs: Iterable[Any], role: str, from_right: bool | None, qubits: int | None) -> tuple[Terms, int]:
+    strings, coefficients, width = [], [], 0
     for pair in pairs:
         if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str)):
             raise TypeError(
@@ -107,19 +115,19 @@ def _of_pairs(pairs: Iterable[Any], role: str, from_right: bool | None, qubits: 
                     f"give qubit_order='right' for Qiskit's order, or qubit_order='left'. {_ORDER_ADVICE}"
                 )
             _check_width(f"the label {string!r} in {role}", len(string), qubits)
-            if width not in (None, len(string)):
+            if width not in (0, len(string)):
                 raise ValueError(f"the label {string!r} in {role} is not as long as those before it")
             width = len(string)
             letters = reversed(string) if from_right else string
             string = " ".join(f"{letter}{qubit}" for qubit, letter in enumerate(letters) if letter != "I")
         strings.append(string)
         coefficients.append(coefficient)
-    return Terms.of_strings(strings, coefficients)
+    return Terms.of_strings(strings, coefficients), width
 
 
-def _of_reading(reading: tuple[_core.PauliSum, list[str]]) -> Terms:
-    warn_of_each(reading[1])
-    return Terms.of_native(reading[0])
+def _of_reading(reading: tuple[_core.PauliSum, int, list[str]]) -> tuple[Terms, int]:
+    warn_of_each(reading[2])
+    return Terms.of_native(reading[0]), reading[1]
 
 
 def _with_advice(error: InputError) -> InputError:
@@ -130,14 +138,14 @@ def _with_advice(error: InputError) -> InputError:
     return error
 
 
-def _of_file(file: str | os.PathLike[str], from_right: bool | None, qubits: int | None) -> Terms:
+def _of_file(file: str | os.PathLike[str], from_right: bool | None, qubits: int | None) -> tuple[Terms, int]:
     try:
         return _of_reading(engine.call(lambda: _core.read_pauli_sum(file, qubits, from_right)))
     except InputError as error:
         raise _with_advice(error) from None
 
 
-def _of_text_or_file(text: str, role: str, from_right: bool | None, qubits: int | None) -> Terms:
+def _of_text_or_file(text: str, role: str, from_right: bool | None, qubits: int | None) -> tuple[Terms, int]:
     try:
         reading = _core.parse_pauli_sum(text, qubits, from_right)
     except InputError as error:
