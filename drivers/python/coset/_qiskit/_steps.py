@@ -43,7 +43,7 @@ def split_final_measurements(steps: Sequence[Step]) -> tuple[list[Step], list[St
             final.append(step)
             continue
         others.append(step)
-        if not step.is_noise:
+        if not step.is_noise and step.cases != [NEVER]:
             touched.update(step.qubits)
         if step.cases:
             read.update(bits_of(step.cases))
