@@ -78,5 +78,38 @@ TEST_CASE_FIXTURE(Command, "a signal to one rank saves the run of all") {
   CHECK(Json::parse(resumed.out).at("value") == Json::parse(unbroken).at("value"));
 }
 
+TEST_CASE_FIXTURE(Command, "many ranks hold a checkpoint against many others, and keep a user's file") {
+  const Words job = {"run",          circuit, "--observable",       "Z0", "--repeat", "1000000000",
+                     "--checkpoint", "c.h5",  "--checkpoint-every", "0",  "--resume", "--json"};
+  run_coset(folder, job, on_ranks(2, "[ $rank != 0 ] || echo $$ >process"), [&](int /*launcher*/) {
+    CHECK(appears(folder / "c.h5"));
+    const Outcome second = run("Z1", {"--checkpoint", "c.h5", "--resume"}, on_ranks(2));
+    CHECK(second.status == 1);
+    CHECK(occurrences(second.err, "c.h5: cannot be written: it is in use by another run") == 1);
+    ::kill(std::stoi(folder.read("process")), SIGKILL);
+  });
+  std::filesystem::remove(folder / "c.h5");
+  CHECK(run("Z0", {"--checkpoint", "c.h5"}, on_ranks(2)).status == 0);
+  check_refused(run("Z0", {"--output", "process"}, on_ranks(2)), 1, "is not a result file");
+}
+
+TEST_CASE_FIXTURE(Command, "a rank that mpirun has bound to one core says how to get all") {
+  const auto heading = [](const Outcome& outcome) { return outcome.out.substr(0, outcome.out.find("step")); };
+  const Outcome alone = run("Z0");
+  const Outcome launched = run("Z0", {}, on_ranks(1));
+  CAPTURE(launched.err);
+  REQUIRE(launched.status == 0);
+  if (!contains(launched.err, "'mpirun --bind-to none'")) {
+    CHECK(heading(launched) == heading(alone));
+    return;
+  }
+  const auto bound_to = [&](const std::string& part) {
+    return run("Z0", {}, "launcher() { exec " COSET_MPIEXEC " 1 --bind-to " + part + " \"$@\"; }");
+  };
+  CHECK(heading(bound_to("none")) == heading(alone));
+  CHECK(heading(bound_to("core")) == heading(launched));
+  CHECK(bound_to("core").err == "");
+}
+
 }  // namespace
 }  // namespace coset::test
