@@ -16,6 +16,9 @@
 namespace coset::test {
 namespace {
 
+/// One file has a controlled U, and means the phase that Qiskit gives it. No other needs to be told.
+bool means_qiskit_phase(const Row& row) { return row.at("file").ends_with("v3_itsubaki_qft.qasm"); }
+
 TEST_CASE("every OpenQASM circuit has its values, with or without mid-circuit measurements") {
   const auto qasm = shared_file("reference/qasm");
   if (!qasm) return;
@@ -24,7 +27,9 @@ TEST_CASE("every OpenQASM circuit has its values, with or without mid-circuit me
     int checked = 0;
     for (const Row& row : read_csv(*qasm / table)) {
       INFO(row.at("file"), ": ", row.at("observable"));
-      const double value = value_of_run(folder, {*qasm / row.at("file"), "--observable", row.at("observable")});
+      std::vector<std::string> words = {*qasm / row.at("file"), "--observable", row.at("observable")};
+      if (means_qiskit_phase(row)) words.insert(words.end(), {"--u-phase", "qiskit"});
+      const double value = value_of_run(folder, words);
       CHECK(std::abs(value - std::stod(row.at("value"))) < 1e-9);
       ++checked;
     }
@@ -41,7 +46,9 @@ TEST_CASE("invalid files are refused at their line, and the others have their qu
     const std::string file = *qasm / row.at("file");
     INFO(file);
     if (row.at("class") != "invalid") {
-      CHECK(read_circuit(file).qubits() == std::stoul(row.at("qubits")));
+      ReadCircuitOptions options;
+      if (means_qiskit_phase(row)) options.u_phase = UPhase::qiskit;
+      CHECK(read_circuit(file, options).qubits() == std::stoul(row.at("qubits")));
       continue;
     }
     const Outcome outcome = run_coset(folder, {"run", file, "--observable", "Z0"});
