@@ -11,6 +11,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+# Most of a compiler's time goes on the headers that a file includes, so it gets the files of a target in batches.
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile the files of each target in batches")
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "How many files make one batch")
+endif()
+
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
 
 if(COSET_SANITIZE)

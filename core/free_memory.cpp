@@ -1,6 +1,5 @@
 #include <coset/core/free_memory.hpp>
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -118,5 +117,15 @@ std::uint64_t left_in_address_space(const fs::path& root) {
 std::uint64_t free_host_bytes(const fs::path& root) {
   return std::min({left_in_system(root), left_in_cgroups(root), left_in_slurm_job(root), left_in_address_space(root)});
 }
+
+GrowthLimit::GrowthLimit(std::uint64_t bytes) {
+  getrlimit(RLIMIT_DATA, &before_);
+  const std::optional<std::uint64_t> kibibytes = read_number("/proc/self/status", "VmData:");
+  if (!kibibytes) return;
+  const rlimit lowered{std::min<std::uint64_t>(before_.rlim_cur, *kibibytes * 1024 + bytes), before_.rlim_max};
+  setrlimit(RLIMIT_DATA, &lowered);
+}
+
+GrowthLimit::~GrowthLimit() { setrlimit(RLIMIT_DATA, &before_); }
 
 }  // namespace coset::detail

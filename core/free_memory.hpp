@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/resource.h>
+
 #include <cstdint>
 #include <filesystem>
 
@@ -11,5 +13,18 @@ namespace coset::detail {
 ///
 /// `root` is where /proc and /sys are found.
 std::uint64_t free_host_bytes(const std::filesystem::path& root = "/");
+
+/// For as long as it lives, an allocation fails if the process would hold over `bytes` more than it does now. It acts
+/// on all threads, so it is for programs, not for libraries.
+class GrowthLimit {
+ public:
+  explicit GrowthLimit(std::uint64_t bytes);
+  GrowthLimit(const GrowthLimit&) = delete;
+  GrowthLimit& operator=(const GrowthLimit&) = delete;
+  ~GrowthLimit();
+
+ private:
+  rlimit before_{};
+};
 
 }  // namespace coset::detail

@@ -16,7 +16,7 @@ namespace {
 namespace h5 = detail::hdf5;
 
 std::string describe_place(const detail::Snapshot& snapshot) {
-  return "in step " + std::to_string(snapshot.steps.size() + 1) + ", with " + detail::counted(snapshot.terms, "term");
+  return "in step " + std::to_string(snapshot.steps.size() + 1) + ", with " + detail::counted(snapshot.terms(), "term");
 }
 
 /// Calls `read`, and names the file in its errors.
@@ -79,19 +79,29 @@ void CheckpointFile::end() noexcept {
   lock_.reset();
 }
 
-void CheckpointFile::read_rows(std::uint64_t most_rows, const RowVisitor& visit) {
-  read_checkpoint(file_, [&] { read_stored_rows(*ranks_, *std::exchange(resumed_, {}), most_rows, visit); });
+void CheckpointFile::read_rows(std::size_t group, std::uint64_t most_rows, const RowVisitor& visit) {
+  read_checkpoint(file_, [&] {
+    read_stored_rows(*ranks_, *resumed_, group, most_rows, visit);
+    if (group + 1 == count_saved_groups(*resumed_)) resumed_.reset();
+  });
   last_saved_ = std::chrono::steady_clock::now();
-  if (options_.log) options_.log("resumed from " + file_.string() + ' ' + resumed_place_);
+  if (options_.log && group == 0) options_.log("resumed from " + file_.string() + ' ' + resumed_place_);
 }
 
 void CheckpointFile::refuse(const std::string& cause) const {
   throw InputError(file_.string(), "is damaged: " + cause);
 }
 
+bool CheckpointFile::is_asked_to_stop() const { return options_.stop != nullptr && *options_.stop; }
+
+void CheckpointFile::stop_if_asked() const {
+  if (!is_asked_to_stop()) return;
+  throw RunInterrupted("the run was interrupted while it was planned, and had nothing to save");
+}
+
 CheckpointFile::Request CheckpointFile::request() {
   const auto own = [&] {
-    if (options_.stop != nullptr && *options_.stop) return Request::save_and_stop;
+    if (is_asked_to_stop()) return Request::save_and_stop;
     if (options_.save_now != nullptr && options_.save_now->exchange(false)) return Request::save;
     const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - last_saved_;
     return waited.count() >= options_.every_seconds ? Request::save : Request::none;
@@ -99,32 +109,30 @@ CheckpointFile::Request CheckpointFile::request() {
   return static_cast<Request>(ranks_->most(static_cast<std::uint64_t>(own())));
 }
 
-void CheckpointFile::write(const detail::Snapshot& snapshot,
-                           const std::function<void(const RowVisitor&)>& visit_rows) const {
+void CheckpointFile::write(const detail::Snapshot& snapshot, const GroupSource& visit_group) const {
   const h5::LibraryUse library;
   detail::replace_shared_file(*ranks_, file_, [&](const std::filesystem::path& draft) {
-    if (ranks_->rank() != 0) return h5::write_stored_rows(*ranks_, draft, nullptr, snapshot, visit_rows);
+    if (ranks_->rank() != 0) return h5::write_stored_rows(*ranks_, draft, nullptr, snapshot, visit_group);
     h5::check_holds_no_other(file_, "checkpoint");
     h5::Group root = h5::Group::create_file(draft);
-    write_header(root, "checkpoint");
+    write_header(root, "checkpoint", snapshot.groups.size() > 1 ? 2 : 1);
     write_traits(root, traits_);
     write_snapshot(root, snapshot);
     if (options_.overlaps != nullptr) {
       write_rows(root.open_group("history"), "overlaps", *options_.overlaps, options_.overlap_strings.size());
     }
-    write_stored_rows(*ranks_, draft, &root, snapshot, visit_rows);
+    write_stored_rows(*ranks_, draft, &root, snapshot, visit_group);
     root.close();
   });
 }
 
-void CheckpointFile::save(Request request, const detail::Snapshot& snapshot,
-                          const std::function<void(const RowVisitor&)>& visit_rows) {
+void CheckpointFile::save(Request request, const detail::Snapshot& snapshot, const GroupSource& visit_group) {
   if (options_.overlaps != nullptr) {
     h5::check_overlaps(*options_.overlaps, snapshot.steps.size(), options_.overlap_strings.size());
   }
   std::string news = "saved to " + file_.string() + ' ' + describe_place(snapshot);
   try {
-    write(snapshot, visit_rows);
+    write(snapshot, visit_group);
   } catch (const std::runtime_error& error) {
     if (!options_.log || request == Request::save_and_stop) throw;
     news = std::string("warning: ") + error.what() + ". Any older checkpoint is whole, and the run goes on";

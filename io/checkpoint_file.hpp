@@ -22,12 +22,12 @@ class Group;
 }  // namespace detail
 
 struct CheckpointOptions {
-  /// A save is due this long after the run began or the last one ended. With 0, one is due before each window.
+  /// A save is due this long after the run began or the last one ended. With 0, one is due before each pass.
   double every_seconds = 600;
   /// Whether the run goes on from the file if there is one. Without this, an old file is refused and left alone.
   bool resume = false;
-  /// Flags that a signal handler or another thread may set. The run then saves before its next window. It clears the
-  /// first and goes on; for the second it throws RunInterrupted.
+  /// Flags that a signal handler or another thread may set. For the first, the run saves before its next pass, clears
+  /// it and goes on. For the second, it cuts a pass short, saves, and throws RunInterrupted.
   std::atomic<bool>* save_now = nullptr;
   const std::atomic<bool>* stop = nullptr;
   /// Is told in a sentence of each save and each resumption. If it is set, a save that fails is reported to it too, and
@@ -39,7 +39,7 @@ struct CheckpointOptions {
   PauliSum overlap_strings = {};
 };
 
-/// The run was asked to stop, and is saved.
+/// The run was asked to stop, and all that it had done is saved.
 class RunInterrupted : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -61,13 +61,14 @@ class CheckpointFile final : public detail::Checkpointer {
   std::optional<detail::Snapshot> begin(const detail::Ranks& ranks,
                                         const std::vector<detail::RunTrait>& traits) override;
   void end() noexcept override;
-  void read_rows(std::uint64_t most_rows, const RowVisitor& visit) override;
+  void read_rows(std::size_t group, std::uint64_t most_rows, const RowVisitor& visit) override;
   [[noreturn]] void refuse(const std::string& cause) const override;
   Request request() override;
-  void save(Request request, const detail::Snapshot& snapshot,
-            const std::function<void(const RowVisitor&)>& visit_rows) override;
+  bool is_asked_to_stop() const override;
+  void stop_if_asked() const override;
+  void save(Request request, const detail::Snapshot& snapshot, const GroupSource& visit_group) override;
 
-  void write(const detail::Snapshot& snapshot, const std::function<void(const RowVisitor&)>& visit_rows) const;
+  void write(const detail::Snapshot& snapshot, const GroupSource& visit_group) const;
 
   const detail::Ranks* ranks_ = nullptr;
   std::filesystem::path file_;

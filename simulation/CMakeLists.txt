@@ -8,7 +8,7 @@ coset_add_library(model
   plan/packed_pauli.cpp plan/placing.cpp plan/reordering.cpp plan/run_plan.cpp plan/single_matrix.cpp plan/single_rotation.cpp
   plan/transfer_matrix.cpp plan/way_back.cpp plan/window.cpp plan/window_planner.cpp
   engine/cutoff_advice.cpp engine/exact_sum.cpp engine/gradient_run.cpp engine/run.cpp engine/run_checks.cpp
-  engine/run_checkpoints.cpp engine/run_traits.cpp engine/runs.cpp engine/start.cpp engine/stored_sum.cpp
+  engine/run_checkpoints.cpp engine/run_memory.cpp engine/run_traits.cpp engine/runs.cpp engine/start.cpp engine/stored_sum.cpp
   engine/term_order.cpp engine/windowed_sum.cpp
   engine/host/bin.cpp engine/host/bin_arrays.cpp engine/host/bin_program.cpp engine/host/class_binner.cpp
   engine/host/host_port.cpp engine/host/host_store.cpp engine/host/page_mapper.cpp engine/host/page_pool.cpp
@@ -31,6 +31,10 @@ endforeach()
 
 target_sources(coset_model PRIVATE ../core/wording.cpp)
 target_link_libraries(coset_model PRIVATE fmt::fmt "$<BUILD_INTERFACE:utf8::cpp>")
+
+# These take long on their own, and what the compiler inlines into their loops must not depend on other files.
+set_source_files_properties(propagate.cpp engine/host/bin.cpp engine/host/loops/avx512.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(algebra)
 add_subdirectory(distributed)

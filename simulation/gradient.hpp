@@ -8,8 +8,8 @@ namespace coset {
 
 /// The report of the last repeat, with those of all repeats and the derivatives of its value.
 ///
-/// `seconds` and `peak_bytes` of the last repeat include the way back. `terms` also counts those that carry only a
-/// derivative.
+/// `seconds` and `peak_bytes` of the last repeat include the way back. `terms` may also count those that carry
+/// only a derivative.
 struct GradientResult : StepReport {
   std::vector<StepReport> steps;
   /// One entry for each angle of each built-in gate and rotation, in the order of the circuit with its definitions
@@ -20,7 +20,7 @@ struct GradientResult : StepReport {
 };
 
 /// The value and its gradient, in reverse mode. docs/gradients.md says what truncation and noise do to it. The value is
-/// that of `propagate`, except that a defined gate is always applied as its body. Results are the same, bit for bit, on
+/// that of `propagate`. Results are the same, bit for bit, on
 /// every space and thread count.
 ///
 /// Throws as `propagate` does. Also throws std::invalid_argument for the options `dense_gates`, `max_terms`,

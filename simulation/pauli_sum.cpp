@@ -45,6 +45,15 @@ PauliStringView PauliSum::string(std::size_t term) const {
   return {factors_.data() + begin, end - begin};
 }
 
+PauliSum& PauliSum::set_dropped(double l1, double l2) {
+  if (!(l1 >= 0 && l2 >= 0 && std::isfinite(l1) && std::isfinite(l2))) {
+    throw std::invalid_argument("the dropped norms of a sum must be finite, and 0 or more");
+  }
+  dropped_l1_ = l1;
+  dropped_l2_ = l2;
+  return *this;
+}
+
 PauliSum PauliSum::simplified() const {
   const std::vector<std::size_t> order = detail::host::order_by_words(size(), [this](std::size_t term, std::size_t at) {
     const PauliStringView factors = string(term);

@@ -38,14 +38,26 @@ class PauliSum {
   /// The same operator with equal strings summed in the order they were added, zeros removed, and strings sorted.
   PauliSum simplified() const;
 
+  /// The norms of what was dropped by the run that this sum came from, if it was read from a result file. A run that
+  /// goes on from the sum adds to them.
+  double dropped_l1() const { return dropped_l1_; }
+  double dropped_l2() const { return dropped_l2_; }
+
+  /// Throws std::invalid_argument unless both are finite, and 0 or more.
+  PauliSum& set_dropped(double l1, double l2);
+
   /// Whether both hold the same terms in the same order.
-  friend bool operator==(const PauliSum&, const PauliSum&) = default;
+  friend bool operator==(const PauliSum& left, const PauliSum& right) {
+    return left.factors_ == right.factors_ && left.ends_ == right.ends_ && left.coefficients_ == right.coefficients_;
+  }
 
  private:
   std::vector<PauliFactor> factors_;
   std::vector<std::size_t> ends_;  // of each term's run in `factors_`
   std::vector<double> coefficients_;
   std::size_t qubits_ = 0;
+  double dropped_l1_ = 0;
+  double dropped_l2_ = 0;
 };
 
 }  // namespace coset

@@ -66,6 +66,7 @@ Backend backend_of(const Space& space, const EngineOverrides& overrides) {
   return {usable_bytes,
           [=](const StoreSettings& settings) { return make_store(space, settings, overrides); },
           overrides,
+          is_host_space<Space>,
           is_tiled,
           [space] { return memory_name(space); },
           [=](bool mpi_reaches_device) {

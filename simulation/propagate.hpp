@@ -7,6 +7,7 @@
 #include <coset/simulation/propagate_workspace.hpp>
 #include <coset/simulation/propagated_sum.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -43,10 +44,10 @@ struct ExchangeReport {
 struct StepReport {
   double value = 0;              ///< the expectation value
   std::uint64_t terms = 0;       ///< in the sum
-  double dropped_l1 = 0;         ///< the sum of the magnitudes of all coefficients dropped
-  double dropped_l2 = 0;         ///< the root of the sum of their squares
+  double dropped_l1 = 0;         ///< bounds the error: the magnitudes of all coefficients dropped, as they can count
+  double dropped_l2 = 0;         ///< the root of the sum of the squares of those coefficients
   double seconds = 0;            ///< of planning and propagation
-  std::uint64_t peak_bytes = 0;  ///< the most memory held for terms and scratch, in the space where they lie
+  std::uint64_t peak_bytes = 0;  ///< the most that counted against the budget of the memory where the terms lie
   double cutoff = 0;             ///< the one in force, which differs from the one asked for only under `raise_cutoff`
   ExchangeReport exchange = {};
 };
@@ -97,7 +98,8 @@ struct PropagateOptions {
   /// has interleaved. The circuit stays the same operation, but truncation follows the new order and drops other terms.
   bool reorder = false;
 
-  /// The most bytes to hold for terms and scratch. The default is 80% of what is free where the terms lie.
+  /// The most bytes for the terms, their scratch, the inputs and the plan. It holds for the host and for a GPU, each on
+  /// its own. The default is 80% of what is free there.
   std::optional<std::uint64_t> memory_budget = {};
   /// Whether a run that reaches the memory budget raises its cutoff as far as it must, and goes on. From then on, its
   /// results depend on the back end and the thread count.
@@ -121,6 +123,9 @@ struct PropagateOptions {
   std::function<void(const Progress&)> on_progress = {};
   /// Called after `on_step`, with the sum where it lies. The sum and its copies expire when the call returns.
   std::function<void(const StepReport&, const PropagatedSum&)> on_sum = {};
+  /// A flag that a signal handler or another thread may set. The run then throws RunStopped within moments, and
+  /// saves nothing. To save it first, use CheckpointOptions::stop.
+  const std::atomic<bool>* stop = nullptr;
 };
 
 /// The report of the last repeat, with those of all repeats and the final sum.
@@ -129,7 +134,13 @@ struct PropagateResult : StepReport {
   PropagatedSum sum;
 };
 
-/// The sum outgrew the memory budget. `what()` says where, and what to try.
+/// PropagateOptions::stop was set.
+class RunStopped : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The run outgrew the memory budget. `what()` says where, and what to try.
 class MemoryBudgetExceeded : public std::runtime_error {
  public:
   MemoryBudgetExceeded(const std::string& message, std::vector<StepReport> steps, double suggested_cutoff);
@@ -137,7 +148,7 @@ class MemoryBudgetExceeded : public std::runtime_error {
   /// The repeats that were finished.
   const std::vector<StepReport>& steps() const { return steps_; }
 
-  /// A cutoff at which the whole run is expected to fit.
+  /// A cutoff at which the whole run is expected to fit, or 0 if the inputs and the plan alone do not.
   double suggested_cutoff() const { return suggested_cutoff_; }
 
  private:

@@ -80,8 +80,7 @@ std::optional<Ending> reason_to_end(const ConvergeArguments& arguments, const Ob
   }
   if (const std::optional<double> tolerance = arguments.tolerance) {
     const std::string limit = shortest_text(*tolerance);
-    // In the other direction, a reset or damping can make a dropped term count for more than its coefficient.
-    if (arguments.run.options.direction == Direction::heisenberg && last.dropped_l1 <= *tolerance) {
+    if (last.dropped_l1 <= *tolerance) {
       return Ending{"tolerance", "Dropped L1 proves that the last run's truncation error is at most " + limit + '.'};
     }
     // A value of 0 stays put for as long as the cutoff drops every term that counts.
@@ -143,6 +142,7 @@ void converge(ConvergeArguments& arguments) {
     print(run.json ? json_report(run.options, rungs, ending.word) : '\n' + ending.sentence + '\n' + note);
   } catch (const MemoryBudgetExceeded& stop) {
     if (run.json) print(json_report(stop));
+    if (stop.suggested_cutoff() == 0) throw StoppedAtBudget(stop.what());
     throw StoppedAtBudget(std::string(stop.what()) + "\nStart --cutoffs at " + shortest_text(stop.suggested_cutoff()) +
                           " or above.");
   }

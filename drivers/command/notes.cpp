@@ -10,7 +10,7 @@
 
 namespace coset::command {
 
-ObservableSize::ObservableSize(const PauliSum& observable) {
+ObservableSize::ObservableSize(const PauliSum& observable) : l2(observable.dropped_l2()) {
   const PauliSum merged = observable.simplified();
   for (std::size_t term = 0; term < merged.size(); ++term) {
     if (merged.string(term).empty()) continue;

@@ -44,6 +44,7 @@ std::optional<PropagateResult> compute(const RunArguments& arguments, const Inpu
 std::string advice(const MemoryBudgetExceeded& stop, const RunArguments& arguments) {
   std::string text = stop.what();
   if (arguments.output) text += "\nNothing was written to " + *arguments.output + '.';
+  if (stop.suggested_cutoff() == 0) return text;
   if (!arguments.options.raise_cutoff && !arguments.gradient) {
     text += "\nWith --max-memory SIZE, a run raises its cutoff as far as it must, and finishes.";
   }

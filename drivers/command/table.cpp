@@ -200,6 +200,7 @@ std::string gradient_table(const Inputs& inputs, const std::vector<double>& grad
   for (const detail::Program& program : inputs.programs) {
     const std::string part = &program == &inputs.programs.back() ? "" : ", of the preparation";
     program.walk([&](const detail::PlacedGate& gate) {
+      if (program.circuit[gate.position].is_copy) return false;
       for (std::size_t angle = 0; !gate.is_defined && angle < gate.angles.size(); ++angle, ++entry) {
         if (!std::ranges::binary_search(shown, entry)) continue;
         cells[0].text = std::to_string(entry);

@@ -61,9 +61,14 @@ void write_snapshot(const Group& root, const Snapshot& snapshot) {
   for (const Word* const word : words_of(truncation.tally)) tally.push_back(*word);
   write_list(progress, "dropped_tally", tally);
 
-  const Group sum = root.create_group("sum");
-  sum.write_number("terms", static_cast<std::int64_t>(snapshot.terms));
-  write_list(sum, "qubit_of_slot", snapshot.qubit_of_slot);
+  const std::size_t groups = snapshot.groups.size();
+  if (groups > 1) progress.write_number("groups_ahead", static_cast<std::int64_t>(groups - 1));
+  for (std::size_t group = 0; group < groups; ++group) {
+    const Group sum = root.create_group(name_of_saved_group(group, groups));
+    sum.write_number("terms", static_cast<std::int64_t>(snapshot.groups[group].terms));
+    if (group + 1 == groups) return write_list(sum, "qubit_of_slot", snapshot.qubit_of_slot);
+    sum.write_number("operations", static_cast<std::int64_t>(snapshot.groups[group].operations_ahead));
+  }
 }
 
 Snapshot read_snapshot(const Group& root) {
@@ -85,8 +90,18 @@ Snapshot read_snapshot(const Group& root) {
   const Group sum = root.open_group("sum");
   snapshot.qubit_of_slot = read_list<std::int64_t>(sum, "qubit_of_slot", length_of<std::int64_t>(sum, "qubit_of_slot"));
   const Shape shape = open_stored_rows(sum).shape();
-  snapshot.terms = shape.rows;
   snapshot.key_words = static_cast<int>(shape.columns.value_or(0) - 1);
+  for (std::size_t group = 0, groups = count_saved_groups(root); group + 1 < groups; ++group) {
+    const Group ahead = root.open_group(name_of_saved_group(group, groups));
+    const SavedGroup saved{.terms = ahead.read_count("terms"), .operations_ahead = ahead.read_count("operations")};
+    open_stored_rows(ahead).require({saved.terms, shape.columns});
+    if (saved.operations_ahead == 0 ||
+        (group > 0 && saved.operations_ahead > snapshot.groups.back().operations_ahead)) {
+      throw Error("attribute 'operations' of " + ahead.path_of("") + " is out of range");
+    }
+    snapshot.groups.push_back(saved);
+  }
+  snapshot.groups.push_back({.terms = shape.rows});
   return snapshot;
 }
 

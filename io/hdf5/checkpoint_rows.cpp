@@ -80,8 +80,8 @@ struct Parts {
 };
 
 /// Returns their checksum.
-Word write_part(RangeWriter& writer, const Snapshot& snapshot,
-                const std::function<void(const Checkpointer::RowVisitor&)>& visit_rows) {
+Word write_part(RangeWriter& writer, const Snapshot& snapshot, std::size_t group,
+                const Checkpointer::GroupSource& visit_group) {
   const auto row_words = static_cast<std::size_t>(snapshot.key_words) + 1;
   std::uint64_t written = 0;
   Word checksum = 0;
@@ -93,7 +93,7 @@ Word write_part(RangeWriter& writer, const Snapshot& snapshot,
     block.clear();
   };
   const std::size_t full = divide_up(block_words, row_words) * row_words;
-  visit_rows([&](std::span<const Word> rows) {
+  visit_group(group, [&](std::span<const Word> rows) {
     while (!rows.empty()) {
       const std::span<const Word> part = rows.first(std::min(rows.size(), full - block.size()));
       block.insert(block.end(), part.begin(), part.end());
@@ -102,11 +102,46 @@ Word write_part(RangeWriter& writer, const Snapshot& snapshot,
     }
   });
   write_block();
-  if (written != snapshot.own_terms) throw std::logic_error("a sum has fewer terms than it announced");
+  if (written != snapshot.groups[group].own_terms) throw std::logic_error("a sum has fewer terms than it announced");
   return checksum;
 }
 
+void write_group(const Ranks& ranks, const std::filesystem::path& file, const Group* root, const Snapshot& snapshot,
+                 std::size_t group, const Checkpointer::GroupSource& visit_group) {
+  const std::uint64_t own_terms = snapshot.groups[group].own_terms;
+  const auto row_words = static_cast<std::uint64_t>(snapshot.key_words) + 1;
+  const auto open = [&] { return root->open_group(name_of_saved_group(group, snapshot.groups.size())); };
+  std::uint64_t first_byte = 0;
+  if (root != nullptr) {
+    first_byte = Dataset::lay_out(open(), "rows", number_type<Word>(), {snapshot.groups[group].terms, row_words});
+  }
+  std::vector<std::uint64_t> ends = ranks.gather({&own_terms, 1});
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  const std::uint64_t row_bytes = row_words * sizeof(Word);
+  RangeWriter writer(file, ranks.sum(first_byte) + (ends[ranks.rank()] - own_terms) * row_bytes, own_terms * row_bytes,
+                     "cannot write /sum/rows");
+  const Word checksum = write_part(writer, snapshot, group, visit_group);
+  if (root == nullptr) writer.sync();
+
+  const std::vector<Word> checksums = ranks.gather({&checksum, 1});
+  if (root == nullptr) return;
+  const Group sum = open();
+  sum.write_number("checksum", std::reduce(checksums.begin(), checksums.end()));
+  if (ranks.size() == 1) return;
+  write_list(sum, "part_ends", ends);
+  write_list(sum, "part_checksums", checksums);
+}
+
 }  // namespace
+
+std::string name_of_saved_group(std::size_t group, std::size_t groups) {
+  return group + 1 == groups ? "sum" : "ahead_" + std::to_string(group);
+}
+
+std::size_t count_saved_groups(const Group& root) {
+  if (root.read_count("format_version") == 1) return 1;
+  return 1 + root.open_group("progress").read_count("groups_ahead");
+}
 
 Dataset open_stored_rows(const Group& sum) {
   Dataset rows = Dataset::open(sum, "rows", number_type<Word>());
@@ -116,37 +151,20 @@ Dataset open_stored_rows(const Group& sum) {
 }
 
 void write_stored_rows(const Ranks& ranks, const std::filesystem::path& file, const Group* root,
-                       const Snapshot& snapshot,
-                       const std::function<void(const Checkpointer::RowVisitor&)>& visit_rows) {
-  const auto row_words = static_cast<std::uint64_t>(snapshot.key_words) + 1;
-  std::uint64_t first_byte = 0;
-  if (root != nullptr) {
-    first_byte = Dataset::lay_out(root->open_group("sum"), "rows", number_type<Word>(), {snapshot.terms, row_words});
+                       const Snapshot& snapshot, const Checkpointer::GroupSource& visit_group) {
+  for (std::size_t group = 0; group < snapshot.groups.size(); ++group) {
+    write_group(ranks, file, root, snapshot, group, visit_group);
   }
-  std::vector<std::uint64_t> ends = ranks.gather({&snapshot.own_terms, 1});
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  const std::uint64_t row_bytes = row_words * sizeof(Word);
-  RangeWriter writer(file, ranks.sum(first_byte) + (ends[ranks.rank()] - snapshot.own_terms) * row_bytes,
-                     snapshot.own_terms * row_bytes, "cannot write /sum/rows");
-  const Word checksum = write_part(writer, snapshot, visit_rows);
-  if (root == nullptr) writer.sync();
-
-  const std::vector<Word> checksums = ranks.gather({&checksum, 1});
-  if (root == nullptr) return;
-  const Group sum = root->open_group("sum");
-  sum.write_number("checksum", std::reduce(checksums.begin(), checksums.end()));
-  if (ranks.size() == 1) return;
-  write_list(sum, "part_ends", ends);
-  write_list(sum, "part_checksums", checksums);
 }
 
-void read_stored_rows(const Ranks& ranks, const Group& root, std::uint64_t most_rows,
+void read_stored_rows(const Ranks& ranks, const Group& root, std::size_t group, std::uint64_t most_rows,
                       const Checkpointer::RowVisitor& visit) {
-  const Group sum = root.open_group("sum");
+  const Group sum = root.open_group(name_of_saved_group(group, count_saved_groups(root)));
   const Dataset dataset = open_stored_rows(sum);
   const std::uint64_t terms = dataset.shape().rows;
   const std::size_t row_words = dataset.shape().columns.value_or(0);
-  const std::vector<Word> spare = spare_bits(row_words - 1, length_of<std::int64_t>(sum, "qubit_of_slot"));
+  const std::vector<Word> spare =
+      spare_bits(row_words - 1, length_of<std::int64_t>(root.open_group("sum"), "qubit_of_slot"));
   const Parts parts(sum, terms);
 
   const std::string failure = sum.path_of("rows") + " is damaged: ";

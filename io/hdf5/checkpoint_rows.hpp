@@ -9,16 +9,19 @@
 
 namespace coset::detail::hdf5 {
 
-/// Opens the rows of the group `sum`, and checks their shape.
+/// The name under the root of one of Snapshot::groups.
+std::string name_of_saved_group(std::size_t group, std::size_t groups);
+std::size_t count_saved_groups(const Group& root);
+
+/// Opens the rows of such a group, and checks their shape.
 Dataset open_stored_rows(const Group& sum);
 
 /// Follows `write_snapshot`. All ranks call it for the same `file`, which rank 0 alone has open as `root`.
 void write_stored_rows(const Ranks& ranks, const std::filesystem::path& file, const Group* root,
-                       const Snapshot& snapshot,
-                       const std::function<void(const Checkpointer::RowVisitor&)>& visit_rows);
+                       const Snapshot& snapshot, const Checkpointer::GroupSource& visit_group);
 
 /// See Checkpointer::read_rows. Every row that is shown is a valid one, if perhaps not the one that was written.
-void read_stored_rows(const Ranks& ranks, const Group& root, std::uint64_t most_rows,
+void read_stored_rows(const Ranks& ranks, const Group& root, std::size_t group, std::uint64_t most_rows,
                       const Checkpointer::RowVisitor& visit);
 
 }  // namespace coset::detail::hdf5

@@ -5,9 +5,9 @@
 
 namespace coset::detail::hdf5 {
 
-void write_header(const Group& root, const std::string& content) {
+void write_header(const Group& root, const std::string& content, std::int64_t version) {
   root.write_string("format", "coset");
-  root.write_number("format_version", format_version);
+  root.write_number("format_version", version);
   root.write_string("content", content);
   root.write_string("written_by", "coset " COSET_VERSION);
 }
@@ -16,9 +16,10 @@ void check_header(const Group& root, const std::string& content) {
   if (!root.has_attribute("format") || root.read_string("format") != "coset") {
     throw Error("is an HDF5 file, but not one of Coset's");
   }
-  if (const auto version = root.read_number<std::int64_t>("format_version"); version < 1 || version > format_version) {
+  const std::int64_t newest = content == "checkpoint" ? 2 : 1;
+  if (const auto version = root.read_number<std::int64_t>("format_version"); version < 1 || version > newest) {
     throw Error("has format version " + std::to_string(version) + ", but coset " COSET_VERSION " reads only up to " +
-                std::to_string(format_version));
+                std::to_string(newest));
   }
   if (const std::string found = root.read_string("content"); found != content) {
     throw Error("holds a " + in_quotes(found) + ", not a " + in_quotes(content));

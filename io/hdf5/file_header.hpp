@@ -8,10 +8,8 @@
 
 namespace coset::detail::hdf5 {
 
-/// Rises only when a reader of the version before would misread a file. Readers ignore names that they do not know.
-inline constexpr std::int64_t format_version = 1;
-
-void write_header(const Group& root, const std::string& content);
+/// A file has the oldest `version` whose readers would not misread it. Readers ignore names that they do not know.
+void write_header(const Group& root, const std::string& content, std::int64_t version = 1);
 
 /// Throws Error unless this is a file of Coset, of a known version, that holds `content`.
 void check_header(const Group& root, const std::string& content);

@@ -15,6 +15,7 @@ void add_segment(Digest& digest, const Segment& segment) {
     string.for_each_set_bit([&](Bit bit) { digest.add(bit); });
   };
   for (const Operation& operation : segment.operations) {
+    if (operation.is_idle()) continue;
     std::ranges::for_each(operation.strings(), add_string);
     digest.add(bit_cast<Word>(operation.cos) ^ mix_bits(bit_cast<Word>(operation.sin)));
     if (!operation.channel) continue;
@@ -24,18 +25,6 @@ void add_segment(Digest& digest, const Segment& segment) {
     digest.add(changed.bit);
     add_string(changed.image);
   }
-}
-
-Word digest_of_plan(const RunPlan& plan) {
-  Digest digest;
-  for (const CircuitPlan* circuit : {&plan.step, plan.prepare ? &*plan.prepare : nullptr}) {
-    if (circuit == nullptr) continue;
-    for (const Stage& stage : circuit->stages) {
-      for (const Segment& segment : stage.forward) add_segment(digest, segment);
-    }
-  }
-  for (const std::int64_t name : qubit_names(plan.numbering)) digest.add(static_cast<Word>(name));
-  return digest.value();
 }
 
 Word digest_of_options(const PropagateOptions& options) {
@@ -56,6 +45,19 @@ Word digest_of_options(const PropagateOptions& options) {
 
 }  // namespace
 
+std::uint64_t digest_of_plan(const RunPlan& plan) {
+  Digest digest;
+  for (const CircuitPlan* circuit :
+       {&plan.step, plan.followed_step ? &*plan.followed_step : nullptr, plan.prepare ? &*plan.prepare : nullptr}) {
+    if (circuit == nullptr) continue;
+    for (const Stage& stage : circuit->stages) {
+      for (const Segment& segment : stage.forward) add_segment(digest, segment);
+    }
+  }
+  for (const std::int64_t name : qubit_names(plan.numbering)) digest.add(static_cast<Word>(name));
+  return digest.value();
+}
+
 void check_same_run(const Backend& backend, const RunPlan& plan, std::span<const PauliSum> observables,
                     const PropagateOptions& options) {
   const Ranks& ranks = Ranks::of(options.communicator);
@@ -70,12 +72,6 @@ void check_same_run(const Backend& backend, const RunPlan& plan, std::span<const
     throw std::invalid_argument("all ranks must be given the same " + std::string(nouns[at % nouns.size()]) +
                                 ", but ranks 0 and " + std::to_string(at / nouns.size()) + " were not");
   }
-}
-
-std::uint64_t total_budget(const Ranks& ranks, const Backend& backend, const PropagateOptions& options) {
-  if (options.memory_budget) return *options.memory_budget;
-  const int sharing = ranks.count_sharing(ranks.size() > 1 ? backend.memory_name() : 0);
-  return ranks.least(backend.free_bytes(options.workspace) / 5 * 4 / sharing) * ranks.size();
 }
 
 }  // namespace coset::detail

@@ -13,7 +13,7 @@ namespace coset::detail {
 void check_same_run(const Backend& backend, const RunPlan& plan, std::span<const PauliSum> observables,
                     const PropagateOptions& options);
 
-/// The budget of all ranks together. Without one in `options`, ranks that share a memory share what is free in it.
-std::uint64_t total_budget(const Ranks& ranks, const Backend& backend, const PropagateOptions& options);
+/// Tells plans apart that may give different values. Rotations that are there only for their derivatives do not count.
+std::uint64_t digest_of_plan(const RunPlan& plan);
 
 }  // namespace coset::detail

@@ -50,7 +50,6 @@ class DistributedStore final : public TermStore {
   std::uint64_t size() const override { return totals_.terms; }
   std::uint64_t own_size() const override { return local_->size(); }
   double component_scale() const override { return totals_.component_scale; }
-  std::uint64_t peak_bytes() const override { return local_->peak_bytes() + budget_.peak(); }
   std::unique_ptr<RowPort> make_port(MemoryBudget& budget) override { return local_->make_port(budget); }
   ExchangeReport take_traffic() override { return courier_ ? std::exchange(courier_->traffic, {}) : ExchangeReport{}; }
 
@@ -92,7 +91,7 @@ class DistributedStore final : public TermStore {
     std::vector<std::uint32_t> owners(ranks_.size());
     std::iota(owners.begin(), owners.end(), 0);
     deliver(home_route(), owners);
-    is_away_ = false;
+    is_away_ = are_classes_whole_.size() > 1;  // only the current group has moved
     compare_notes();
   }
 
@@ -114,6 +113,12 @@ class DistributedStore final : public TermStore {
     is_away_ = true;
     std::fill(are_classes_whole_.begin(), are_classes_whole_.end(), false);
     return pass_locally(window);
+  }
+
+  void begin_group() override {
+    local_->begin_group();
+    are_classes_whole_.push_back(false);
+    compare_notes();
   }
 
   void rejoin() override {
@@ -165,7 +170,8 @@ class DistributedStore final : public TermStore {
     return dropped;
   }
 
-  void visit_rows(const RowVisitor& visit) const override { local_->visit_rows(visit); }
+  std::vector<std::uint64_t> own_groups() const override { return local_->own_groups(); }
+  void visit_group(std::size_t group, const RowVisitor& visit) const override { local_->visit_group(group, visit); }
 
   void release_scratch() override {
     local_->release_scratch();
@@ -223,7 +229,7 @@ class DistributedStore final : public TermStore {
   PassOutcome pass_locally(const Window& window) {
     PassOutcome own = port_->rows() > 0 ? local_->pass(window) : PassOutcome{};
     if (ranks_.sum(own.handed_back) > 0) {
-      if (own.handed_back == 0) port_->begin_group();
+      if (own.handed_back == 0) local_->begin_group();
       are_classes_whole_.push_back(true);
       own.meetings.resize(window.gates.size());
       ranks_.add(own.meetings);

@@ -79,9 +79,6 @@ class RowPort {
   /// In the current group.
   virtual std::uint64_t rows() const = 0;
 
-  /// Starts an empty current group, as if a pass had handed back nothing.
-  virtual void begin_group() = 0;
-
   /// Of about `wanted` rows, spread evenly over the current group.
   virtual Census sample(const Route& route, std::uint64_t wanted) = 0;
 

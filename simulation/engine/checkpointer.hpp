@@ -28,7 +28,15 @@ struct TruncationState {
   Dropped tally;
 };
 
-/// A run between two windows, with no Clifford pending, and without its rows.
+/// The terms of a saved sum that have been through the same gates.
+struct SavedGroup {
+  std::uint64_t terms = 0;
+  std::uint64_t own_terms = 0;  ///< of this rank, in a snapshot that is to be saved
+  /// How many rotations and channels they have been through, beyond Snapshot::gates_done.
+  std::uint64_t operations_ahead = 0;
+};
+
+/// A run between two passes, with no Clifford pending, and without its rows.
 struct Snapshot {
   std::vector<StepReport> steps;
   std::uint64_t gates_done = 0;  ///< of the next repeat's lowered gates
@@ -37,8 +45,14 @@ struct Snapshot {
   /// The circuit's qubit, or -1 - k for the k-th hidden one.
   std::vector<std::int64_t> qubit_of_slot;
   int key_words = 1;
-  std::uint64_t terms = 0;
-  std::uint64_t own_terms = 0;  ///< of this rank, in a snapshot that is to be saved
+  /// Those that are furthest ahead come first, and the last is not ahead. Only within a window are there several.
+  std::vector<SavedGroup> groups;
+
+  std::uint64_t terms() const {
+    std::uint64_t all = 0;
+    for (const SavedGroup& group : groups) all += group.terms;
+    return all;
+  }
 };
 
 /// Each rank of a run has one, and all make the same calls to it.
@@ -46,6 +60,7 @@ class Checkpointer {
  public:
   enum class Request : std::uint8_t { none, save, save_and_stop };
   using RowVisitor = std::function<void(std::span<const Word> rows)>;
+  using GroupSource = std::function<void(std::size_t group, const RowVisitor&)>;
 
   Checkpointer() = default;
   Checkpointer(const Checkpointer&) = delete;
@@ -58,19 +73,24 @@ class Checkpointer {
   /// Called when the run is over, however it ended.
   virtual void end() noexcept {}
 
-  /// Shows this rank a share of the rows of what `begin` returned, at most `most_rows` at a time. Damage may come to
-  /// light only at the end.
-  virtual void read_rows(std::uint64_t most_rows, const RowVisitor& visit) = 0;
+  /// Shows this rank a share of the rows of a group that `begin` returned, at most `most_rows` at a time. Damage may
+  /// come to light only at the end.
+  virtual void read_rows(std::size_t group, std::uint64_t most_rows, const RowVisitor& visit) = 0;
 
   /// Throws, because what `begin` returned cannot belong to the run.
   [[noreturn]] virtual void refuse(const std::string& cause) const = 0;
 
-  /// Asked before each window.
+  /// Asked before each pass.
   virtual Request request() = 0;
 
+  /// Whether this rank has been asked to stop. Any thread may call it.
+  virtual bool is_asked_to_stop() const = 0;
+
+  /// Throws RunInterrupted if a run that has not yet begun is to stop.
+  virtual void stop_if_asked() const = 0;
+
   /// Answers a request. Throws RunInterrupted afterwards if that was to stop.
-  virtual void save(Request request, const Snapshot& snapshot,
-                    const std::function<void(const RowVisitor&)>& visit_rows) = 0;
+  virtual void save(Request request, const Snapshot& snapshot, const GroupSource& visit_group) = 0;
 };
 
 }  // namespace coset::detail

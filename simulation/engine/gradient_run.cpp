@@ -2,8 +2,8 @@
 // value as its adjoint, and every gate is then undone on all three numbers. A rotation's derivative is a sum over its
 // pairs of partners, which the back ends add up as they turn them.
 
-#include <coset/core/free_memory.hpp>
 #include <coset/simulation/distributed/agreement.hpp>
+#include <coset/simulation/distributed/measurements.hpp>
 #include <coset/simulation/engine/run.hpp>
 #include <coset/simulation/engine/run_checks.hpp>
 
@@ -18,26 +18,33 @@ namespace {
 constexpr double cutoff_factor_on_the_way_back = 2;
 /// Undoing a gate leaves rounding where a term should vanish. This share of the norm is over that.
 constexpr double least_cutoff_on_the_way_back = 0x1p-48;
+/// The share of the progress that a run for the value alone stands for.
+constexpr double share_without_gradient = 0.25;
 
 using Format = RowFormat<Differential, 0>;
 
 /// A copy of a sum in host memory. Each rank has the terms whose home it is, so it can find them again.
 struct HostCopy {
-  explicit HostCopy(TermStore& store) : format(store.key_words()) {
+  HostCopy(TermStore& store, MemoryBudget& budget) : format(store.key_words()) {
     store.send_home();
     const std::uint64_t words = store.own_size() * format.row_words();
-    constexpr std::uint64_t unchecked_words = 1 << 12;
-    if (words > unchecked_words && words * sizeof(Word) > free_host_bytes() / 8) throw BudgetReached();
+    claim = budget.claim(words * sizeof(Word) + sizeof(HostCopy));
     rows.reserve(words);
     store.visit_rows([&](std::span<const Word> some) { rows.insert(rows.end(), some.begin(), some.end()); });
   }
 
   /// Replaces the values and tangents in `store` by these. Terms that are not among these keep their adjoints if
   /// `keeps_others`, and otherwise go.
-  void restore(TermStore& store, bool keeps_others) const {
+  void restore(TermStore& store, bool keeps_others, MemoryBudget& budget) const {
     store.send_home();
     const Format wide(store.key_words());
+    const std::uint64_t terms = rows.size() / format.row_words();
+    const std::uint64_t most_others = keeps_others ? store.own_size() : 0;
+    const std::uint64_t index_words = 4 * terms;
+    const MemoryBudget::Claim scratch =
+        budget.claim(((terms + most_others) * wide.row_words() + index_words) * sizeof(Word));
     std::vector<Word> joined;
+    joined.reserve(terms * wide.row_words());
     for (std::size_t at = 0; at < rows.size(); at += format.row_words()) {
       joined.insert(joined.end(), &rows[at], &rows[at] + format.key_words());
       joined.resize(joined.size() + wide.row_words() - format.key_words());
@@ -46,6 +53,7 @@ struct HostCopy {
 
     const HostKeyIndex index(joined, wide.key_words(), wide.row_words());
     std::vector<Word> others;
+    others.reserve(most_others * wide.row_words());
     store.visit_rows([&](std::span<const Word> some) {
       for (std::size_t at = 0; at < some.size(); at += wide.row_words()) {
         const double adjoint = wide.coefficient(&some[at]).adjoint;
@@ -66,14 +74,17 @@ struct HostCopy {
   }
 
   Format format;
+  MemoryBudget::Claim claim;
   std::vector<Word> rows;
 };
 
 class WayBack {
  public:
-  WayBack(Run& run, const PropagateOptions& options) : run_(run), options_(options) {}
+  /// Progress goes on from `fraction`.
+  WayBack(Run& run, const PropagateOptions& options, RunMemory& memory, double fraction)
+      : run_(run), options_(options), memory_(memory), fraction_(fraction) {}
 
-  void save(const WindowedSum& sum) { copies_.emplace_back(sum.store()); }
+  void save(const WindowedSum& sum) { copies_.emplace_back(sum.store(), memory_.host()); }
 
   void begin() {
     WindowedSum& sum = run_.last_sum();
@@ -82,11 +93,14 @@ class WayBack {
         std::max(cutoff_factor_on_the_way_back * options_.cutoff, least_cutoff_on_the_way_back * run_.start().norm));
   }
 
-  /// Undoes all repeats of a circuit, and appends its derivatives. Progress goes on to `last_fraction`.
-  void undo(const CircuitPlan& circuit, std::size_t repeats, double last_fraction, GradientResult& result) {
-    std::vector<double> gradient(circuit.gradient_entries);
+  /// Undoes `plan_of(repeat)` for all repeats of a circuit, and appends its derivatives. Progress goes on to
+  /// `last_fraction`.
+  void undo(const std::function<const CircuitPlan&(std::size_t)>& plan_of, std::size_t repeats, double last_fraction,
+            GradientResult& result) {
+    std::vector<double> gradient(plan_of(0).gradient_entries);
     const double share = (last_fraction - fraction_) / static_cast<double>(repeats);
     for (std::size_t repeat = repeats; repeat-- > 0; fraction_ += share) {
+      const CircuitPlan& circuit = plan_of(repeat);
       const std::vector<std::uint64_t> slopes = undo_once(circuit, circuit.keeps_copies(repeat), share);
       for (std::size_t i = 0; i < slopes.size(); ++i) {
         const auto& [angle, first_entry] = circuit.varying_angles[i];
@@ -97,8 +111,8 @@ class WayBack {
         }
       }
     }
-    std::vector<double> by_parameter(circuit.parameters);
-    for (const auto [entry, parameter, slope] : circuit.parameter_uses)
+    std::vector<double> by_parameter(plan_of(0).parameters);
+    for (const auto [entry, parameter, slope] : plan_of(0).parameter_uses)
       by_parameter[parameter] += slope * gradient[entry];
     result.gradient.insert(result.gradient.end(), gradient.begin(), gradient.end());
     result.parameter_gradient.insert(result.parameter_gradient.end(), by_parameter.begin(), by_parameter.end());
@@ -118,10 +132,10 @@ class WayBack {
       sum.apply(stage->back, on_window, slopes);
       if (!keeps_copies) continue;
       if (!stage->first_adjoint.empty()) {
-        copies_.back().restore(sum.store(), true);
+        copies_.back().restore(sum.store(), true, memory_.host());
         sum.apply(stage->first_adjoint, on_window);
       }
-      copies_.back().restore(sum.store(), false);
+      copies_.back().restore(sum.store(), false, memory_.host());
       copies_.pop_back();
     }
     return slopes;
@@ -129,30 +143,60 @@ class WayBack {
 
   Run& run_;
   const PropagateOptions& options_;
+  RunMemory& memory_;
   std::vector<HostCopy> copies_;
-  double fraction_ = run_.forward_share();
+  double fraction_;
 };
+
+/// A gradient needs each rotation on its own and in its place, so its plan multiplies out no defined gate, and reorders
+/// less. If that changes what is truncated, this gives the steps of the run without a gradient, and otherwise none.
+std::vector<StepReport> steps_without_gradient(const Backend& backend, const Circuit& circuit, const RunPlan& plan,
+                                               const PauliSum& observable, const PropagateOptions& options,
+                                               RunMemory& memory, Run::Clock::time_point began) {
+  if (!options.reorder && !plan.step.has_defined_gates && !(plan.prepare && plan.prepare->has_defined_gates)) return {};
+  const std::uint64_t held = memory.held();
+  const RunPlan plain = memory.plan(circuit, {&observable, 1}, false);
+  std::vector<StepReport> steps;
+  if (digest_of_plan(plain) != digest_of_plan(plan)) {
+    Run run(backend, plain, observable, options, memory, began, {.last_fraction = share_without_gradient});
+    run.within_budget([&] { run.go_forward(); });
+    steps = run.steps();
+  }
+  memory.hold(held);
+  return steps;
+}
 
 GradientResult find_gradient(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
                              const PropagateOptions& options) {
   check_run(circuit, {&observable, 1}, options);
   check_gradient_options(options);
   const Run::Clock::time_point began = Run::Clock::now();
-  const RunPlan plan(circuit, options, true);
+  RunMemory memory(backend, options);
+  const RunPlan plan = memory.plan(circuit, {&observable, 1}, true);
   check_same_run(backend, plan, {&observable, 1}, options);
-  Run run(backend, plan, observable, options, began);
-  WayBack back(run, options);
   GradientResult result;
+  result.steps = steps_without_gradient(backend, circuit, plan, observable, options, memory, began);
+
+  const bool is_second = !result.steps.empty();
+  const double first_fraction = is_second ? share_without_gradient : 0;
+  const double turning_fraction = (first_fraction + 1) / 2;
+  Run run(backend, plan, observable, options, memory, began, {first_fraction, turning_fraction, is_second});
+  WayBack back(run, options, memory, turning_fraction);
   run.within_budget([&] {
     run.go_forward([&](const WindowedSum& sum) { back.save(sum); });
     back.begin();
-    if (plan.prepare) back.undo(*plan.prepare, 1, run.forward_share(), result);
-    back.undo(plan.step, options.repeat, 1, result);
+    if (plan.prepare) back.undo([&](std::size_t) -> auto& { return *plan.prepare; }, 1, turning_fraction, result);
+    back.undo([&](std::size_t repeat) -> auto& { return plan.step_of(repeat); }, options.repeat, 1, result);
   });
   run.measure_last_step();
   run.report_progress(1, run.last_sum().store().size());
-  static_cast<StepReport&>(result) = run.steps().back();
-  result.steps = run.steps();
+
+  if (!is_second) result.steps = run.steps();
+  StepReport& last = result.steps.back();
+  last.seconds = run.steps().back().seconds;
+  last.peak_bytes = run.steps().back().peak_bytes;
+  if (is_second) add_traffic(last.exchange, run.steps().back().exchange);
+  static_cast<StepReport&>(result) = last;
   return result;
 }
 

@@ -28,9 +28,10 @@ class MemoryBudget {
       return *this;
     }
     ~Claim() {
-      if (budget_ == nullptr) return;
-      const std::lock_guard lock(budget_->mutex_);
-      budget_->held_ -= bytes_;
+      for (MemoryBudget* budget = budget_; budget != nullptr; budget = budget->whole_.get()) {
+        const std::lock_guard lock(budget->mutex_);
+        budget->held_ -= bytes_;
+      }
     }
 
    private:
@@ -41,16 +42,15 @@ class MemoryBudget {
     std::uint64_t bytes_ = 0;
   };
 
-  /// What waits in `cache` must fit into the part of the budget that is left.
-  explicit MemoryBudget(std::uint64_t limit, std::weak_ptr<BlockCache> cache = {})
-      : limit_(limit), cache_(std::move(cache)) {}
+  /// What waits in `cache` must fit into the part of the budget that is left. If this budget is a share of a `whole`,
+  /// its claims count against both.
+  explicit MemoryBudget(std::uint64_t limit, std::weak_ptr<BlockCache> cache = {},
+                        std::shared_ptr<MemoryBudget> whole = {})
+      : limit_(limit), cache_(std::move(cache)), whole_(std::move(whole)) {}
 
   /// Throws BudgetReached if fewer than `bytes` are left.
   [[nodiscard]] Claim claim(std::uint64_t bytes) {
-    const std::lock_guard lock(mutex_);
-    if (bytes > limit_ - held_) throw BudgetReached();
-    held_ += bytes;
-    peak_ = std::max(peak_, held_);
+    take(bytes);
     return {this, bytes};
   }
 
@@ -59,7 +59,7 @@ class MemoryBudget {
 
   std::uint64_t left() const {
     const std::lock_guard lock(mutex_);
-    return limit_ - held_;
+    return whole_ ? std::min(limit_ - held_, whole_->left()) : limit_ - held_;
   }
 
   std::uint64_t peak() const {
@@ -67,10 +67,24 @@ class MemoryBudget {
     return peak_;
   }
 
+  void reset_peak() {
+    const std::lock_guard lock(mutex_);
+    peak_ = held_;
+  }
+
  private:
+  void take(std::uint64_t bytes) {
+    const std::lock_guard lock(mutex_);
+    if (bytes > limit_ - held_) throw BudgetReached();
+    if (whole_) whole_->take(bytes);
+    held_ += bytes;
+    peak_ = std::max(peak_, held_);
+  }
+
   mutable std::mutex mutex_;
   std::uint64_t limit_;
   std::weak_ptr<BlockCache> cache_;
+  std::shared_ptr<MemoryBudget> whole_;
   std::uint64_t held_ = 0;
   std::uint64_t peak_ = 0;
 };

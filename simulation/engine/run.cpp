@@ -1,11 +1,12 @@
 #include <coset/core/wording.hpp>
-#include <coset/simulation/distributed/agreement.hpp>
 #include <coset/simulation/distributed/measurements.hpp>
 #include <coset/simulation/engine/block_cache.hpp>
 #include <coset/simulation/engine/cutoff_advice.hpp>
 #include <coset/simulation/engine/run.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <sstream>
 #include <utility>
 
@@ -25,41 +26,54 @@ QubitNumbering with_qubits_of(const PauliSum& terms, QubitNumbering numbering) {
   return numbering;
 }
 
+bool is_interrupted(const PropagateOptions& options) {
+  return (options.stop != nullptr && *options.stop) ||
+         (options.checkpoint != nullptr && options.checkpoint->is_asked_to_stop());
+}
+
+/// The list of reports doubles as it grows, and the result and the caller each have a copy.
+constexpr std::uint64_t bytes_per_step = 4 * sizeof(StepReport);
+
 }  // namespace
 
 Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options,
-         Clock::time_point began)
+         RunMemory& memory, Clock::time_point began, Reporting reporting)
     : began_(began),
       backend_(backend),
       plan_(plan),
       observable_(observable),
       options_(options),
       ranks_(Ranks::of(options.communicator)),
+      memory_(memory),
+      reporting_(reporting),
       start_(observable, options, plan),
       numbering_(with_qubits_of(start_.terms, plan.numbering)),
-      budget_(total_budget(ranks_, backend, options)),
       // A preparation acts on a copy of the sum, so each has half of the budget.
       settings_{start_.truncation,
-                (plan.prepare ? budget_ / 2 : budget_) / ranks_.size(),
+                ranks_.least(memory.terms()->left()) / (plan.prepare ? 2 : 1),
                 KeyLayout::words_for(numbering_.size()),
                 backend.overrides.room,
                 plan.differentiates,
                 options.raise_cutoff,
-                BlockCache::of(options.workspace)},
+                BlockCache::of(options.workspace),
+                memory.terms(),
+                [&options] { return is_interrupted(options); }},
       sum_(backend, settings_, numbering_, options) {}
 
 void Run::go_forward(const BeforeStage& before_stage) {
   std::optional<GatePosition> resumed = resume();
   if (!resumed) sum_.load(start_);
   for (std::size_t repeat = steps_.size(); repeat < options_.repeat; ++repeat) {
-    apply(plan_.step, sum_, repeat, before_stage, std::exchange(resumed, {}).value_or(GatePosition{}));
+    apply(plan_.step_of(repeat), sum_, repeat, before_stage, std::exchange(resumed, {}).value_or(GatePosition{}));
     terms_ = sum_.store().size();
     if (plan_.prepare) {
       prepared_.emplace(backend_, settings_, numbering_, options_).load(sum_);
       apply(*plan_.prepare, *prepared_, 0, repeat + 1 == options_.repeat ? before_stage : nullptr);
     }
     gates_done_ = 0;
-    const DroppedNorms dropped = last_sum().dropped();
+    DroppedNorms dropped = last_sum().dropped();
+    if (dropped.l1 > 0) dropped.l1 = std::min(dropped.l1 * plan_.gain(repeat + 1), std::numeric_limits<double>::max());
+    memory_.hold(memory_.held() + bytes_per_step);
     steps_.push_back({.value = last_sum().stored().expectation(options_.state),
                       .terms = terms_ = sum_.store().size(),
                       .dropped_l1 = dropped.l1,
@@ -74,7 +88,7 @@ void Run::go_forward(const BeforeStage& before_stage) {
 void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat, const BeforeStage& before_stage,
                 GatePosition from) {
   // While a copy goes through the preparation, the sum itself waits at the end of its repeat.
-  const bool is_step = &circuit == &plan_.step;
+  const bool is_step = &sum == &sum_;
   bool met_window = false;
   for (const Stage& stage : circuit.stages) {
     if (before_stage && circuit.keeps_copies(repeat)) before_stage(sum);
@@ -82,10 +96,11 @@ void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat
       met_window = true;
       if (is_step) gates_done_ = circuit.written_gates - 1 - segment.operations[operation].source;
       terms_ = sum.store().size();
-      report_progress(fraction() * forward_share(), terms_);
+      report_forward_progress();
       save_if_asked([&] {
         const auto index = static_cast<std::size_t>(&segment - stage.forward.data());
-        return is_step ? GatePosition::before(circuit, index, operation) : GatePosition::end_of(plan_.step);
+        return is_step ? GatePosition::before(circuit, index, operation)
+                       : GatePosition::end_of(plan_.step_of(steps_.size()));
       });
     };
     sum.apply(std::span(stage.forward).subspan(from.segment), on_window, {}, from.operation);
@@ -95,13 +110,10 @@ void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat
 }
 
 void Run::measure_last_step() {
-  if (prepared_) {
-    prepared_peak_ = std::max(prepared_peak_, prepared_->store().peak_bytes());
-    add_traffic(traffic_, prepared_->store().take_traffic());
-  }
+  if (prepared_) add_traffic(traffic_, prepared_->store().take_traffic());
   add_traffic(traffic_, sum_.store().take_traffic());
   StepReport& last = steps_.back();
-  last.peak_bytes = sum_.store().peak_bytes() + prepared_peak_;
+  last.peak_bytes = memory_.terms()->peak();
   last.seconds = std::chrono::duration<double>(Clock::now() - began_).count();
   last.exchange = traffic_;
   if (ranks_.size() > 1) last.exchange.fullest_rank = sum_.store().own_size();
@@ -111,12 +123,18 @@ void Run::measure_last_step() {
 }
 
 void Run::report_progress(double fraction, std::uint64_t terms) {
-  if (options_.on_progress) with_clock_stopped([&] { options_.on_progress({steps_.size(), fraction, terms}); });
+  const std::size_t steps = reporting_.is_second_run ? options_.repeat : steps_.size();
+  if (options_.on_progress) with_clock_stopped([&] { options_.on_progress({steps, fraction, terms}); });
+  if (options_.stop != nullptr && *options_.stop) throw RunStopped("the run was stopped");
+}
+
+void Run::report_forward_progress() {
+  report_progress(std::lerp(reporting_.first_fraction, reporting_.last_fraction, fraction()), terms_);
 }
 
 void Run::report_step() {
-  report_progress(fraction() * forward_share(), terms_);
-  if (options_.on_step) with_clock_stopped([&] { options_.on_step(steps_.back()); });
+  report_forward_progress();
+  if (options_.on_step && !reporting_.is_second_run) with_clock_stopped([&] { options_.on_step(steps_.back()); });
   if (!options_.on_sum) return;
   const auto stored = std::make_shared<StoredSum>(sum_.stored());
   const auto expire = [](StoredSum* sum) { sum->expire(); };
@@ -133,9 +151,9 @@ double Run::fraction() const {
 MemoryBudgetExceeded Run::out_of_memory() {
   const double cutoff = advise_cutoff(last_sum().store(), options_.cutoff, start_.norm, fraction());
   std::ostringstream text;
-  text << "the sum outgrew the memory budget of " << size_text(budget_);
-  if (ranks_.size() > 1)
-    text << " (" << size_text(budget_ / ranks_.size()) << " on each of " << ranks_.size() << " ranks)";
+  const bool keeps_copies = plan_.step.copy_period != 0 || (plan_.prepare && plan_.prepare->copy_period != 0);
+  text << (keeps_copies ? "the sum, with the copies that a gradient keeps under noise," : "the sum") << " outgrew "
+       << memory_.describe_budget();
   if (steps_.size() == options_.repeat) {
     text << " on the gradient's way back";
   } else {

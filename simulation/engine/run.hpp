@@ -1,5 +1,6 @@
 #pragma once
 
+#include <coset/simulation/engine/run_memory.hpp>
 #include <coset/simulation/engine/windowed_sum.hpp>
 #include <coset/simulation/plan/gate_position.hpp>
 
@@ -12,6 +13,15 @@
 
 namespace coset::detail {
 
+/// What a Run tells the callbacks, where it is only a part of the call's work.
+struct Reporting {
+  /// The progress at the start and at the end of the way forward.
+  double first_fraction = 0;
+  double last_fraction = 1;
+  /// Whether another Run has already reported the steps.
+  bool is_second_run = false;
+};
+
 /// Takes one observable through all repeats, and reports on the way.
 class Run {
  public:
@@ -21,7 +31,7 @@ class Run {
 
   /// The arguments must outlive it. `seconds` count from `began`. Use it within Ranks::together.
   Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options,
-      Clock::time_point began);
+      RunMemory& memory, Clock::time_point began, Reporting reporting = {});
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run();
@@ -47,8 +57,7 @@ class Run {
   /// Brings `seconds`, `peak_bytes` and `exchange` of the last report up to now.
   void measure_last_step();
 
-  /// The share of the progress that the way forward stands for.
-  double forward_share() const { return plan_.differentiates ? 0.5 : 1; }
+  /// Throws RunStopped if PropagateOptions::stop is set.
   void report_progress(double fraction, std::uint64_t terms);
 
  private:
@@ -57,6 +66,7 @@ class Run {
   /// Loads the sum from the checkpoint, if there is one to resume, and says where in the next repeat it stands.
   std::optional<GatePosition> resume();
   void save_if_asked(const std::function<GatePosition()>& locate);
+  void report_forward_progress();
   void report_step();
   double fraction() const;
   MemoryBudgetExceeded out_of_memory();
@@ -74,9 +84,10 @@ class Run {
   const PauliSum& observable_;
   const PropagateOptions& options_;
   const Ranks& ranks_;
+  RunMemory& memory_;
+  Reporting reporting_;
   Start start_;
   QubitNumbering numbering_;
-  std::uint64_t budget_;
   StoreSettings settings_;
   WindowedSum sum_;
   std::optional<WindowedSum> prepared_;
@@ -84,7 +95,6 @@ class Run {
   std::vector<StepReport> steps_;
   std::size_t gates_done_ = 0;  // in this repeat, as they were written
   std::uint64_t terms_ = start_.terms.size();
-  std::uint64_t prepared_peak_ = 0;
   ExchangeReport traffic_;  // of this rank
 };
 

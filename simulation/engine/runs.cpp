@@ -11,9 +11,10 @@ PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, 
   Ranks::of(options.communicator).together([&] {
     check_run(circuit, {&observable, 1}, options);
     const Run::Clock::time_point began = Run::Clock::now();
-    const RunPlan plan(circuit, options, false);
+    RunMemory memory(backend, options);
+    const RunPlan plan = memory.plan(circuit, {&observable, 1}, false);
     check_same_run(backend, plan, {&observable, 1}, options);
-    Run run(backend, plan, observable, options, began);
+    Run run(backend, plan, observable, options, memory, began);
     run.within_budget([&] { run.go_forward(); });
     run.last_sum().store().release_scratch();
     result = {run.steps().back(), run.steps(),
@@ -29,10 +30,12 @@ std::vector<std::vector<StepReport>> run_observables(const Backend& backend, con
   Ranks::of(options.communicator).together([&] {
     check_run(circuit, observables, options);
     Run::Clock::time_point began = Run::Clock::now();
-    const RunPlan plan(circuit, options, false);
+    RunMemory memory(backend, options);
+    const RunPlan plan = memory.plan(circuit, observables, false);
     check_same_run(backend, plan, observables, options);
     for (const PauliSum& observable : observables) {
-      Run run(backend, plan, observable, options, began);
+      memory.terms()->reset_peak();
+      Run run(backend, plan, observable, options, memory, began);
       run.within_budget([&] { run.go_forward(); });
       reports.push_back(run.steps());
       began = Run::Clock::now();

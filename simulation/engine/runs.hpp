@@ -19,6 +19,7 @@ struct Backend {
   std::function<std::uint64_t(const PropagateWorkspace*)> free_bytes;
   std::function<std::unique_ptr<TermStore>(const StoreSettings&)> make_store;
   EngineOverrides overrides;
+  bool is_on_host = true;
 
   // For a run on many ranks.
   bool is_tiled = false;

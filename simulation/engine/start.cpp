@@ -13,19 +13,26 @@ Truncation with_cutoff(Truncation truncation, double cutoff) {
 
 Start::Start(const PauliSum& observable, const PropagateOptions& options, const RunPlan& plan) {
   const PauliSum merged = observable.simplified();
+  double l2_norm = 0;
   double l1_norm = 0;
+  // A term that no gate reaches, such as the identity, has no part in any derivative, however large it is.
+  double reached_l1_norm = 0;
+  const auto is_reached = [&](PauliFactor factor) { return plan.numbering.has(factor.qubit); };
   for (std::size_t term = 0; term < merged.size(); ++term) {
-    norm = std::hypot(norm, merged.coefficient(term));
+    l2_norm = std::hypot(l2_norm, merged.coefficient(term));
     l1_norm += std::abs(merged.coefficient(term));
+    if (std::ranges::none_of(merged.string(term), is_reached)) continue;
+    norm = std::hypot(norm, merged.coefficient(term));
+    reached_l1_norm += std::abs(merged.coefficient(term));
   }
 
   // Unital channels never raise the L2 norm, so no coefficient exceeds it. Others never raise the operator norm, which
   // the L1 norm bounds, though truncation can. Both bounds have a margin.
   const bool is_unital = plan.step.is_unital && (!plan.prepare || plan.prepare->is_unital);
-  truncation.heavy_scale = scale_for(is_unital ? 2 * norm : 64 * l1_norm);
+  truncation.heavy_scale = scale_for(is_unital ? 2 * l2_norm : 64 * l1_norm);
   truncation.max_weight = weight_limit_of(options);
   // A derivative is at most the L1 norm, which leaves a factor of 128 under 2^63.
-  truncation.slope_scale = std::ldexp(std::min(scale_for(l1_norm), 0x1p960), 56);
+  truncation.slope_scale = std::ldexp(std::min(scale_for(reached_l1_norm), 0x1p960), 56);
   truncation = with_cutoff(truncation, options.cutoff);
 
   Dropped at_start;
@@ -39,6 +46,7 @@ Start::Start(const PauliSum& observable, const PropagateOptions& options, const 
     }
     at_start += {small.sums(), heavy.sums()};
   }
+  dropped = {observable.dropped_l1(), observable.dropped_l2()};
   dropped.add(at_start, truncation);
 }
 

@@ -8,7 +8,7 @@ namespace coset::detail {
 /// The observable after the truncation at the start of a run, and the rule that the run goes on with.
 struct Start {
   PauliSum terms;
-  double norm = 0;  ///< L2, before truncation
+  double norm = 0;  ///< L2, before truncation, of the terms that act on a qubit of some gate
   Truncation truncation;
   DroppedNorms dropped;
 

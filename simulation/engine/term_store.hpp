@@ -34,6 +34,11 @@ struct StoreSettings {
   bool yields_at_budget = false;
   /// That of PropagateOptions::workspace.
   std::weak_ptr<BlockCache> cache = {};
+  /// The budget that `memory_budget` is a share of.
+  std::shared_ptr<MemoryBudget> whole_budget = {};
+  /// Once this returns true, a pass may end early by handing back the terms that it has not come to. It is called from
+  /// many threads.
+  std::function<bool()> is_interrupted = [] { return false; };
 };
 
 /// What became of the terms in one pass.
@@ -63,7 +68,7 @@ class TermStore {
 
   explicit TermStore(const StoreSettings& settings)
       : truncation_(settings.truncation),
-        budget_(settings.memory_budget, settings.cache),
+        budget_(settings.memory_budget, settings.cache, settings.whole_budget),
         differentiates_(settings.differentiates),
         yields_at_budget_(settings.yields_at_budget) {}
   TermStore(const TermStore&) = delete;
@@ -91,6 +96,9 @@ class TermStore {
   /// Takes the current group through a window, with truncation after each gate.
   virtual PassOutcome pass(const Window& window) = 0;
 
+  /// Starts an empty current group, as if a pass had handed back nothing.
+  virtual void begin_group() = 0;
+
   /// Merges the terms that were last handed back into the group that they came from.
   virtual void rejoin() = 0;
 
@@ -113,8 +121,15 @@ class TermStore {
   /// Applies a RankCut to all groups, and returns what it dropped.
   virtual NormSums drop_up_to(Rank last_dropped, std::span<const Word> tie_hash, double scale) = 0;
 
-  /// Shows all rows, some at a time, in host memory and in no particular order.
-  virtual void visit_rows(const RowVisitor& visit) const = 0;
+  /// The number of rows that this rank has in each group. The last is the current one.
+  virtual std::vector<std::uint64_t> own_groups() const = 0;
+
+  /// Shows the rows of a group, some at a time, in host memory and in no particular order.
+  virtual void visit_group(std::size_t group, const RowVisitor& visit) const = 0;
+
+  void visit_rows(const RowVisitor& visit) const {
+    for (std::size_t group = 0, groups = own_groups().size(); group < groups; ++group) visit_group(group, visit);
+  }
 
   /// Frees what only passes need.
   virtual void release_scratch() = 0;
@@ -130,9 +145,8 @@ class TermStore {
   /// Moves each term to the rank that Homes gives its key.
   virtual void send_home() {}
 
-  // These three are about this rank alone.
+  // These two are about this rank alone.
   virtual std::uint64_t own_size() const { return size(); }
-  virtual std::uint64_t peak_bytes() const { return budget_.peak(); }
   /// What was sent since the last call.
   virtual ExchangeReport take_traffic() { return {}; }
 

@@ -66,13 +66,19 @@ void WindowedSum::load(const Start& start) {
   limit_terms();
 }
 
-void WindowedSum::load(KeyLayout layout, int key_words, const TruncationState& truncation, const RowSource& source) {
+void WindowedSum::load(KeyLayout layout, const Snapshot& snapshot, std::size_t position, Checkpointer& checkpoint) {
   layout_ = std::move(layout);
-  if (key_words > store_->key_words()) store_->widen(key_words);
-  set_cutoff(truncation.cutoff);
-  settled_ = truncation.settled;
-  loaded_tally_ = truncation.tally;
-  append(source);
+  if (snapshot.key_words > store_->key_words()) store_->widen(snapshot.key_words);
+  set_cutoff(snapshot.truncation.cutoff);
+  settled_ = snapshot.truncation.settled;
+  loaded_tally_ = snapshot.truncation.tally;
+  for (std::size_t group = 0; group < snapshot.groups.size(); ++group) {
+    if (group > 0) {
+      store_->begin_group();
+      waiting_.push_back(position + snapshot.groups[group - 1].operations_ahead);
+    }
+    append([&](std::uint64_t most, const TermStore::RowVisitor& visit) { checkpoint.read_rows(group, most, visit); });
+  }
 }
 
 void WindowedSum::append(const RowSource& source) {
@@ -101,16 +107,23 @@ void WindowedSum::apply(std::span<const Segment> segments, const OnWindow& on_wi
                         std::size_t skipped) {
   for (const Segment& segment : segments) {
     const std::span<const Operation> all = segment.operations;
+    const BeforePass before_pass = [&](std::size_t operation) { on_window(segment, operation); };
     for (std::span<const Operation> rest = all.subspan(std::exchange(skipped, 0)); !rest.empty();) {
       std::span<const Operation> left = rest.first(until_next_limit(rest));
       rest = rest.subspan(left.size());
       while (!left.empty() && store_->size() > 0) {
-        on_window(segment, static_cast<std::size_t>(left.data() - all.data()));
-        const auto [window, used] = planner_.next(left, store_->support(), layout_, store_->component_scale());
+        const auto at = static_cast<std::size_t>(left.data() - all.data());
+        before_pass(at);
+        // Only a run that has just resumed has groups waiting here.
+        const std::size_t most = waiting_.empty() ? left.size() : std::min(left.size(), waiting_.back() - at);
+        const auto [window, used] =
+            planner_.next(left.first(most), at, store_->support(), layout_, store_->component_scale());
         widen_to_layout();
-        if (!window.empty()) apply_window(window, slopes);
+        if (!window.empty()) apply_window(window, slopes, before_pass);
         left = left.subspan(used);
+        while (!waiting_.empty() && waiting_.back() <= at + used) rejoin();
       }
+      while (!waiting_.empty()) rejoin();
       if (gates_since_limit_ == options_.max_terms_interval) limit_terms();
     }
     apply_clifford(segment);
@@ -129,28 +142,42 @@ std::size_t WindowedSum::until_next_limit(std::span<const Operation> operations)
 
 // A class that outgrows fast memory goes through each half of the window in turn, where it falls into smaller classes.
 // Those of one gate fit, and are handed back only by chance or for want of free rows, so this ends.
-void WindowedSum::apply_window(const Window& window, std::span<std::uint64_t> slopes) {
+void WindowedSum::apply_window(const Window& window, std::span<std::uint64_t> slopes, const BeforePass& before_pass) {
+  const auto apply_part = [&](const Window& part) {
+    before_pass(part.first_operation());
+    apply_window(part, slopes, before_pass);
+  };
   const PassOutcome outcome = store_->pass(window);
   for (std::size_t gate = 0; gate < outcome.slopes.size() && !slopes.empty(); ++gate) {
     const WindowGate& rotation = window.gates[gate];
     const std::uint64_t slope = rotation.is_mirrored ? 0 - outcome.slopes[gate] : outcome.slopes[gate];
     if (rotation.varying_angle != 0) slopes[rotation.varying_angle - 1] += slope;
   }
-  if (outcome.is_full && !outcome.parts.empty()) raise_cutoff(store_->most_terms(store_->key_words()));
-  for (const Window& part : outcome.parts) apply_window(part, slopes);
+  if (outcome.is_full && !outcome.parts.empty()) {
+    // Ranks may have stopped in the middle of a gate, where the sum cannot be saved.
+    raise_cutoff(store_->most_terms(store_->key_words()));
+    return apply_window(outcome.parts[0], slopes, before_pass);
+  }
+  std::ranges::for_each(outcome.parts, apply_part);
   if (outcome.handed_back == 0) return;
+  waiting_.push_back(window.end_operation());
   const std::uint64_t room = store_->most_terms(store_->key_words());
   // Where the sum has room, it is the refused classes that grow too fast, and halving the window tames them.
   const bool is_full = outcome.is_full && (window.gates.size() <= 1 || store_->size() > room - room / 8);
   if (is_full) raise_cutoff(room);
   if (is_full || window.gates.size() <= 1) {
-    apply_window(window, slopes);
+    apply_part(window);
   } else {
     const std::size_t middle = middle_gate(window.gates.size(), outcome.meetings);
-    apply_window(window.part(0, middle), slopes);
-    apply_window(window.part(middle, window.gates.size()), slopes);
+    apply_part(window.part(0, middle));
+    apply_part(window.part(middle, window.gates.size()));
   }
+  rejoin();
+}
+
+void WindowedSum::rejoin() {
   store_->rejoin();
+  waiting_.pop_back();
 }
 
 void WindowedSum::apply_clifford(const Segment& segment) {

@@ -17,8 +17,8 @@ namespace coset::detail {
 /// truncation that looks at all terms at once.
 class WindowedSum {
  public:
-  /// Called before each window is planned, with the position of its first operation. The sum is then whole, and the
-  /// call may take it through a Clifford and back.
+  /// Called before each pass, with the position of the operation that the current group of terms has come to. The call
+  /// may take the sum through a Clifford and back.
   using OnWindow = std::function<void(const Segment&, std::size_t operation)>;
   /// Shows rows to its second argument, at most as many at a time as its first says. Each rank shows its
   /// own, in the same number of calls.
@@ -33,8 +33,8 @@ class WindowedSum {
   /// Takes over the terms of `other`, its cutoff and what it has dropped. Requires an empty sum.
   void load(const WindowedSum& other);
 
-  /// Takes over a sum that was saved. Requires an empty one.
-  void load(KeyLayout layout, int key_words, const TruncationState& truncation, const RowSource& source);
+  /// Takes over a sum that was saved before the operation at `position` of a segment. Requires an empty one.
+  void load(KeyLayout layout, const Snapshot& snapshot, std::size_t position, Checkpointer& checkpoint);
 
   /// Adds to `slopes`, if there are any, by the rotations' varying angles. Leaves out the first `skipped` operations of
   /// the first segment.
@@ -52,6 +52,8 @@ class WindowedSum {
 
   DroppedNorms dropped() const { return DroppedNorms(settled_).add(tally(), store_->truncation()); }
   TruncationState truncation_state() const { return {store_->truncation().cutoff, settled_, tally()}; }
+  /// For each group but the current one, the position of the operation before which it waits for the others.
+  std::span<const std::size_t> waiting_groups() const { return waiting_; }
   const KeyLayout& layout() const { return layout_; }
   TermStore& store() const { return *store_; }
 
@@ -59,10 +61,13 @@ class WindowedSum {
   StoredSum stored() const;
 
  private:
+  using BeforePass = std::function<void(std::size_t operation)>;
+
   Dropped tally() const { return Dropped(loaded_tally_) += store_->dropped(); }
   void append(const RowSource& source);
   std::size_t until_next_limit(std::span<const Operation> operations);
-  void apply_window(const Window& window, std::span<std::uint64_t> slopes);
+  void apply_window(const Window& window, std::span<std::uint64_t> slopes, const BeforePass& before_pass);
+  void rejoin();
   void widen_to_layout();
   void raise_cutoff(std::uint64_t most_terms);
   void drop_up_to(Rank last_dropped);
@@ -76,6 +81,7 @@ class WindowedSum {
   DroppedNorms settled_;  // all but the tally
   Dropped loaded_tally_;  // the part of the tally that is older than the store
   std::size_t gates_since_limit_ = 0;
+  std::vector<std::size_t> waiting_;
 };
 
 }  // namespace coset::detail

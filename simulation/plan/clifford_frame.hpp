@@ -16,7 +16,7 @@ struct BitImage {
 };
 
 /// A Clifford, as the images of the bits that it changes.
-using CliffordMap = std::vector<BitImage>;
+using CliffordMap = MeteredVector<BitImage>;
 
 /// A Clifford conjugation T that is built up gate by gate, starting from the identity. Its cost depends on the qubits
 /// that gates have touched and not on how many there are.
@@ -52,7 +52,7 @@ class CliffordFrame {
   void set_row_to_product(Bit bit, const PackedPauli& left, const PackedPauli& right);
   void precede_with_turns(std::span<const PauliFactor> axis, int turns);
 
-  std::vector<PackedPauli> rows_;  // by bit; one with no pieces stands for the bit itself
+  MeteredVector<PackedPauli> rows_;  // by bit; one with no pieces stands for the bit itself
   std::vector<Bit> touched_;
   std::size_t words_ = 0;
   mutable PackedPauli scratch_;

@@ -13,7 +13,7 @@ constexpr std::size_t tolerated_growth = 2;
 /// A segment also ends when its frame takes this many words.
 constexpr std::size_t most_frame_words = 1 << 20;
 
-std::size_t total_weight(const std::vector<Operation>& operations) {
+std::size_t total_weight(const MeteredVector<Operation>& operations) {
   std::size_t weight = 0;
   for (const Operation& operation : operations) {
     weight += operation.generator.weight();
@@ -28,7 +28,7 @@ class Folder {
   Folder(const GateList& gates, bool limits_weight)
       : gates_(gates), limits_weight_(limits_weight), segment_start_(gates.size()), stretch_start_(gates.size()) {}
 
-  std::vector<Segment> fold() && {
+  MeteredVector<Segment> fold() && {
     for (std::size_t gate = gates_.size(); gate-- > 0;) {
       if (gates_[gate].is_clifford()) {
         take_clifford(gate);
@@ -85,7 +85,7 @@ class Folder {
   /// Adds the stretch to the open segment or to a new one. The gates from `next_start` on have been taken.
   void end_stretch(std::size_t next_start) {
     if (!segment_frame_.is_identity()) {
-      std::vector<Operation> folded = stretch_;
+      MeteredVector<Operation> folded = stretch_;
       for (Operation& operation : folded) {
         operation.generator = segment_frame_.image(operation.generator);
         for (PackedPauli& probe : operation.probes) probe = segment_frame_.image(probe);
@@ -96,6 +96,7 @@ class Folder {
         stretch_ = std::move(folded);
       }
     }
+    if (segment_.operations.empty()) std::swap(segment_.operations, stretch_);
     for (Operation& operation : stretch_) segment_.operations.push_back(std::move(operation));
     stretch_.clear();
     segment_frame_.precede_with(stretch_frame_);
@@ -125,19 +126,19 @@ class Folder {
   bool limits_weight_;
   bool entangled_ = false;  // whether a Clifford since the last operation may change a weight
 
-  std::vector<Segment> segments_;
+  MeteredVector<Segment> segments_;
   Segment segment_;
   std::size_t segment_start_;
   CliffordFrame segment_frame_;  // of the Cliffords from the start of the segment to that of the stretch
 
-  std::vector<Operation> stretch_;  // as they would be if a segment began with them
+  MeteredVector<Operation> stretch_;  // as they would be if a segment began with them
   std::size_t stretch_start_;
   CliffordFrame stretch_frame_;
 };
 
 }  // namespace
 
-std::vector<Segment> fold_cliffords(const GateList& gates, bool limits_weight) {
+MeteredVector<Segment> fold_cliffords(const GateList& gates, bool limits_weight) {
   return Folder(gates, limits_weight).fold();
 }
 

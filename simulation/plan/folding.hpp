@@ -17,8 +17,8 @@ struct Operation {
   std::size_t varying_angle = 0;  ///< of a rotation: LoweredGate::detail
   bool is_undone = false;         ///< whether its angle is the negative of the one that varies
 
-  SharedPart channel = {};               ///< null for a rotation
-  std::vector<PackedPauli> probes = {};  ///< what the channel's own have become
+  SharedPart channel = {};                 ///< null for a rotation
+  MeteredVector<PackedPauli> probes = {};  ///< what the channel's own have become
 
   std::size_t source = 0;  ///< see LoweredGate
 
@@ -32,7 +32,7 @@ struct Operation {
 
 /// Operations, then one Clifford, in the order that an observable meets them.
 struct Segment {
-  std::vector<Operation> operations;
+  MeteredVector<Operation> operations;
   CliffordMap clifford;
   /// Whether the weight limit is applied after the Clifford.
   bool truncates = false;
@@ -45,6 +45,6 @@ struct Segment {
 /// That undoes CX ladders, and saves passes over the sum. A segment ends where going on would make generators much
 /// heavier than they were written. If `limits_weight`, one also ends after every run of Cliffords that may change a
 /// weight, so that keys always have their true weights.
-std::vector<Segment> fold_cliffords(const GateList& gates, bool limits_weight);
+MeteredVector<Segment> fold_cliffords(const GateList& gates, bool limits_weight);
 
 }  // namespace coset::detail

@@ -30,6 +30,8 @@ void GateList::cx(Qubit control, Qubit target) {
 }
 
 void GateList::channel(SharedPart part, std::span<const PauliFactor> placed_probes) {
+  // A part that no Channel shares was made for this gate alone. A gradient adds its inverse and its transpose.
+  if (part.use_count() == 1) Meter::add(3 * sizeof(double) * part->values.size());
   append(LoweredGate::Kind::channel, placed_probes);
   gates_.back().detail = parts_.size();
   parts_.push_back(std::move(part));

@@ -3,6 +3,7 @@
 #include <coset/simulation/pauli_string.hpp>
 #include <coset/simulation/plan/angle.hpp>
 #include <coset/simulation/plan/channel_form.hpp>
+#include <coset/simulation/plan/metered.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -88,10 +89,10 @@ class GateList {
   void append(LoweredGate::Kind kind, std::span<const PauliFactor> factors, double angle = 0, int turns = 0);
   GateList with_unitaries_reversed(std::size_t sources) const;
 
-  std::vector<LoweredGate> gates_;
-  std::vector<PauliFactor> factors_;
-  std::vector<SharedPart> parts_;
-  std::vector<VaryingAngle> varying_angles_;
+  MeteredVector<LoweredGate> gates_;
+  MeteredVector<PauliFactor> factors_;
+  MeteredVector<SharedPart> parts_;
+  MeteredVector<VaryingAngle> varying_angles_;
   std::size_t source_ = 0;
   std::size_t first_entry_ = 0;
   bool is_reversed_ = false;

@@ -5,7 +5,7 @@
 namespace coset::detail {
 namespace {
 
-const std::vector<Segment>& segments_of(const CircuitPlan& circuit) { return circuit.stages[0].forward; }
+const MeteredVector<Segment>& segments_of(const CircuitPlan& circuit) { return circuit.stages[0].forward; }
 
 /// Whether the gate that the sum meets after `gates_done` others is folded into an operation.
 bool is_operation(const GateList& gates, std::size_t gates_done) {
@@ -30,7 +30,7 @@ std::optional<GatePosition> GatePosition::after(const CircuitPlan& circuit, std:
   if (gates_done == 0) return GatePosition{};
   if (gates_done == circuit.gates.size()) return end_of(circuit);
   if (gates_done > circuit.gates.size() || !is_operation(circuit.gates, gates_done)) return std::nullopt;
-  const std::vector<Segment>& segments = segments_of(circuit);
+  const MeteredVector<Segment>& segments = segments_of(circuit);
   const auto segment = std::ranges::upper_bound(segments, gates_done, {}, &Segment::gates_before) - 1;
   GatePosition position{gates_done, static_cast<std::size_t>(segment - segments.begin()), 0};
   for (std::size_t gate = segment->gates_before; gate < gates_done; ++gate) {
@@ -53,8 +53,12 @@ Segment GatePosition::pending_cliffords(const CircuitPlan& circuit, bool undo) c
   return {{}, frame.to_map()};
 }
 
+std::size_t GatePosition::operations_left_in_segment(const CircuitPlan& circuit) const {
+  return segment == segments_of(circuit).size() ? 0 : segments_of(circuit)[segment].operations.size() - operation;
+}
+
 std::size_t GatePosition::counted_operations(const CircuitPlan& circuit) const {
-  const std::vector<Segment>& segments = segments_of(circuit);
+  const MeteredVector<Segment>& segments = segments_of(circuit);
   std::size_t count = 0;
   for (std::size_t at = 0; at <= segment && at < segments.size(); ++at) {
     const std::span<const Operation> all = segments[at].operations;

@@ -23,6 +23,8 @@ struct GatePosition {
   /// What takes a sum through the Cliffords that are pending here, or with `undo`, back again.
   Segment pending_cliffords(const CircuitPlan& circuit, bool undo) const;
 
+  std::size_t operations_left_in_segment(const CircuitPlan& circuit) const;
+
   /// How many of the operations before it count towards PropagateOptions::max_terms_interval.
   std::size_t counted_operations(const CircuitPlan& circuit) const;
 };

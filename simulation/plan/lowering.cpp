@@ -154,6 +154,7 @@ class CircuitLowering {
   }
 
   void lower_body(GateList& out, const Circuit::Definition& definition, const GateUse& call) {
+    result_.has_defined_gates = true;
     const std::size_t first = out.size();
     std::vector<Qubit> qubits;
     std::vector<double> angles;

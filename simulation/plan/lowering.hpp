@@ -25,7 +25,8 @@ struct LoweringOptions {
 struct LoweredCircuit {
   GateList gates;
   std::size_t gradient_entries = 0;
-  std::vector<ParameterUse> parameter_uses;
+  MeteredVector<ParameterUse> parameter_uses;
+  bool has_defined_gates = false;
   bool has_final_measurements = false;
 };
 

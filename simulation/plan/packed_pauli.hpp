@@ -2,6 +2,7 @@
 
 #include <coset/simulation/engine/row.hpp>
 #include <coset/simulation/pauli_string.hpp>
+#include <coset/simulation/plan/metered.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -21,8 +22,8 @@ struct PackedPauli {
     friend bool operator==(const Piece&, const Piece&) = default;
   };
 
-  std::vector<Piece> pieces;  // by rising word
-  int phase = 0;              // 0 to 3
+  MeteredVector<Piece> pieces;  // by rising word
+  int phase = 0;                // 0 to 3
 
   static PackedPauli of_bit(Bit bit) { return {{{bit / 64, Word{1} << bit % 64}}, 0}; }
 

@@ -149,11 +149,12 @@ bool moves_identity(const ChannelPart& channel) {
                                                      [](double value) { return value != 0; });
 }
 
-void place(const Operation& operation, KeyLayout& layout, Window& window) {
+void place(const Operation& operation, std::size_t position, KeyLayout& layout, Window& window) {
   if (operation.is_pauli_noise()) {
-    window.noise.push_back(placed_noise(operation, layout, window.gates.size()));
+    window.noise.emplace_back(placed_noise(operation, layout, window.gates.size())).operation = position;
   } else {
     window.gates.push_back(operation.channel ? placed_matrix(operation, layout) : placed_rotation(operation, layout));
+    window.gates.back().operation = position;
   }
 }
 

@@ -19,6 +19,6 @@ GateGraph::Node node_of(std::span<const Bit> bits, const ChannelPart* channel);
 bool moves_identity(const ChannelPart& channel);
 
 /// Appends an operation to a window.
-void place(const Operation& operation, KeyLayout& layout, Window& window);
+void place(const Operation& operation, std::size_t position, KeyLayout& layout, Window& window);
 
 }  // namespace coset::detail

@@ -26,6 +26,8 @@ class QubitNumbering {
     return static_cast<Qubit>(qubits_.size() - 1);
   }
 
+  bool has(Qubit qubit) const { return numbers_.contains(qubit); }
+
   /// Requires that the qubit has a number.
   Qubit number_of(Qubit qubit) const { return numbers_.at(qubit); }
 

@@ -98,8 +98,8 @@ std::vector<std::size_t> find_layers(std::span<const Segment> segments) {
 
 void sort_by_layer(std::span<Segment> segments, std::span<const std::size_t> layers) {
   for (Segment& segment : segments) {
-    std::vector<Operation>& written = segment.operations;
-    std::vector<Operation> sorted;
+    MeteredVector<Operation>& written = segment.operations;
+    MeteredVector<Operation> sorted;
     sorted.reserve(written.size());
     for (const std::size_t at : host::order_by_key(written.size(), [&](std::size_t at) { return layers[at]; })) {
       sorted.push_back(std::move(written[at]));

@@ -28,6 +28,14 @@ Word sparse_random_word(std::uint64_t seed) {
 
 GateGraph::Node WindowGate::node() const { return node_of(bits, matrix ? matrix->part.get() : nullptr); }
 
+std::size_t Window::first_operation() const {
+  return std::min(gates.empty() ? none : gates.front().operation, noise.empty() ? none : noise.front().operation);
+}
+
+std::size_t Window::end_operation() const {
+  return 1 + std::max(gates.empty() ? 0 : gates.back().operation, noise.empty() ? 0 : noise.back().operation);
+}
+
 Window Window::part(std::size_t begin, std::size_t end) const {
   const std::span chosen = std::span(gates).subspan(begin, end - begin);
   Window window{{chosen.begin(), chosen.end()}};

@@ -40,6 +40,7 @@ struct WindowGate {
   bool is_mirrored = false;
   std::size_t varying_angle = 0;  ///< see Operation
   std::shared_ptr<const WindowMatrix> matrix = {};
+  std::size_t operation = 0;  ///< its position in its Segment
 
   GateGraph::Node node() const;
 };
@@ -50,7 +51,8 @@ struct WindowNoise {
   std::vector<SlotRead> reads;
   std::vector<Bit> read_bits;  ///< a key with none of these is left alone
   std::size_t gates_before;
-  bool is_uniform = false;  ///< whether all keys with one of those bits have the factor of the reading 1
+  bool is_uniform = false;    ///< whether all keys with one of those bits have the factor of the reading 1
+  std::size_t operation = 0;  ///< its position in its Segment
 };
 
 /// Consecutive operations that one pass over the sum applies: at most `most_window_gates` gates, which can change a
@@ -65,6 +67,10 @@ struct Window {
   std::vector<WindowNoise> noise = {};
 
   bool empty() const { return gates.empty() && noise.empty(); }
+
+  /// The positions of its first operation and after its last. Both require that it is not empty.
+  std::size_t first_operation() const;
+  std::size_t end_operation() const;
 
   /// Gates [begin, end), with the noise before each. The part that ends the window also has the noise after that.
   Window part(std::size_t begin, std::size_t end) const;

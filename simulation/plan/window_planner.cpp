@@ -5,8 +5,8 @@
 
 namespace coset::detail {
 
-WindowPlanner::Cut WindowPlanner::next(std::span<const Operation> operations, std::span<const Word> support,
-                                       KeyLayout& layout, double component_scale) {
+WindowPlanner::Cut WindowPlanner::next(std::span<const Operation> operations, std::size_t first_position,
+                                       std::span<const Word> support, KeyLayout& layout, double component_scale) {
   const Scan first = scan(operations, support, layout, component_scale);
   End end = first.best();
 
@@ -21,7 +21,9 @@ WindowPlanner::Cut WindowPlanner::next(std::span<const Operation> operations, st
   }
 
   Cut cut{{}, end.used};
-  for (std::size_t i = 0; i < end.reaching; ++i) place(operations[first.reaching[i]], layout, cut.window);
+  for (const std::size_t at : std::span(first.reaching).first(end.reaching)) {
+    place(operations[at], first_position + at, layout, cut.window);
+  }
   return cut;
 }
 

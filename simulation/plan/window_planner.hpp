@@ -25,8 +25,9 @@ class WindowPlanner {
   explicit WindowPlanner(std::size_t most_gates) : most_gates_(most_gates) {}
 
   /// The window that `operations` begin with, for keys within `support`. Gives slots to the qubits that it reaches.
-  Cut next(std::span<const Operation> operations, std::span<const Word> support, KeyLayout& layout,
-           double component_scale);
+  /// The first of them has the position `first_position` in its segment.
+  Cut next(std::span<const Operation> operations, std::size_t first_position, std::span<const Word> support,
+           KeyLayout& layout, double component_scale);
 
  private:
   /// A place to end a window: just before a gate that would enlarge its largest component, or as late as it can.

@@ -7,7 +7,9 @@
 
 #include <cmath>
 #include <csignal>
+#include <future>
 #include <numbers>
+#include <thread>
 
 #include "error_of.hpp"
 #include "scratch_folder.hpp"
@@ -110,6 +112,53 @@ TEST_CASE(
     CHECK(run.unbroken().bitwise_difference(*result) == "");
   }
   CHECK(interruptions > 150);
+}
+
+TEST_CASE("a run that is stopped inside a window saves at once, and resumes with the bits of an unbroken one") {
+  const std::vector<Engine> engines = engines_under_strain();
+  const Engine splitting = engines_with({.room = 16}).back();
+  std::size_t inside = 0;
+  for (std::uint64_t seed = 0; seed < 28; ++seed) {
+    CAPTURE(seed);
+    SavedRun run;
+    randomize(run, seed);
+    run.options.cutoff = 2e-3;
+    run.options.repeat = 2;
+    if (run.go_on(4 + seed, splitting)) continue;
+    inside += h5::Group::open_file(run.folder / "c.h5").has_member("ahead_0") ? 1 : 0;
+    run.go_on(2, splitting);
+    CHECK(run.unbroken().bitwise_difference(run.go_on(0, engines[seed % engines.size()]).value()) == "");
+  }
+  CHECK(inside >= 8);
+}
+
+TEST_CASE("a stop that comes in the middle of a pass ends the pass, and changes no bit") {
+  SavedRun run{ising_step(5, 5, 0.5, 0.4), {{"Z12", 1}}, {.repeat = 4, .cutoff = 5e-5}};
+  const Outcome expected = run.unbroken();
+  std::size_t inside = 0;
+  for (int attempt = 0; attempt < 50 && inside < 3; ++attempt) {
+    std::filesystem::remove(run.folder / "c.h5");
+    std::atomic<bool> stop = false;
+    CheckpointFile checkpoint(run.folder / "c.h5", {.stop = &stop});
+    PropagateOptions options = run.options;
+    options.checkpoint = &checkpoint;
+    // Callbacks run only between passes, so another thread asks.
+    std::future<void> asker;
+    options.on_progress = [&](const Progress& progress) {
+      if (progress.steps_done < 3 || asker.valid()) return;
+      asker = std::async(std::launch::async, [&] {
+        std::this_thread::sleep_for(std::chrono::microseconds(200 * attempt));
+        stop = true;
+      });
+    };
+    try {
+      public_engines().front()(run.circuit, run.observable, options);
+    } catch (const RunInterrupted&) {
+      inside += h5::Group::open_file(run.folder / "c.h5").has_member("ahead_0") ? 1 : 0;
+      CHECK(expected.bitwise_difference(run.finish()) == "");
+    }
+  }
+  CHECK(inside > 0);
 }
 
 TEST_CASE("saving before every window changes nothing, and a resumed run reports all repeats") {
@@ -223,7 +272,7 @@ TEST_CASE("a newer version, another kind of file, a missing part and a gap are n
       H5Awrite(h5::Handle(H5Aopen(group.id(), name, H5P_DEFAULT), "").id(), H5T_NATIVE_INT64, &value);
     };
   };
-  CHECK(refusal_after(setting("/", "format_version", 2)).starts_with("has format version 2"));
+  CHECK(refusal_after(setting("/", "format_version", 3)).starts_with("has format version 3"));
   CHECK(refusal_after(setting("progress", "gates_done", 1000)) == "is damaged: it stands at no place of the circuit");
   CHECK(refusal_after(setting("sum", "terms", 1'000'000'000'000)).starts_with("/sum/rows has shape"));
   CHECK(refusal_after(setting("sum", "checksum", 1)) == "/sum/rows is damaged: it does not match its checksum");
@@ -333,14 +382,15 @@ struct Overtaken final : detail::Checkpointer {
                                         const std::vector<detail::RunTrait>& traits) override {
     return file->begin(ranks, traits);
   }
-  void read_rows(std::uint64_t most_rows, const RowVisitor& visit) override {
+  void read_rows(std::size_t group, std::uint64_t most_rows, const RowVisitor& visit) override {
     std::filesystem::rename(later, path);
-    file->read_rows(most_rows, visit);
+    file->read_rows(group, most_rows, visit);
   }
   [[noreturn]] void refuse(const std::string& cause) const override { throw std::runtime_error(cause); }
   Request request() override { return Request::none; }
-  void save(Request /*request*/, const detail::Snapshot& /*snapshot*/,
-            const std::function<void(const RowVisitor&)>& /*visit_rows*/) override {}
+  void save(Request /*request*/, const detail::Snapshot& /*snapshot*/, const GroupSource& /*visit_group*/) override {}
+  bool is_asked_to_stop() const override { return false; }
+  void stop_if_asked() const override {}
 
   std::filesystem::path path;
   std::filesystem::path later;

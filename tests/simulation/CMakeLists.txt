@@ -4,7 +4,7 @@ target_include_directories(coset_test_engines PRIVATE "${PROJECT_SOURCE_DIR}/tes
 target_link_libraries(coset_test_engines PRIVATE Coset::simulation)
 
 add_library(coset_test_simulation STATIC
-  oracles/density_matrix.cpp oracles/gate_by_gate.cpp oracles/gate_matrices.cpp oracles/known_channels.cpp
+  oracles/dense_gradient.cpp oracles/density_matrix.cpp oracles/gate_by_gate.cpp oracles/gate_matrices.cpp oracles/known_channels.cpp
   oracles/problem.cpp oracles/state_vector.cpp
   support/checks.cpp support/compare.cpp support/random_circuits.cpp support/random_noise.cpp)
 target_link_libraries(coset_test_simulation PUBLIC Coset::model coset_test_engines coset_test_support)

@@ -7,6 +7,7 @@
 #include <malloc.h>
 #endif
 
+#include "oracles/dense_gradient.hpp"
 #include "oracles/density_matrix.hpp"
 #include "oracles/gate_by_gate.hpp"
 #include "support/compare.hpp"
@@ -48,13 +49,6 @@ double largest(const Numbers& numbers) {
   return magnitude;
 }
 
-bool uses_defined_gates(const Circuit& circuit) {
-  for (std::size_t gate = 0; gate < circuit.size(); ++gate) {
-    if (circuit.find_gate(circuit[gate].name) && !textbook_gates().contains(circuit[gate].name)) return true;
-  }
-  return false;
-}
-
 /// Checks that all engines under strain agree bit for bit, with the values of `propagate`, and returns what they gave.
 GradientResult differentiate_everywhere(const Circuit& circuit, const PauliSum& observable,
                                         const PropagateOptions& options) {
@@ -67,8 +61,7 @@ GradientResult differentiate_everywhere(const Circuit& circuit, const PauliSum& 
   const PropagateResult plain = engines.front()(circuit, observable, options);
   REQUIRE(result.steps.size() == plain.steps.size());
   for (std::size_t step = 0; step < plain.steps.size(); ++step) {
-    // A defined gate that equals one rotation is differentiated as its body, which rounds differently.
-    CHECK(std::abs(result.steps[step].value - plain.steps[step].value) <= (uses_defined_gates(circuit) ? 1e-14 : 0));
+    CHECK(result.steps[step].value == plain.steps[step].value);
     CHECK(result.steps[step].dropped_l1 == doctest::Approx(plain.steps[step].dropped_l1).epsilon(1e-12));
   }
   CHECK(result.value == result.steps.back().value);
@@ -324,25 +317,64 @@ TEST_CASE("truncated runs give the value of propagate, and the same gradient eve
   CHECK(telling >= 6);
 }
 
-TEST_CASE("a gradient through 550 gates under a weight limit is close to finite differences") {
+TEST_CASE("under a weight limit, the way back differs from the slope of the value only by the terms that it lacks") {
   Random random(4);
   const Problem problem{
-      scattered_rotations(random, 6, 550, 0.15), local_observable(random, 6, 3), {.cutoff = 1e-10, .max_weight = 4}};
+      scattered_rotations(random, 6, 550, 0.15), local_observable(random, 6, 3), {.cutoff = 0, .max_weight = 4}};
   const Engine engine = public_engines().front();
   const GradientResult result = engine.differentiate(problem.noisy.circuit, problem.observable, problem.options);
   CHECK(result.dropped_l2 > 0.3);
+  CHECK(difference(result.gradient, dense_gradient(problem, WayBack::undoes_gates), 1e-10) == "");
 
+  // With the coefficients that it had on the way forward, the same method gives the slope.
+  const Numbers slopes = dense_gradient(problem, WayBack::remembers);
   Numbers some;
-  for (std::size_t gate = 0; gate < 550; gate += 61) some.push_back(result.gradient.at(gate));
+  for (std::size_t gate = 0; gate < 550; gate += 61) some.push_back(slopes.at(gate));
   const auto value = [&](const Numbers& moves) {
     Numbers angles = problem.angles();
     for (std::size_t k = 0; k < moves.size(); ++k) angles[61 * k] += moves[k];
     return engine(problem.with_angles(angles).noisy.circuit, problem.observable, problem.options).value;
   };
-  const Numbers expected = differences(value, Numbers(some.size()), 1e-3, 2e-3);
-  // The way back lacks what was dropped, here a tenth of the squared norm.
-  CHECK(difference(some, expected, 0.2 * largest(expected)) == "");
-  CHECK(largest(result.gradient) < 3);
+  CHECK(difference(some, differences(value, Numbers(some.size()), small_step, 2 * small_step), difference_error) == "");
+}
+
+TEST_CASE("asking for the gradient changes no value, with reordering, noise and defined gates") {
+  std::size_t truncated = 0;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    Circuit circuit = with_noise(random, scattered_rotations(random, 7, 40, 0.7), all_noise, 6, 0.3).circuit;
+    circuit.define({"halves", {2, 1}, {{"rxx", {0, 1}, {Expression::parameter(0)}}, {"rxx", {0, 1}, {0.4}}}});
+    for (Qubit qubit = 0; qubit < 6; ++qubit) {
+      circuit.add("rzz", {qubit, qubit + 1}, {clifford_angle(random)}).add("ry", {qubit}, {0.4});
+      if (seed % 3 != 0) circuit.add("halves", {qubit, qubit + 1}, {0.3});
+    }
+    std::vector<double> values;
+    double fraction = 0;
+    PropagateOptions options{.repeat = 2, .cutoff = 0.02, .reorder = seed % 3 != 1};
+    const PauliSum observable = local_observable(random, 7, 4);
+    const GradientResult result = differentiate_everywhere(circuit, observable, options);
+    truncated += result.dropped_l1 > 0 ? 1 : 0;
+
+    options.on_step = [&](const StepReport& report) { values.push_back(report.value); };
+    options.on_progress = [&](const Progress& progress) {
+      CHECK(progress.fraction >= fraction);
+      fraction = progress.fraction;
+    };
+    public_engines().front().differentiate(circuit, observable, options);
+    CHECK(values == Numbers{result.steps[0].value, result.value});
+  }
+  CHECK(truncated == 12);
+}
+
+TEST_CASE("a large term that no gate reaches does not spoil the gradient") {
+  const Circuit circuit = Circuit(3).add("rx", {0}, {0.3}).apply(Channel::amplitude_damping(0.1), {0});
+  for (const char* constant : {"I", "Z2"}) {
+    for (const double size : {1e15, -1e100}) {
+      const GradientResult result = differentiate_everywhere(circuit, {{constant, size}, {"Z0", 1}}, {});
+      CHECK(difference(result.gradient, {-0.9 * std::sin(0.3)}, 1e-14) == "");
+    }
+  }
 }
 
 TEST_CASE("the memory for a unitary circuit does not grow with its depth") {

@@ -138,6 +138,54 @@ TEST_CASE("raise_cutoff finishes a layer that bursts the budget, within its erro
   }
 }
 
+TEST_CASE("raise_cutoff finishes within a very small budget, with a preparation too") {
+  Random random(1);
+  for (const std::size_t width : {12, 200}) {
+    const Circuit circuit = cx_bricks(random, width, 4, 1);
+    for (const Engine& engine : all_engines()) {
+      for (const std::uint64_t bytes : {128 << 10, 256 << 10, 1 << 20}) {
+        CAPTURE(engine.name);
+        CAPTURE(width);
+        CAPTURE(bytes);
+        const auto result = engine(circuit, {{"Z5", 1}},
+                                   {.repeat = 2, .prepare = circuit, .memory_budget = bytes, .raise_cutoff = true});
+        CHECK(result.peak_bytes <= bytes);
+        CHECK(result.cutoff > 1e-12);
+        CHECK(result.terms > 10);
+      }
+    }
+  }
+}
+
+TEST_CASE("the plan of a long circuit counts against the budget") {
+  Circuit circuit(2);
+  for (int gate = 0; gate < 100'000; ++gate) circuit.add("rx", {0}, {1e-5}).add("rzz", {0, 1}, {0});
+  for (const Engine& engine : public_engines()) {
+    CAPTURE(engine.name);
+    const auto failure = failure_of(engine, circuit, {{"Z0", 1}}, {.memory_budget = budget, .raise_cutoff = true});
+    REQUIRE(failure.has_value());
+    CHECK(std::string(failure->what()).find("the circuit of 200,000 gates, with its plan,") != std::string::npos);
+    CHECK(failure->suggested_cutoff() == 0);
+    CHECK(engine(circuit, {{"Z0", 1}}, {.memory_budget = 8 * budget}).value == doctest::Approx(std::cos(1)));
+  }
+
+  const std::atomic<bool> stop = true;
+  CHECK_THROWS_WITH_AS(public_engines().front()(circuit, {{"Z0", 1}}, {.stop = &stop}),
+                       doctest::Contains("while it was planned"), RunStopped);
+}
+
+TEST_CASE("the copies of a noisy gradient count against the budget") {
+  Circuit circuit = ising_step(3, 3, 0.4, 0.3);
+  for (Qubit qubit = 0; qubit < 9; ++qubit) circuit.apply(Channel::dephasing(0.2), {qubit});
+  const PropagateOptions options{.repeat = 6, .cutoff = 0, .memory_budget = budget};
+  for (const Engine& engine : public_engines()) {
+    CAPTURE(engine.name);
+    CHECK_THROWS_WITH_AS(engine.differentiate(circuit, {{"Z4", 1}}, options), doctest::Contains("with the copies"),
+                         MemoryBudgetExceeded);
+    CHECK(engine(circuit, {{"Z4", 1}}, options).peak_bytes <= budget);
+  }
+}
+
 TEST_CASE("raise_cutoff finishes when all terms are equal") {
   const Circuit circuit = ising_step(1, 24, std::numbers::pi / 4, 0);
   std::vector<PauliFactor> all_z(24);

@@ -205,9 +205,8 @@ TEST_CASE("the dropped L1 norm bounds the error of noisy runs") {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);
     Random random(seed);
-    // Forwards, damping can make a dropped term grow.
-    const bool forwards = seed % 5 == 4;
-    const std::span<const Noise> kinds = forwards ? std::span<const Noise>(unital_noise) : all_noise;
+    const bool forwards = seed % 5 == 4 || seed % 10 == 0;
+    const std::span<const Noise> kinds = all_noise;
     Problem problem{seed % 5 == 0 ? spell_out(feed_forward(random, 3, 12), nested_definitions())
                                   : with_noise(random, scattered_rotations(random, 3, 12, 0.4), kinds, 3, 0.2),
                     local_observable(random, 3, 4),
@@ -226,6 +225,30 @@ TEST_CASE("the dropped L1 norm bounds the error of noisy runs") {
     }
   }
   CHECK(tightest > 0.2);  // the bound is near enough to be put to the test
+}
+
+TEST_CASE("dropped_l1 bounds the error in the Schrodinger direction, with resets and damping") {
+  const Engine engine = public_engines().front();
+  // Each reset doubles what the identity is worth in the state 00.
+  const Circuit resets = Circuit(2).add("rx", {0}, {0.3}).reset(0).reset(1);
+  const auto lost = engine(resets, {{"X0", 1}, {"I", 0.009}}, {.cutoff = 0.01, .direction = Direction::schrodinger});
+  CHECK(lost.value == 0);
+  CHECK(lost.dropped_l1 == doctest::Approx(0.036));
+
+  constexpr std::array kinds{Noise::damping, Noise::thermal_damping, Noise::kraus, Noise::reset};
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const Circuit circuit = with_noise(random, scattered_rotations(random, 3, 6, 0.2), kinds, 1, 0.8).circuit;
+    const PauliSum density = local_observable(random, 3, 1).add(PauliString(), 0.009);
+    PropagateOptions options{.repeat = 3, .cutoff = 0, .direction = Direction::schrodinger};
+    const PropagateResult exact = engine(circuit, density, options);
+    options.cutoff = 0.01;
+    const PropagateResult cut = engine(circuit, density, options);
+    for (std::size_t step = 0; step < 3; ++step) {
+      CHECK(std::abs(cut.steps[step].value - exact.steps[step].value) <= cut.steps[step].dropped_l1 + 1e-14);
+    }
+  }
 }
 
 }  // namespace

@@ -35,7 +35,6 @@ class Watch {
   PropagateOptions connect(PropagateOptions options) {
     options.on_step = [this](const StepReport& report) { note(news_.steps, report); };
     options.on_progress = [this](const Progress& progress) {
-      if (is_stopped_ && !checkpoint_) throw RunInterrupted("the run was stopped");
       const std::scoped_lock lock(mutex_);
       news_.progress = progress;
     };
@@ -45,6 +44,7 @@ class Watch {
       };
     }
     if (checkpoint_) options.checkpoint = &*checkpoint_;
+    if (!checkpoint_) options.stop = &is_stopped_;
     return options;
   }
 

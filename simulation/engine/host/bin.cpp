@@ -56,9 +56,16 @@ COSET_INLINE bool run_window(BinEntries<Format> bin, std::span<Page* const> chai
 bool Bin::run(const BinProgram& program, std::span<Page* const> chains, const Output& output) {
   slopes_.assign(output.yield.slopes.size(), 0);
   bool fits = false;
-  run_host_kernel(program.instructions, program.shape, [&]<class Format>(Format format) __attribute__((always_inline)) {
-    fits = run_window(BinEntries<Format>{arrays_, program, format}, chains, output, slopes_.data());
-  });
+  try {
+    run_host_kernel(program.instructions, program.shape,
+                    [&]<class Format>(Format format) __attribute__((always_inline)) {
+                      fits = run_window(BinEntries<Format>{arrays_, program, format}, chains, output, slopes_.data());
+                    });
+  } catch (const BinTooLarge&) {
+    if (output.free_rows == nullptr) throw;
+    arrays_ = {arrays_.budget};
+    output.yield.is_full = true;
+  }
   for (std::size_t gate = 0; gate < slopes_.size() && fits; ++gate) output.yield.slopes[gate] += slopes_[gate];
   return fits;
 }

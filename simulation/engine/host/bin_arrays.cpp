@@ -13,7 +13,12 @@ void BinArrays::reserve(std::size_t entries, RowShape shape) {
   const std::size_t rows = blocks * block_rows;
   capacity = 0;
   claim = {};
-  claim = budget->claim(rows * bytes_per_entry(shape));
+  // The smallest bin counts as part of the program, so that no budget is too small for one.
+  try {
+    claim = budget->claim((rows - std::min(rows, 2 * block_rows)) * bytes_per_entry(shape));
+  } catch (const BudgetReached&) {
+    throw BinTooLarge();
+  }
   const auto resize = [](auto& array, std::size_t size) {
     array.reserve(size);
     array.resize(size);

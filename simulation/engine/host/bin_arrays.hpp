@@ -24,6 +24,9 @@ struct LineAllocator {
   friend bool operator==(LineAllocator, LineAllocator) = default;
 };
 
+/// The budget has no room for a bin to grow.
+struct BinTooLarge : BudgetReached {};
+
 /// The memory of a Bin.
 struct BinArrays {
   template <class Item>
@@ -38,7 +41,7 @@ struct BinArrays {
   static std::size_t bytes_per_entry(RowShape shape);
 
   /// Makes room for at least `entries`. If the shape is the same, it keeps all contents but the planes of keys. Throws
-  /// BudgetReached.
+  /// BinTooLarge.
   void reserve(std::size_t entries, RowShape shape);
 
   /// Room for one of two sets.

@@ -16,7 +16,6 @@ class HostPort final : public RowPort {
       : store_(store), groups_(groups), workers_(workers), pool_(pool), instructions_(instructions) {}
 
   std::uint64_t rows() const override { return groups_.back().rows; }
-  void begin_group() override { groups_.emplace_back(); }
 
   // Every worker leaves a page of every lot part empty.
   std::uint32_t most_lots() const override {

@@ -20,6 +20,7 @@ class HostStore final : public TermStore {
         select_(std::move(threads.select)),
         instructions_(instructions),
         room_(settings.room),
+        is_asked_to_stop_(settings.is_interrupted),
         pool_(budget_, format().with_key_words(settings.most_key_words).row_words()),
         workers_(affordable_threads(threads.count), std::move(threads.run), pool_, budget_) {}
 
@@ -49,21 +50,23 @@ class HostStore final : public TermStore {
   void widen(int key_words) override {
     const RowShape from = format();
     const RowShape to = from.with_key_words(key_words);
-    PageGroup narrow = std::exchange(groups_.back(), {});
+    std::vector<PageGroup> narrow = std::exchange(groups_, std::vector<PageGroup>(groups_.size()));
     support_.resize(key_words);
-    const auto finish = [&] { collect(&Worker::done, groups_.back()); };
-    or_else(finish, [&] {
-      workers_.for_each_page("coset::widen", narrow, [&](Worker& worker, Page* page) {
-        for (std::size_t i = 0; i < page->rows; ++i) {
-          const Word* const row = page->words() + i * from.row_words();
-          Word* const wide = worker.done.append(to.row_words(), worker.pages);
-          std::fill(std::copy_n(row, from.key_words(), wide), wide + key_words, 0);
-          std::copy(row + from.key_words(), row + from.row_words(), wide + key_words);
-        }
-        worker.pages.give(page);
+    for (std::size_t group = 0; group < groups_.size(); ++group) {
+      const auto finish = [&] { collect(&Worker::done, groups_[group]); };
+      or_else(finish, [&] {
+        workers_.for_each_page("coset::widen", narrow[group], [&](Worker& worker, Page* page) {
+          for (std::size_t i = 0; i < page->rows; ++i) {
+            const Word* const row = page->words() + i * from.row_words();
+            Word* const wide = worker.done.append(to.row_words(), worker.pages);
+            std::fill(std::copy_n(row, from.key_words(), wide), wide + key_words, 0);
+            std::copy(row + from.key_words(), row + from.row_words(), wide + key_words);
+          }
+          worker.pages.give(page);
+        });
       });
-    });
-    finish();
+      finish();
+    }
   }
 
   void copy_rows(const TermStore& other) override {
@@ -84,6 +87,7 @@ class HostStore final : public TermStore {
 
   PassOutcome pass(const Window& window) override {
     free_rows_ = static_cast<std::int64_t>(most_terms(key_words())) - static_cast<std::int64_t>(size());
+    was_interrupted_ = false;
     PageGroup input = std::exchange(groups_.back(), {});
     const std::uint64_t rows = input.rows;
     const auto entries = static_cast<std::uint64_t>(static_cast<double>(rows) * growth_);
@@ -129,6 +133,8 @@ class HostStore final : public TermStore {
     return outcome;
   }
 
+  void begin_group() override { groups_.emplace_back(); }
+
   void rejoin() override {
     const PageGroup last = std::move(groups_.back());
     groups_.pop_back();
@@ -139,11 +145,13 @@ class HostStore final : public TermStore {
   void apply(const KeyMap& map) override {
     const MapProgram program(map, support_, format(), truncation_, instructions_);
     std::fill(support_.begin(), support_.end(), 0);
-    for (Worker& worker : workers_) worker.yield = {{}, 0, support_};
-    workers_.for_each_page_run(
-        "coset::map", workers_.workers_for(groups_.back().rows / 2), groups_.back(),
-        [&](Worker& worker, std::span<Page*> pages) { worker.mapper.map(program, pages, pool_, worker.yield); });
-    groups_.back().rows = take_yields();
+    for (PageGroup& group : groups_) {
+      for (Worker& worker : workers_) worker.yield = {{}, 0, support_};
+      workers_.for_each_page_run(
+          "coset::map", workers_.workers_for(group.rows / 2), group,
+          [&](Worker& worker, std::span<Page*> pages) { worker.mapper.map(program, pages, pool_, worker.yield); });
+      group.rows = take_yields();
+    }
   }
 
   ExactSum total(std::span<const Word> state, double scale) override {
@@ -217,10 +225,14 @@ class HostStore final : public TermStore {
     return dropped;
   }
 
-  void visit_rows(const RowVisitor& visit) const override {
-    for (const PageGroup& group : groups_) {
-      for (const Page* page : group.pages) visit({page->words(), page->rows * format().row_words()});
-    }
+  std::vector<std::uint64_t> own_groups() const override {
+    std::vector<std::uint64_t> sizes(groups_.size());
+    std::ranges::transform(groups_, sizes.begin(), &PageGroup::rows);
+    return sizes;
+  }
+
+  void visit_group(std::size_t group, const RowVisitor& visit) const override {
+    for (const Page* page : groups_[group].pages) visit({page->words(), page->rows * format().row_words()});
   }
 
   std::unique_ptr<RowPort> make_port(MemoryBudget& /*budget*/) override {
@@ -232,6 +244,11 @@ class HostStore final : public TermStore {
   }
 
  private:
+  bool is_interrupted() {
+    if (is_asked_to_stop_()) was_interrupted_ = true;
+    return was_interrupted_;
+  }
+
   template <class CleanUp, class Work>
   static void or_else(CleanUp&& clean_up, Work&& work) {
     try {
@@ -291,7 +308,11 @@ class HostStore final : public TermStore {
 
   void scatter(const ClassHashProgram& program, PageGroup& input, int workers) {
     workers_.for_each_page_run("coset::group_classes", workers, input, [&](Worker& worker, std::span<Page*> pages) {
-      worker.binner.scatter(program, pages, worker.bins, worker.done, worker.pages);
+      if (!is_interrupted()) return worker.binner.scatter(program, pages, worker.bins, worker.done, worker.pages);
+      for (Page*& page : pages) {
+        page->next = nullptr;
+        worker.handed_back.adopt(std::exchange(page, nullptr));
+      }
     });
   }
 
@@ -309,7 +330,9 @@ class HostStore final : public TermStore {
         if (Page* chain = workers_[from].bins[bin].release(format().row_words())) chains.push_back(chain);
       }
       const Bin::Output output{worker.done, worker.pages, worker.yield, yields_at_budget_ ? &free_rows_ : nullptr};
-      const bool fits = chains.empty() || (!queue.is_hopeless(place) && worker.bin.run(program, chains, output));
+      // Once the run is interrupted, the bins may hold only parts of classes.
+      const bool is_tried = !is_interrupted() && !queue.is_hopeless(place);
+      const bool fits = chains.empty() || (is_tried && worker.bin.run(program, chains, output));
       queue.note(place, fits);
       for (Page* page : chains) {
         if (!fits) worker.handed_back.adopt(page);
@@ -347,6 +370,7 @@ class HostStore final : public TermStore {
   decltype(HostThreads::select) select_;
   InstructionSet instructions_;
   std::size_t room_;
+  std::function<bool()> is_asked_to_stop_;
   PagePool pool_;
   Workers workers_;
   std::vector<PageGroup> groups_{1};  // the last is the current one
@@ -354,6 +378,7 @@ class HostStore final : public TermStore {
   ScaleGauge gauge_;
   std::uint64_t passes_ = 0;
   std::atomic<std::int64_t> free_rows_ = 0;
+  std::atomic<bool> was_interrupted_ = false;  // in this pass
 };
 
 }  // namespace

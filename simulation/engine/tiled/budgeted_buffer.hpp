@@ -4,6 +4,7 @@
 #include <coset/simulation/engine/block_cache.hpp>
 #include <coset/simulation/engine/memory_budget.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <stdexcept>
@@ -16,6 +17,10 @@ namespace coset::detail {
 template <class Space>
 class BudgetedBuffer {
  public:
+  /// Tables and scratch up to this size do not grow with the sum. They count as part of the program, so that no budget
+  /// is too small for a pass.
+  static constexpr std::size_t fixed_bytes = 128 << 10;
+
   BudgetedBuffer() = default;
   BudgetedBuffer(BudgetedBuffer&&) noexcept = default;
   BudgetedBuffer& operator=(BudgetedBuffer other) noexcept {
@@ -33,11 +38,11 @@ class BudgetedBuffer {
   }
 
   /// Grows to at least `bytes`, and loses its contents if it does. Throws BudgetReached, also if the device has less
-  /// memory than the budget allows.
-  void reserve(const Space& space, MemoryBudget& budget, std::size_t bytes) {
+  /// memory than the budget allows. The first `uncounted` bytes are free.
+  void reserve(const Space& space, MemoryBudget& budget, std::size_t bytes, std::size_t uncounted = 0) {
     if (bytes <= workspace_.bytes()) return;
     release(space);
-    claim_ = budget.claim(bytes);
+    claim_ = budget.claim(bytes - std::min(bytes, uncounted));
     cache_ = budget.cache();
     instance_ = Kokkos::Tools::Experimental::device_id(space);
     if (const std::shared_ptr<BlockCache> cache = cache_.lock()) {

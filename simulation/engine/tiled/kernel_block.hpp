@@ -25,7 +25,7 @@ class KernelBlock {
     if (std::exchange(is_sending_, true)) fence(space_, "coset::send_tables");
     shape_ = shape;
     const std::size_t bytes = report_bytes() + layout_bytes<Layout>(arguments...);
-    memory_.reserve(space_, budget_, std::bit_ceil(bytes));
+    memory_.reserve(space_, budget_, std::bit_ceil(bytes), BudgetedBuffer<Space>::fixed_bytes);
     staged_.assign(bytes / sizeof(GateQuad), {});
     Arena on_host(staged_bytes() + report_bytes());
     Arena on_device(memory_.data() + report_bytes());

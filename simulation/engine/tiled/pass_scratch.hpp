@@ -58,15 +58,15 @@ class PassScratch {
   }
 
   Extent* extents(std::size_t count) {
-    extents_.reserve(space_, budget_, std::bit_ceil(std::max<std::size_t>(count, 64)) * sizeof(Extent));
+    extents_.reserve(space_, budget_, std::bit_ceil(std::max<std::size_t>(count, 64)) * sizeof(Extent), fixed_bytes);
     return reinterpret_cast<Extent*>(extents_.data());
   }
 
   /// Room to select among `count` ranks, and a workspace for that. The ranks lie in the sort's workspace.
   std::pair<Rank*, Workspace<Space>*> for_selection(std::uint64_t count) {
     const std::size_t bytes = room_to_select(count) * sizeof(Rank);
-    if (bytes > sort_.workspace().bytes()) sort_.reserve(space_, budget_, growth_step(bytes, 1024, 4));
-    selection_.reserve(space_, budget_, top_k_workspace_bytes<Rank>(space_, StoredBits<Rank>()));
+    if (bytes > sort_.workspace().bytes()) sort_.reserve(space_, budget_, growth_step(bytes, 1024, 4), fixed_bytes);
+    selection_.reserve(space_, budget_, top_k_workspace_bytes<Rank>(space_, StoredBits<Rank>()), fixed_bytes);
     return {reinterpret_cast<Rank*>(sort_.data()), &selection_.workspace()};
   }
 
@@ -76,12 +76,15 @@ class PassScratch {
     const auto bytes = [&](std::uint64_t rows) {
       return radix_sort_workspace_bytes<std::uint32_t, std::uint32_t>(space_, rows, options);
     };
-    if (bytes(count) > sort_.workspace().bytes()) sort_.reserve(space_, budget_, std::max(bytes(count), bytes(rows_)));
+    if (bytes(count) > sort_.workspace().bytes())
+      sort_.reserve(space_, budget_, std::max(bytes(count), bytes(rows_)), fixed_bytes);
     using Array = Kokkos::View<std::uint32_t*, typename Space::memory_space, Kokkos::MemoryUnmanaged>;
     radix_sort(space_, Array(arrays().hashes, count), Array(arrays().order, count), sort_.workspace(), options);
   }
 
  private:
+  static constexpr std::size_t fixed_bytes = BudgetedBuffer<Space>::fixed_bytes;
+
   Space space_;
   MemoryBudget& budget_;
   std::uint64_t rows_ = 0;

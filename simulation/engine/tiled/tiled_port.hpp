@@ -17,7 +17,6 @@ class TiledPort final : public RowPort {
   TiledPort(const Space& space, Store& store, MemoryBudget& budget) : space_(space), store_(store), budget_(budget) {}
 
   std::uint64_t rows() const override { return store_.current_rows(); }
-  void begin_group() override { store_.group_starts_.push_back(store_.size_); }
   std::uint32_t most_lots() const override {
     return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(budget_.limit() / 256, 1, 1 << 20));
   }

@@ -94,6 +94,7 @@ class TiledStore final : public TermStore {
     return end_pass(pass, gates);
   }
 
+  void begin_group() override { group_starts_.push_back(size_); }
   void rejoin() override { group_starts_.pop_back(); }
 
   void apply(const KeyMap& map) override {
@@ -159,9 +160,15 @@ class TiledStore final : public TermStore {
     return dropped;
   }
 
-  void visit_rows(const RowVisitor& visit) const override {
+  std::vector<std::uint64_t> own_groups() const override {
+    std::vector<std::uint64_t> sizes(group_starts_.size());
+    for (std::size_t group = 0; group < sizes.size(); ++group) sizes[group] = extent(group).size();
+    return sizes;
+  }
+
+  void visit_group(std::size_t group, const RowVisitor& visit) const override {
     std::vector<Word> copy;
-    rows_.for_each_run(0, size_, [&](const Word* run, std::uint64_t count) {
+    rows_.for_each_run(extent(group).begin, extent(group).end, [&](const Word* run, std::uint64_t count) {
       copy.resize(count * format().row_words());
       copy_to_host(space_, "coset::read_rows", run, copy.size(), copy.data());
       visit(copy);

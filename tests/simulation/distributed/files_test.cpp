@@ -29,7 +29,7 @@ struct SharedRun {
   std::optional<PropagateResult> go_on(const Communicator& ranks, std::size_t reports, const Engine& engine) const {
     std::atomic<bool> stop = false;
     CheckpointFile checkpoint(file, {.resume = true, .stop = &stop});
-    PropagateOptions own = on(ranks, options);
+    PropagateOptions own = on(ranks, options, exchange);
     own.checkpoint = &checkpoint;
     own.on_progress = [&](const Progress&) { stop = stop || (--reports == 0 && ranks.rank() == ranks.size() - 1); };
     try {
@@ -56,6 +56,7 @@ struct SharedRun {
   Circuit circuit = cx_bricks(random, 8, 2, 0.5);
   PauliSum observable = local_observable(random, 8, 4);
   PropagateOptions options = {.repeat = 8, .cutoff = 2e-3};
+  Exchange exchange = Exchange::automatic;
 };
 
 /// Limits the size of the files that one rank writes, for as long as it lives.
@@ -83,6 +84,24 @@ TEST_CASE_FIXTURE(SharedRun, "a run that goes from one number of ranks to anothe
   }
   CHECK(unbroken.bitwise_difference(go_on(world(), 0, rank_engines()[0]).value()) == "");
   if (world().rank() == 0) CHECK(own_folder.entries() == 1);
+}
+
+TEST_CASE_FIXTURE(SharedRun, "ranks that are stopped inside a window resume with the bits of an unbroken run") {
+  options.repeat = 3;
+  const Outcome unbroken(public_engines().front()(circuit, observable, options));
+  for (const Exchange way : {Exchange::automatic, Exchange::regroup, Exchange::export_rows}) {
+    for (std::size_t reports = 5; reports < 40; reports += 11) {
+      CAPTURE(reports);
+      if (world().rank() == 0) {
+        std::filesystem::remove(file);
+        CHECK(!go_on({}, reports, engines_with({.room = 16}).front()));
+      }
+      sum_over_world(0);
+      exchange = way;
+      go_on(world(), 2, rank_engines()[2 + reports % 2]);
+      CHECK(unbroken.bitwise_difference(go_on(world(), 0, rank_engines()[reports % 2]).value()) == "");
+    }
+  }
 }
 
 TEST_CASE_FIXTURE(SharedRun, "a part of a checkpoint that is missing or damaged is named") {

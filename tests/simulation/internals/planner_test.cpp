@@ -11,7 +11,7 @@
 namespace coset::test {
 namespace {
 
-std::vector<detail::Segment> segments_of(const Circuit& circuit) {
+detail::MeteredVector<detail::Segment> segments_of(const Circuit& circuit) {
   detail::QubitNumbering numbering;
   for (Qubit qubit = 0; qubit < circuit.qubits(); ++qubit) numbering.number(qubit);
   return detail::fold_cliffords(detail::lower(circuit, numbering).gates, false);

@@ -5,6 +5,7 @@
 #include <map>
 #include <numbers>
 #include <optional>
+#include <set>
 #include <stdexcept>
 
 namespace coset::test {
@@ -122,8 +123,11 @@ class Run {
     keep_largest();
   }
 
-  StepReport report() const {
-    return {.value = value(), .terms = terms_.size(), .dropped_l1 = dropped_, .dropped_l2 = std::sqrt(squares_)};
+  StepReport report(std::size_t used_qubits) const {
+    return {.value = value(),
+            .terms = terms_.size(),
+            .dropped_l1 = dropped_ * std::min(gain_, std::exp2(static_cast<double>(used_qubits))),
+            .dropped_l2 = std::sqrt(squares_)};
   }
 
   bool met_tie() const { return met_tie_; }
@@ -161,6 +165,14 @@ class Run {
       for (const KrausSet& part : parts) {
         truncate();
         terms_ = transferred(terms_, transfer_matrix_of(part), gate.qubits, forwards);
+        if (forwards) {
+          double of_identity = 0;
+          const Terms identity{{Label(noisy.circuit.qubits(), 'I'), 1}};
+          for (const auto& term : transferred(identity, transfer_matrix_of(part), gate.qubits, true)) {
+            of_identity += std::abs(term.second);
+          }
+          gain_ *= of_identity;
+        }
         end_gate(!channel->is_pauli);
       }
     } else {
@@ -213,6 +225,7 @@ class Run {
   Terms terms_;
   std::size_t counted_ = 0;  // gates of this pass that count towards `max_terms_interval`
   double dropped_ = 0;
+  double gain_ = 1;  // the most that the channels so far can have made of a dropped term
   double squares_ = 0;
   bool met_tie_ = false;
 };
@@ -223,12 +236,17 @@ GateByGateResult propagate_gate_by_gate(const Problem& problem) {
   const PropagateOptions& options = problem.options;
   Run run(problem.noisy.circuit.qubits(), problem.observable, options);
   GateByGateResult result;
+  std::set<Qubit> used;
+  for (const Circuit& circuit : {problem.noisy.circuit, problem.prepare ? problem.prepare->circuit : Circuit()}) {
+    for (std::size_t gate = 0; gate < circuit.size(); ++gate)
+      used.insert(circuit[gate].qubits.begin(), circuit[gate].qubits.end());
+  }
   for (std::size_t step = 0; step < options.repeat; ++step) {
     run.pass_through(problem.noisy, options.direction == Direction::schrodinger);
     Run copy = run;
     if (problem.prepare) copy.pass_through(*problem.prepare, /*forwards=*/false);
-    result.steps.push_back(copy.report());
-    result.steps.back().terms = run.report().terms;
+    result.steps.push_back(copy.report(used.size()));
+    result.steps.back().terms = run.report(used.size()).terms;
     result.met_tie = result.met_tie || copy.met_tie();
   }
   result.sum = run.sum();
