@@ -6,7 +6,7 @@
 #include <coset/io/hdf5/checkpoint_rows.hpp>
 #include <coset/io/hdf5/file_header.hpp>
 #include <coset/io/hdf5/history_group.hpp>
-#include <coset/simulation/engine/run_traits.hpp>
+#include <coset/simulation/run/run_identity.hpp>
 
 #include <utility>
 

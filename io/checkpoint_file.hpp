@@ -2,7 +2,7 @@
 #pragma once
 
 #include <coset/io/input_error.hpp>
-#include <coset/simulation/engine/checkpointer.hpp>
+#include <coset/simulation/run/checkpointer.hpp>
 
 #include <atomic>
 #include <chrono>

@@ -7,7 +7,7 @@
 #include <coset/io/hdf5/history_group.hpp>
 #include <coset/io/hdf5/settings_group.hpp>
 #include <coset/io/hdf5/sum_group.hpp>
-#include <coset/simulation/engine/stored_sum.hpp>
+#include <coset/simulation/run/stored_sum.hpp>
 
 namespace coset {
 namespace {

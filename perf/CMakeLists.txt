@@ -22,7 +22,7 @@ add_library(coset_perf_workloads STATIC
   propagate/hash_table_peer.cpp propagate/interleaving.cpp propagate/step_builder.cpp propagate/workloads.cpp)
 target_link_libraries(coset_perf_workloads PUBLIC Coset::model)
 add_library(coset_perf_run STATIC propagate/coset_run.cpp)
-target_link_libraries(coset_perf_run PUBLIC coset_perf_harness coset_perf_workloads PRIVATE Coset::simulation)
+target_link_libraries(coset_perf_run PUBLIC coset_perf_harness coset_perf_workloads PRIVATE Coset::simulation coset_test_engines)
 coset_add_perf_suite(propagate SOURCES propagate/suite.cpp LIBRARIES coset_perf_run)
 coset_add_perf_suite(checkpoint SOURCES checkpoint/suite.cpp LIBRARIES coset_perf_run Coset::io)
 add_executable(coset-perf-case propagate/case_main.cpp)
@@ -33,7 +33,7 @@ target_link_libraries(coset_perf_brickwork PUBLIC Coset::model PRIVATE nlohmann_
 target_compile_definitions(coset_perf_brickwork
   PRIVATE "COSET_PAULISTRINGS_SCRIPT=\"${CMAKE_CURRENT_SOURCE_DIR}/physics/paulistrings_peer.py\"")
 coset_add_perf_suite(physics SOURCES physics/suite.cpp
-                     LIBRARIES coset_perf_brickwork coset_perf_workloads Coset::simulation)
+                     LIBRARIES coset_perf_brickwork coset_perf_workloads Coset::simulation coset_test_engines)
 
 if(COSET_HAS_MPI)
   add_subdirectory(ranks)

@@ -5,8 +5,8 @@
 #include <coset/algorithms/tables/hasher.hpp>
 #include <coset/algorithms/tables/huge_pages.hpp>
 #include <coset/algorithms/tables/sort_method.hpp>
-#include <coset/algorithms/tables/spaces.hpp>
 #include <coset/algorithms/tables/survey.hpp>
+#include <coset/core/spaces.hpp>
 
 #include <algorithm>
 #include <memory>

@@ -1,8 +1,8 @@
 #include <coset/algorithms/project.hpp>
 
-#include <coset/algorithms/tables/spaces.hpp>
 #include <coset/algorithms/tables/storage.hpp>
 #include <coset/core/launch.hpp>
+#include <coset/core/spaces.hpp>
 
 #include <algorithm>
 #include <cstring>

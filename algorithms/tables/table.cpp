@@ -1,9 +1,9 @@
 #include <coset/algorithms/table.hpp>
 
 #include <coset/algorithms/tables/huge_pages.hpp>
-#include <coset/algorithms/tables/spaces.hpp>
 #include <coset/algorithms/tables/storage.hpp>
 #include <coset/core/launch.hpp>
+#include <coset/core/spaces.hpp>
 
 #include <limits>
 #include <stdexcept>

@@ -1,7 +1,7 @@
 #include "launch.hpp"
 
-#include <coset/simulation/distributed/ranks.hpp>
-#include <coset/simulation/engine/run_traits.hpp>
+#include <coset/simulation/comm/ranks.hpp>
+#include <coset/simulation/run/run_identity.hpp>
 
 #include <sched.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/checkpoint_file.hpp>
 #include <coset/io/input_error.hpp>
-#include <coset/simulation/distributed/ranks.hpp>
+#include <coset/simulation/comm/ranks.hpp>
 
 #include <algorithm>
 #include <csignal>

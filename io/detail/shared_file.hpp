@@ -2,7 +2,7 @@
 #pragma once
 
 #include <coset/io/detail/replace_file.hpp>
-#include <coset/simulation/distributed/ranks.hpp>
+#include <coset/simulation/comm/ranks.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,7 +1,7 @@
 #include <coset/io/hdf5/checkpoint_rows.hpp>
 
 #include <coset/io/detail/shared_file.hpp>
-#include <coset/simulation/engine/run_traits.hpp>
+#include <coset/simulation/run/run_identity.hpp>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <coset/io/hdf5/dataset.hpp>
-#include <coset/simulation/engine/checkpointer.hpp>
+#include <coset/simulation/run/checkpointer.hpp>
 
 #include <filesystem>
 #include <functional>

@@ -13,7 +13,7 @@ constexpr std::uint64_t chunk_bytes = std::uint64_t{1} << 18U;
 /// Rows and columns. A list has one column.
 using Extent = std::array<hsize_t, 2>;
 
-int rank_of(const Shape& shape) { return shape.columns ? 2 : 1; }
+int priority_of(const Shape& shape) { return shape.columns ? 2 : 1; }
 Extent extent_of(const Shape& shape) { return {shape.rows, shape.columns.value_or(1)}; }
 bool is_empty(const Extent& extent) { return extent[0] == 0 || extent[1] == 0; }
 
@@ -33,7 +33,7 @@ Dataset Dataset::create(const Group& group, const std::string& name, NumberType 
   if (!is_empty(extent)) {
     const hsize_t row_bytes = extent[1] * H5Tget_size(type.file);
     const Extent chunk = {std::clamp<hsize_t>(chunk_bytes / row_bytes, 1, extent[0]), extent[1]};
-    check(H5Pset_chunk(layout.id(), rank_of(shape), chunk.data()), failure);
+    check(H5Pset_chunk(layout.id(), priority_of(shape), chunk.data()), failure);
     if (compress && H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) check(H5Pset_deflate(layout.id(), 1), failure);
     check(H5Pset_fletcher32(layout.id()), failure);
   }
@@ -55,7 +55,7 @@ std::uint64_t Dataset::lay_out(const Group& group, const std::string& name, Numb
 Dataset Dataset::create_with(const Handle& layout, const Group& group, const std::string& name, NumberType type,
                              Shape shape) {
   const std::string failure = "cannot add " + group.path_of(name);
-  const Handle space(H5Screate_simple(rank_of(shape), extent_of(shape).data(), nullptr), failure);
+  const Handle space(H5Screate_simple(priority_of(shape), extent_of(shape).data(), nullptr), failure);
   const hid_t id = H5Dcreate2(group.id(), name.c_str(), type.file, space.id(), H5P_DEFAULT, layout.id(), H5P_DEFAULT);
   return {Handle(id, failure), group.path_of(name), type, shape};
 }
@@ -95,7 +95,7 @@ void Dataset::check_stored() const {
     return;
   }
   Extent chunk = {1, 1};
-  check(H5Pget_chunk(layout.id(), rank_of(shape_), chunk.data()), failure);
+  check(H5Pget_chunk(layout.id(), priority_of(shape_), chunk.data()), failure);
   for (Extent at = {}; at[0] < extent[0]; at[0] += chunk[0]) {
     for (at[1] = 0; at[1] < extent[1]; at[1] += chunk[1]) {
       hsize_t bytes = 0;
@@ -112,7 +112,7 @@ Dataset::Selection Dataset::select(std::uint64_t first_row, std::uint64_t rows) 
   const std::string failure = "cannot select rows of " + path_;
   const Extent start = {first_row, 0};
   const Extent count = extent_of({rows, shape_.columns});
-  Selection selection{Handle(H5Screate_simple(rank_of(shape_), count.data(), nullptr), failure),
+  Selection selection{Handle(H5Screate_simple(priority_of(shape_), count.data(), nullptr), failure),
                       Handle(H5Dget_space(handle_.id()), failure)};
   check(H5Sselect_hyperslab(selection.file.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr),
         failure);

@@ -3,8 +3,8 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/stim/instructions.hpp>
-#include <coset/simulation/plan/gate_checks.hpp>
-#include <coset/simulation/plan/noise_rules.hpp>
+#include <coset/simulation/compile/noise_rules.hpp>
+#include <coset/simulation/model/gate_checks.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // The built-in gates with their phases. The planner lowers them without, which will not do under a control.
 #include <coset/io/qasm/gate.hpp>
 
-#include <coset/simulation/plan/gate_checks.hpp>
+#include <coset/simulation/model/gate_checks.hpp>
 
 #include <algorithm>
 #include <array>

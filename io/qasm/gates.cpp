@@ -3,7 +3,7 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/text/numbers.hpp>
-#include <coset/simulation/plan/built_in_gates.hpp>
+#include <coset/simulation/model/built_in_gates.hpp>
 
 #include <algorithm>
 #include <array>

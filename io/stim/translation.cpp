@@ -6,7 +6,7 @@
 #include <coset/io/stim/listing.hpp>
 #include <coset/io/stim/result_uses.hpp>
 #include <coset/io/text/numbers.hpp>
-#include <coset/simulation/plan/gate_checks.hpp>
+#include <coset/simulation/model/gate_checks.hpp>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 // The suite `physics`: what noise, gradients and dense gates cost.
-#include <coset/simulation/engine/overrides.hpp>
 #include <coset/simulation/gradient.hpp>
+#include <simulation/support/overridden.hpp>
 
 #include <cmath>
 #include <iostream>
@@ -40,7 +40,9 @@ Timed time_call(Backend backend, const Call& call) {
 
 Timed time_value(Backend backend, const Job& job, bool portable = false) {
   return time_call(backend, [&](const auto& space) {
-    return detail::propagate(space, job.circuit, job.observable, job.options, {.portable = portable}).steps;
+    return detail::run_propagation(test::backend_with(space, {.portable = portable}), job.circuit, job.observable,
+                                   job.options)
+        .steps;
   });
 }
 

@@ -1,6 +1,6 @@
 #include "coset_run.hpp"
 
-#include <coset/simulation/engine/overrides.hpp>
+#include <simulation/support/overridden.hpp>
 
 #include <memory>
 
@@ -22,8 +22,10 @@ std::function<StepReport()> bind_run(Backend backend, const Case& chosen, Varian
     StepReport report;
     with_space(backend, [&](const auto& space) {
       PropagateResult result;
-      const double seconds = seconds_of(
-          [&] { result = detail::propagate(space, circuit, observable, options, {.portable = variant.portable}); });
+      const double seconds = seconds_of([&] {
+        result = detail::run_propagation(test::backend_with(space, {.portable = variant.portable}), circuit, observable,
+                                         options);
+      });
       report = result.steps.back();
       report.seconds = seconds;
     });

@@ -1,5 +1,5 @@
 // coset-perf-ranks CASE BACKEND THREADS WAY PREMERGE: one run for the suite `ranks`, which launches it.
-#include <coset/simulation/distributed/transport.hpp>
+#include <coset/simulation/comm/transport.hpp>
 
 #include <algorithm>
 #include <iostream>

@@ -1,5 +1,6 @@
 // Connects the algebra to Kokkos's execution spaces.
 
+#include <coset/core/spaces.hpp>
 #include <coset/simulation/algebra/colouring.hpp>
 #include <coset/simulation/algebra/conflict_kernels.hpp>
 #include <coset/simulation/algebra/matrix_kernels.hpp>
@@ -106,17 +107,6 @@ SparseMatrix<Space> to_sparse_matrix(const Space& space, const ComplexPauliSum& 
   template std::unique_ptr<detail::AlgebraKernels> detail::algebra_kernels(const Space&,               \
                                                                            const detail::AlgebraOverrides&);
 
-#ifdef KOKKOS_ENABLE_SERIAL
-COSET_INSTANTIATE_ALGEBRA(Kokkos::Serial)
-#endif
-#ifdef KOKKOS_ENABLE_OPENMP
-COSET_INSTANTIATE_ALGEBRA(Kokkos::OpenMP)
-#endif
-#ifdef KOKKOS_ENABLE_CUDA
-COSET_INSTANTIATE_ALGEBRA(Kokkos::Cuda)
-#endif
-#ifdef KOKKOS_ENABLE_THREADS
-COSET_INSTANTIATE_ALGEBRA(Kokkos::Threads)
-#endif
+COSET_DETAIL_FOR_EACH_SPACE(COSET_INSTANTIATE_ALGEBRA)
 
 }  // namespace coset

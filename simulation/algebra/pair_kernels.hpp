@@ -10,7 +10,7 @@
 #include <coset/core/arena.hpp>
 #include <coset/simulation/algebra/fixed_point_sum.hpp>
 #include <coset/simulation/algebra/staging.hpp>
-#include <coset/simulation/engine/dropped.hpp>
+#include <coset/simulation/terms/dropped.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/algebra/allowance.hpp>
 #include <coset/simulation/algebra/operations.hpp>
-#include <coset/simulation/engine/exact_sum.hpp>
+#include <coset/simulation/terms/exact_sum.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -2,12 +2,12 @@
 // brings every class to one rank or exports what the gates emit. docs/clusters.md describes the two ways.
 
 #include <coset/simulation/distributed/distributed_store.hpp>
-#include <coset/simulation/distributed/export_way.hpp>
-#include <coset/simulation/distributed/sampling.hpp>
-#include <coset/simulation/distributed/shared_selection.hpp>
+#include <coset/simulation/distributed/exchange/tuning.hpp>
+#include <coset/simulation/distributed/export/export_way.hpp>
+#include <coset/simulation/distributed/regroup/balance.hpp>
+#include <coset/simulation/distributed/select/shared_selection.hpp>
 #include <coset/simulation/distributed/totals.hpp>
-#include <coset/simulation/distributed/tuning.hpp>
-#include <coset/simulation/plan/window.hpp>
+#include <coset/simulation/window/window.hpp>
 
 #include <algorithm>
 #include <array>
@@ -30,20 +30,20 @@ StoreSettings with_budget(StoreSettings settings, std::uint64_t budget) {
 
 class DistributedStore final : public TermStore {
  public:
-  DistributedStore(const Backend& backend, const StoreSettings& settings, const PropagateOptions& options)
+  DistributedStore(RankParts parts, const StoreSettings& settings, const PropagateOptions& options)
       : TermStore(with_budget(settings, exchange_bytes_of(settings.memory_budget))),
         communicator_(options.communicator),
         ranks_(Ranks::of(communicator_)),
-        homes_(ranks_.size()),
+        owners_(ranks_.size()),
         way_(options.exchange),
         premerge_{.is_on = options.premerge},
-        local_(backend.make_store(with_budget(settings, settings.memory_budget - budget_.limit()))),
+        local_(parts.make_store(with_budget(settings, settings.memory_budget - budget_.limit()))),
         port_(local_->make_port(budget_)),
-        space_(backend.make_exchange_space(ranks_.reaches_device_memory())) {
-    courier_.emplace(ranks_, *space_, budget_, backend.overrides.chunk_bytes);
-    export_way_.emplace(ranks_, *courier_, space_->make_exporter(budget_));
-    if (backend.overrides.position_bits != 0) premerge_.position_bits = backend.overrides.position_bits;
-    compare_notes();
+        space_(std::move(parts.space)) {
+    exchange_.emplace(ranks_, *space_, budget_, parts.chunk_bytes);
+    export_way_.emplace(ranks_, *exchange_, space_->make_exporter(budget_));
+    if (parts.position_bits != 0) premerge_.position_bits = parts.position_bits;
+    update_totals();
   }
 
   const Ranks& ranks() const override { return ranks_; }
@@ -51,7 +51,9 @@ class DistributedStore final : public TermStore {
   std::uint64_t own_size() const override { return local_->size(); }
   double component_scale() const override { return totals_.component_scale; }
   std::unique_ptr<RowPort> make_port(MemoryBudget& budget) override { return local_->make_port(budget); }
-  ExchangeReport take_traffic() override { return courier_ ? std::exchange(courier_->traffic, {}) : ExchangeReport{}; }
+  ExchangeReport take_traffic() override {
+    return exchange_ ? std::exchange(exchange_->traffic, {}) : ExchangeReport{};
+  }
 
   /// The size at which the fullest rank has no room, if all grow alike.
   std::uint64_t most_terms(int key_words) const override {
@@ -67,23 +69,23 @@ class DistributedStore final : public TermStore {
 
   void append(std::span<const Word> rows) override {
     for (std::size_t at = 0; at < rows.size() && !is_away_; at += format().row_words()) {
-      is_away_ = std::cmp_not_equal(homes_.owner(&rows[at], key_words()), ranks_.rank());
+      is_away_ = std::cmp_not_equal(owners_.owner(&rows[at], key_words()), ranks_.rank());
     }
     if (!rows.empty()) local_->append(rows);
-    compare_notes();
+    update_totals();
   }
 
   void copy_rows(const TermStore& other) override {
     const auto& source = dynamic_cast<const DistributedStore&>(other);
     if (source.own_size() > 0) local_->copy_rows(*source.local_);
     is_away_ = source.is_away_;
-    compare_notes();
+    update_totals();
   }
 
   void clear() override {
     local_->clear();
     is_away_ = false;
-    compare_notes();
+    update_totals();
   }
 
   void send_home() override {
@@ -92,7 +94,7 @@ class DistributedStore final : public TermStore {
     std::iota(owners.begin(), owners.end(), 0);
     deliver(home_route(), owners);
     is_away_ = are_classes_whole_.size() > 1;  // only the current group has moved
-    compare_notes();
+    update_totals();
   }
 
   PassOutcome pass(const Window& window) override {
@@ -101,7 +103,7 @@ class DistributedStore final : public TermStore {
     if (way_ == Exchange::export_rows || export_way_->has_stopped()) return pass_by_export(window);
 
     const Window gates{window.gates};
-    const Route route{&gates, next_seed(), exchange_tuning::buckets_per_rank * homes_.ranks()};
+    const Route route{&gates, next_seed(), exchange_tuning::buckets_per_rank * owners_.ranks()};
     const Shares shares = share_out(route);
     if (way_ == Exchange::automatic && is_top && export_sends_less(window, shares.routed))
       return pass_by_export(window);
@@ -118,19 +120,19 @@ class DistributedStore final : public TermStore {
   void begin_group() override {
     local_->begin_group();
     are_classes_whole_.push_back(false);
-    compare_notes();
+    update_totals();
   }
 
   void rejoin() override {
     local_->rejoin();
     are_classes_whole_.pop_back();
-    compare_notes();
+    update_totals();
   }
 
   void apply(const KeyMap& map) override {
     if (own_size() > 0) local_->apply(map);
     is_away_ = true;
-    compare_notes();
+    update_totals();
   }
 
   ExactSum total(std::span<const Word> state, double scale) override {
@@ -154,11 +156,11 @@ class DistributedStore final : public TermStore {
     return values;
   }
 
-  Rank find_rank(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) override {
-    return find_shared_rank(ranks_, *port_, above, tie_hash, stride > 1);
+  Priority find_priority(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) override {
+    return find_shared_priority(ranks_, *port_, above, tie_hash, stride > 1);
   }
 
-  NormSums drop_up_to(Rank last_dropped, std::span<const Word> tie_hash, double scale) override {
+  NormSums drop_up_to(Priority last_dropped, std::span<const Word> tie_hash, double scale) override {
     using SumWords = std::array<Word, sizeof(NormSums) / sizeof(Word)>;
     const NormSums own = own_size() > 0 ? local_->drop_up_to(last_dropped, tie_hash, scale) : NormSums{};
     const std::vector<Word> all = ranks_.gather(std::bit_cast<SumWords>(own));
@@ -166,7 +168,7 @@ class DistributedStore final : public TermStore {
     for (std::size_t at = 0; at < all.size(); at += sizeof(NormSums) / sizeof(Word)) {
       dropped += NormSums{{all[at], all[at + 1]}, {all[at + 2], all[at + 3]}};
     }
-    compare_notes();
+    update_totals();
     return dropped;
   }
 
@@ -176,19 +178,19 @@ class DistributedStore final : public TermStore {
   void release_scratch() override {
     local_->release_scratch();
     export_way_.reset();
-    courier_.reset();
+    exchange_.reset();
   }
 
-  void set_truncation(const Truncation& truncation) override {
-    TermStore::set_truncation(truncation);
-    local_->set_truncation(truncation);
+  void set_rule(const Rule& rule) override {
+    TermStore::set_rule(rule);
+    local_->set_rule(rule);
     dropped_in_exports_ = {};
   }
 
  private:
   /// Those of the stores' own passes are small numbers, and a route must not agree with them.
   std::uint64_t next_seed() { return ~++routes_; }
-  Route home_route() const { return {.buckets = homes_.ranks()}; }
+  Route home_route() const { return {.buckets = owners_.ranks()}; }
 
   /// It leaves a margin for rows that come in before others have gone.
   std::uint64_t most_rows_on_a_rank(int key_words) const {
@@ -210,14 +212,14 @@ class DistributedStore final : public TermStore {
   }
 
   /// Brings the totals up to date. `own` is what a pass did here, and the result what it did on all ranks.
-  PassOutcome compare_notes(const PassOutcome& own = {}) {
-    const Standing standing{own_size(),
-                            port_->rows(),
-                            own.handed_back,
-                            own.is_full,
-                            is_away_,
-                            local_->component_scale(),
-                            Dropped(dropped_in_exports_) += local_->dropped()};
+  PassOutcome update_totals(const PassOutcome& own = {}) {
+    const RankTotals standing{own_size(),
+                              port_->rows(),
+                              own.handed_back,
+                              own.is_full,
+                              is_away_,
+                              local_->component_scale(),
+                              Dropped(dropped_in_exports_) += local_->dropped()};
     totals_ = gather_totals(ranks_, standing, local_->support(), key_words());
     is_away_ = totals_.is_away;
     dropped_ = totals_.dropped;
@@ -234,7 +236,7 @@ class DistributedStore final : public TermStore {
       own.meetings.resize(window.gates.size());
       ranks_.add(own.meetings);
     }
-    PassOutcome outcome = compare_notes(own);
+    PassOutcome outcome = update_totals(own);
     outcome.meetings = std::move(own.meetings);
     if (differentiates_) {
       own.slopes.resize(window.gates.size());
@@ -245,7 +247,7 @@ class DistributedStore final : public TermStore {
   }
 
   void deliver(const Route& route, std::span<const std::uint32_t> owners) {
-    courier_->deliver(*port_, format(), route, owners, totals_.fullest_current);
+    exchange_->deliver(*port_, format(), route, owners, totals_.fullest_current);
     local_->set_support(support_);
   }
 
@@ -267,16 +269,16 @@ class DistributedStore final : public TermStore {
     return true;
   }
 
-  Census estimate(const Route& route) { return estimate_census(*port_, route, courier_->traffic); }
-  Shares share_out(const Route& route) { return share_out_census(ranks_, route, estimate(route)); }
+  BucketCounts estimate(const Route& route) { return estimate_counts(*port_, route, exchange_->traffic); }
+  Shares share_out(const Route& route) { return share_out_on_ranks(ranks_, route, estimate(route)); }
 
   ExportGate export_gate(const WindowGate& gate) const {
-    return {gate, format(), truncation_, homes_, ranks_.rank(), premerge_};
+    return {gate, format(), rule_, owners_, ranks_.rank(), premerge_};
   }
 
   /// Weighs the export way against regrouping so many rows. It counts each gate on the sum as it is now.
   bool export_sends_less(const Window& window, std::uint64_t regrouped) {
-    if (courier_->chunk_rows(format()) < exchange_tuning::least_chosen_chunk_rows) return false;
+    if (exchange_->chunk_rows(format()) < exchange_tuning::least_chosen_chunk_rows) return false;
     const double ranks = ranks_.size();
     const double exchange = ranks * exchange_tuning::bytes_per_exchange / sizeof(Word) / format().row_words();
     double allowance = static_cast<double>(regrouped) * (1 - 1 / ranks) + exchange;
@@ -310,7 +312,7 @@ class DistributedStore final : public TermStore {
     dropped_in_exports_ += yield.dropped;
     add_to_support(yield.support.data());
     local_->set_support(support_);
-    PassOutcome outcome = compare_notes();
+    PassOutcome outcome = update_totals();
     if (differentiates_) outcome.slopes = {ranks_.sum(yield.slope)};
     outcome.is_full = export_way_->has_stopped();
     if (outcome.is_full) outcome.parts = {window};
@@ -319,13 +321,13 @@ class DistributedStore final : public TermStore {
 
   Communicator communicator_;
   const Ranks& ranks_;
-  Homes homes_;
+  KeyOwners owners_;
   Exchange way_;
   PremergeSettings premerge_;
   std::unique_ptr<TermStore> local_;
   std::unique_ptr<RowPort> port_;
   std::unique_ptr<ExchangeSpace> space_;
-  std::optional<Courier> courier_;
+  std::optional<RowExchange> exchange_;
   std::optional<ExportWay> export_way_;
   Dropped dropped_in_exports_;  // on this rank
 
@@ -340,10 +342,9 @@ class DistributedStore final : public TermStore {
 
 }  // namespace
 
-std::unique_ptr<TermStore> make_store_on_ranks(const Backend& backend, const StoreSettings& settings,
-                                               const PropagateOptions& options) {
-  if (options.communicator.size() == 1) return backend.make_store(settings);
-  return std::make_unique<DistributedStore>(backend, settings, options);
+std::unique_ptr<TermStore> make_distributed_store(RankParts parts, const StoreSettings& settings,
+                                                  const PropagateOptions& options) {
+  return std::make_unique<DistributedStore>(std::move(parts), settings, options);
 }
 
 }  // namespace coset::detail

@@ -1,14 +1,23 @@
 #pragma once
 
-#include <coset/simulation/engine/runs.hpp>
+#include <coset/simulation/distributed/exchange/row_exchange.hpp>
+#include <coset/simulation/store/term_store.hpp>
 
+#include <functional>
 #include <memory>
 
 namespace coset::detail {
 
-/// A store of `backend` if `options` have one rank. Otherwise, one that joins such a store on each rank into a whole.
-/// `settings.memory_budget` is that of one rank.
-std::unique_ptr<TermStore> make_store_on_ranks(const Backend& backend, const StoreSettings& settings,
-                                               const PropagateOptions& options);
+/// What a store that spans ranks is made of.
+struct RankParts {
+  std::function<std::unique_ptr<TermStore>(const StoreSettings&)> make_store;
+  std::unique_ptr<ExchangeSpace> space;
+  std::size_t chunk_bytes = 0;  ///< if not 0, how much a rank sends at a time
+  int position_bits = 0;        ///< if not 0, PremergeSettings::position_bits
+};
+
+/// Joins a store on each of the ranks of `options` into a whole. `settings.memory_budget` is that of one rank.
+std::unique_ptr<TermStore> make_distributed_store(RankParts parts, const StoreSettings& settings,
+                                                  const PropagateOptions& options);
 
 }  // namespace coset::detail

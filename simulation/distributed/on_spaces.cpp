@@ -1,8 +1,9 @@
 // Connects the exchange to Kokkos's execution spaces.
 
-#include <coset/simulation/distributed/exchange_space.hpp>
-#include <coset/simulation/distributed/space_exporter.hpp>
-#include <coset/simulation/distributed/tuning.hpp>
+#include <coset/core/spaces.hpp>
+#include <coset/simulation/distributed/exchange/row_exchange.hpp>
+#include <coset/simulation/distributed/exchange/tuning.hpp>
+#include <coset/simulation/distributed/export/space_exporter.hpp>
 
 namespace coset::detail {
 namespace {
@@ -17,8 +18,8 @@ class KokkosExchangeSpace final : public ExchangeSpace {
     return exchange_tuning::device_chunk_bytes;
   }
 
-  std::unique_ptr<Parcel> make_parcel(MemoryBudget& budget) const override {
-    return std::make_unique<SpaceParcel<Space>>(space_, budget, settings_.is_staged);
+  std::unique_ptr<MessageBuffer> make_buffer(MemoryBudget& budget) const override {
+    return std::make_unique<SpaceBuffer<Space>>(space_, budget, settings_.is_staged);
   }
 
   std::unique_ptr<Exporter> make_exporter(MemoryBudget& budget) const override {
@@ -37,17 +38,8 @@ std::unique_ptr<ExchangeSpace> make_exchange_space(const Space& space, ExchangeS
   return std::make_unique<KokkosExchangeSpace<Space>>(space, settings);
 }
 
-#ifdef KOKKOS_ENABLE_SERIAL
-template std::unique_ptr<ExchangeSpace> make_exchange_space(const Kokkos::Serial&, ExchangeSpace::Settings);
-#endif
-#ifdef KOKKOS_ENABLE_OPENMP
-template std::unique_ptr<ExchangeSpace> make_exchange_space(const Kokkos::OpenMP&, ExchangeSpace::Settings);
-#endif
-#ifdef KOKKOS_ENABLE_CUDA
-template std::unique_ptr<ExchangeSpace> make_exchange_space(const Kokkos::Cuda&, ExchangeSpace::Settings);
-#endif
-#ifdef KOKKOS_ENABLE_THREADS
-template std::unique_ptr<ExchangeSpace> make_exchange_space(const Kokkos::Threads&, ExchangeSpace::Settings);
-#endif
+#define COSET_INSTANTIATE_EXCHANGE(Space) \
+  template std::unique_ptr<ExchangeSpace> make_exchange_space(const Space&, ExchangeSpace::Settings);
+COSET_DETAIL_FOR_EACH_SPACE(COSET_INSTANTIATE_EXCHANGE)
 
 }  // namespace coset::detail

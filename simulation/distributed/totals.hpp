@@ -1,9 +1,10 @@
 // What the ranks of a run tell each other whenever their terms have changed.
 #pragma once
 
-#include <coset/simulation/distributed/ranks.hpp>
-#include <coset/simulation/engine/dropped.hpp>
-#include <coset/simulation/engine/row.hpp>
+#include <coset/simulation/comm/ranks.hpp>
+#include <coset/simulation/propagate.hpp>
+#include <coset/simulation/terms/dropped.hpp>
+#include <coset/simulation/terms/row.hpp>
 
 #include <cstdint>
 #include <span>
@@ -12,7 +13,7 @@
 namespace coset::detail {
 
 /// Of one rank. It travels as words, so flags are words too.
-struct Standing {
+struct RankTotals {
   std::uint64_t terms;
   std::uint64_t current_rows;  ///< in the current group
   std::uint64_t handed_back;   ///< see PassOutcome
@@ -37,6 +38,11 @@ struct Totals {
 };
 
 /// A collective call. `support` is this rank's, and counts only if the rank has terms.
-Totals gather_totals(const Ranks& ranks, const Standing& own, std::span<const Word> support, int key_words);
+Totals gather_totals(const Ranks& ranks, const RankTotals& own, std::span<const Word> support, int key_words);
+
+void add_traffic(ExchangeReport& total, const ExchangeReport& more);
+
+/// Turns `seconds`, `peak_bytes` and `exchange` from those of this rank into those of all.
+void combine_measurements(const Ranks& ranks, StepReport& report);
 
 }  // namespace coset::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <coset/io/circuit_file.hpp>
-#include <coset/simulation/plan/classical_bits.hpp>
+#include <coset/simulation/compile/classical_bits.hpp>
 
 #include <set>
 #include <sstream>

@@ -1,6 +1,6 @@
 // Final measurements, parities and branches that are never taken, against closed forms.
 #include <coset/io/circuit_file.hpp>
-#include <coset/simulation/plan/lowering.hpp>
+#include <coset/simulation/compile/lowering.hpp>
 
 #include <doctest/doctest.h>
 

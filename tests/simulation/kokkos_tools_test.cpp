@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <numbers>
 #include <set>
 #include <utility>
 
@@ -33,6 +34,7 @@ class Listener {
   std::set<std::string> labels;
   std::map<const void*, std::string> live_allocations;  // of Coset's
   int allocations = 0;
+  std::uint64_t bytes = 0;  // of all those allocations
 
  private:
   using SpaceHandle = Kokkos::Profiling::SpaceHandle;
@@ -42,12 +44,13 @@ class Listener {
     current->labels.insert(label);
   }
   static void on_kernel(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) { on_region(label); }
-  static void on_allocation(SpaceHandle /*space*/, const char* label, const void* address, std::uint64_t /*bytes*/) {
+  static void on_allocation(SpaceHandle /*space*/, const char* label, const void* address, std::uint64_t size) {
     const std::scoped_lock lock(mutex);
     current->labels.insert(label);
     if (!std::string_view(label).starts_with("coset::")) return;
     current->live_allocations[address] = label;
     ++current->allocations;
+    current->bytes += size;
   }
   static void on_deallocation(SpaceHandle /*space*/, const char* /*label*/, const void* address,
                               std::uint64_t /*bytes*/) {
@@ -88,9 +91,26 @@ TEST_CASE("every kernel, region and allocation of a run says that it is Coset's"
   }
 }
 
+TEST_CASE("a profile of a run on the host names its passes and its memory, however small the sum") {
+  const Circuit circuit = ising_step(6, 6, 0.3, std::numbers::pi / 2);
+  for (const Engine& engine : public_engines()) {
+    if (engine.name == "Cuda") continue;
+    for (const std::size_t repeat : {1, 5}) {
+      CAPTURE(engine.name);
+      const Listener listener;
+      const PropagateResult result = engine(circuit, {{"X14", 1}}, {.repeat = repeat, .cutoff = 1e-6});
+      for (const char* label : {"coset::group_classes", "coset::run_bins", "coset::map", "coset::add_shares",
+                                "coset::term_pages", "coset::bin"}) {
+        CAPTURE(label);
+        CHECK(listener.labels.contains(label));
+      }
+      CHECK(listener.bytes >= result.peak_bytes);
+    }
+  }
+}
+
 TEST_CASE("a run frees all that it allocated, also when it stops at the budget") {
-  // The tuned host path takes its pages from the system, where Kokkos does not see them.
-  for (const Engine& engine : engines_with({.portable = true})) {
+  for (const Engine& engine : all_engines()) {
     CAPTURE(engine.name);
     const Circuit circuit = ising_step(6, 6, 0.3, 0.25);
     const Listener listener;

@@ -108,7 +108,7 @@ class Calls {
 class DeviceSum {
  public:
   DeviceSum(cupaulipropHandle_t library, const Job& job)
-      : library_(library), qubits_(job.qubits), key_bytes_((job.qubits + 63) / 64 * 16), truncation_{job.cutoff} {
+      : library_(library), qubits_(job.qubits), key_bytes_((job.qubits + 63) / 64 * 16), rule_{job.cutoff} {
     std::size_t free_bytes = 0;
     std::size_t all_bytes = 0;
     check(cudaMemGetInfo(&free_bytes, &all_bytes));
@@ -200,7 +200,7 @@ class DeviceSum {
 
   void rotate(cupaulipropQuantumOperator_t rotation) {
     const View input = view();
-    const cupaulipropTruncationStrategy_t strategy{CUPAULIPROP_TRUNCATION_STRATEGY_COEFFICIENT_BASED, &truncation_};
+    const cupaulipropTruncationStrategy_t strategy{CUPAULIPROP_TRUNCATION_STRATEGY_COEFFICIENT_BASED, &rule_};
     std::int64_t output_key_bytes = 0;
     std::int64_t output_coefficient_bytes = 0;
     check(cupaulipropPauliExpansionViewPrepareOperatorApplication(
@@ -239,7 +239,7 @@ class DeviceSum {
   cupaulipropHandle_t library_;
   int qubits_;
   std::int64_t key_bytes_;
-  cupaulipropCoefficientTruncationParams_t truncation_;
+  cupaulipropCoefficientTruncationParams_t rule_;
   std::int64_t capacity_ = 0;
   std::int64_t scratch_bytes_ = 0;
   std::int64_t peak_bytes_ = 0;

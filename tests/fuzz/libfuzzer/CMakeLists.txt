@@ -19,9 +19,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 set(patterns
   core/wording
   io/circuits/* io/qasm/* io/stim/* io/sums/* io/text/* io/input_error io/noise_model io/product_state_text
-  simulation/channel simulation/circuit* simulation/expression simulation/pauli_* simulation/product_state
-  simulation/plan/built_in_gates simulation/plan/channel_form simulation/plan/gate_checks simulation/plan/gate_list
-  simulation/plan/transfer_matrix)
+  simulation/model/*)
 list(TRANSFORM patterns REPLACE ".+" "${root}/\\0.cpp")
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 add_library(parsers STATIC ../targets.cpp ${sources})

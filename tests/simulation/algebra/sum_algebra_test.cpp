@@ -2,8 +2,8 @@
 
 #include <coset/simulation/algebra/fixed_point_sum.hpp>
 #include <coset/simulation/algebra/operations.hpp>
-#include <coset/simulation/engine/exact_sum.hpp>
 #include <coset/simulation/sum_algebra.hpp>
+#include <coset/simulation/terms/exact_sum.hpp>
 
 #include <cmath>
 #include <set>

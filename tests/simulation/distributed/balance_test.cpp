@@ -1,5 +1,5 @@
-#include <coset/simulation/distributed/balance.hpp>
-#include <coset/simulation/distributed/homes.hpp>
+#include <coset/simulation/distributed/regroup/balance.hpp>
+#include <coset/simulation/terms/key_owners.hpp>
 
 #include <doctest/doctest.h>
 
@@ -33,7 +33,7 @@ TEST_CASE("buckets even out the rows that stay, and one that is too large is not
 TEST_CASE("homes are even on any number of ranks, for light strings too, and do not change with the width") {
   Random random(2);
   for (const int ranks : {2, 3, 7, 16, 24}) {
-    const detail::Homes homes(ranks);
+    const detail::KeyOwners homes(ranks);
     std::vector<int> loads(ranks);
     int moved = 0;
     for (int term = 0; term < 4000 * ranks; ++term) {

@@ -1,7 +1,7 @@
 // Checkpoints and result files that many ranks write.
 #include <coset/io/checkpoint_file.hpp>
 #include <coset/io/result_file.hpp>
-#include <coset/simulation/engine/stored_sum.hpp>
+#include <coset/simulation/run/stored_sum.hpp>
 
 #include <doctest/doctest.h>
 #include <sys/resource.h>

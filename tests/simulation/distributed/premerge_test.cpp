@@ -1,8 +1,8 @@
 // The kernels of the export way, with the ranks played in one process. They need no MPI.
 #include <coset/core/launch.hpp>
-#include <coset/simulation/distributed/exchange_space.hpp>
-#include <coset/simulation/plan/placing.hpp>
-#include <coset/simulation/plan/run_plan.hpp>
+#include <coset/simulation/compile/run_plan.hpp>
+#include <coset/simulation/distributed/exchange/row_exchange.hpp>
+#include <coset/simulation/window/placing.hpp>
 
 #include <doctest/doctest.h>
 
@@ -70,7 +70,7 @@ struct Sender {
       : space(on), kernels(detail::make_exchange_space(on, {.is_staged = true, .portable = portable})) {}
 
   Emitted emit(const detail::WindowGate& gate, int ranks, const Rows& sources, detail::PremergeSettings premerge) {
-    const detail::ExportGate exported(gate, two_words, {.cutoff = 1}, detail::Homes(ranks), 0, premerge);
+    const detail::ExportGate exported(gate, two_words, {.cutoff = 1}, detail::KeyOwners(ranks), 0, premerge);
     exporter->begin(exported);
     const std::uint64_t count = sources.size() / row_words;
     detail::copy_to_space(space, "sources", sources.data(), sources.size(), exporter->room_for_sources(count));
@@ -84,7 +84,7 @@ struct Sender {
   Space space;
   detail::MemoryBudget budget{1 << 26};
   std::unique_ptr<detail::ExchangeSpace> kernels;
-  std::unique_ptr<detail::Parcel> parcel = kernels->make_parcel(budget);
+  std::unique_ptr<detail::MessageBuffer> parcel = kernels->make_buffer(budget);
   std::unique_ptr<detail::Exporter> exporter = kernels->make_exporter(budget);
 };
 
@@ -94,7 +94,7 @@ Rows sources_at_home(Random& random, int ranks, std::size_t classes, std::size_t
   for (Word rest = 1; rest <= classes; ++rest) {
     for (Word local = least_local; local < 16; ++local) {
       const Word row[] = {(local & 3) << 62 | rest, local >> 2, detail::bit_cast<Word>(random.between(-0.1, 0.1))};
-      if (detail::Homes(ranks).owner(row, 2) == 0 && random.below(8) != 0)
+      if (detail::KeyOwners(ranks).owner(row, 2) == 0 && random.below(8) != 0)
         rows.insert(rows.end(), row, row + row_words);
     }
   }
@@ -110,7 +110,7 @@ void check_merged(const Emitted& merged, const Emitted& unmerged, int ranks) {
   for (const auto& [key, sum] : sums) {
     const auto [value, rows] = merged_sums.at(key);
     wrong += std::abs(value - sum.first) < 1e-15 ? 0 : 1;
-    spared += detail::Homes(ranks).owner(key.data(), 2) == 0 ? 0 : sum.second - rows;
+    spared += detail::KeyOwners(ranks).owner(key.data(), 2) == 0 ? 0 : sum.second - rows;
   }
   CHECK(wrong == 0);
   CHECK(merged.rows_premerged == spared);
@@ -119,7 +119,7 @@ void check_merged(const Emitted& merged, const Emitted& unmerged, int ranks) {
   const auto places = unmerged.by_block();
   merged.for_each([&](std::size_t label, const Word* row) {
     wrong += places.contains({label, {row, row + 2}}) ? 0 : 1;
-    wrong += detail::Homes(ranks).owner(row, 2) == label / ExportTables::blocks ? 0 : 1;
+    wrong += detail::KeyOwners(ranks).owner(row, 2) == label / ExportTables::blocks ? 0 : 1;
   });
   CHECK(wrong == 0);
 }
@@ -179,7 +179,7 @@ TEST_CASE("premerge drops a sum that is exactly zero") {
 
 TEST_CASE("premerge is skipped where no two steps that leave a rank make one key") {
   const auto merges = [](const detail::WindowGate& gate, int ranks) {
-    return detail::ExportGate(gate, two_words, {}, detail::Homes(ranks), 0).merges();
+    return detail::ExportGate(gate, two_words, {}, detail::KeyOwners(ranks), 0).merges();
   };
   Random random(2);
   const detail::WindowGate dense = gate_of(random_channel(random, Noise::unitary, 2, 1).channel, {0, 1});
@@ -195,7 +195,7 @@ TEST_CASE("the check of a debug build notices a block that is too long") {
   const Rows sources = sources_at_home(random, 2, 3, 1);
   const Emitted merged = sender.emit(gate, 2, sources, {});
   const Emitted unmerged = sender.emit(gate, 2, sources, {.is_on = false});
-  const detail::ExportGate exported(gate, two_words, {}, detail::Homes(2), 0);
+  const detail::ExportGate exported(gate, two_words, {}, detail::KeyOwners(2), 0);
   CHECK_THROWS_AS(
       exported.check_within_unmerged(unmerged.rows.data(), unmerged.blocks, merged.rows.data(), merged.blocks),
       std::logic_error);

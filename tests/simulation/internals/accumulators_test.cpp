@@ -1,8 +1,8 @@
 // The sums that make results independent of the order of work, against integer arithmetic.
 #include <doctest/doctest.h>
 
-#include <coset/simulation/engine/dropped.hpp>
-#include <coset/simulation/engine/exact_sum.hpp>
+#include <coset/simulation/terms/dropped.hpp>
+#include <coset/simulation/terms/exact_sum.hpp>
 
 #include <cmath>
 #include <limits>

@@ -1,8 +1,8 @@
 // Keys are built to have equal hashes, which no random circuit would give.
 #include <doctest/doctest.h>
 
-#include <coset/simulation/engine/host/loops/loops.hpp>
-#include <coset/simulation/engine/row.hpp>
+#include <coset/simulation/store/host/loops/loops.hpp>
+#include <coset/simulation/terms/row.hpp>
 
 #include <array>
 #include <unordered_map>

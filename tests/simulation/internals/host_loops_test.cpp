@@ -1,9 +1,8 @@
 // The host's loops in each instruction set, against the scalar arithmetic and the definitions of their results.
 #include <doctest/doctest.h>
 
-#include <coset/simulation/engine/host/bin_queue.hpp>
-#include <coset/simulation/engine/host/loops/loops.hpp>
-#include <coset/simulation/engine/host/scale_gauge.hpp>
+#include <coset/simulation/store/host/loops/loops.hpp>
+#include <coset/simulation/store/host/scheduling.hpp>
 
 #include <array>
 #include <cmath>
@@ -34,7 +33,7 @@ std::array<std::uint64_t, 4> limbs_of(const detail::NormSums& sums) {
 TEST_CASE("vector tallies round as the scalar one does, also at ties and at the cutoff") {
   for_each_instruction_set([](const BinLoops& loops) {
     Random random(1);
-    const detail::Truncation truncation{.cutoff = 0x1p-3, .small_scale = 8};
+    const detail::Rule truncation{.cutoff = 0x1p-3, .small_scale = 8};
     for (std::size_t count = 1; count < 200; ++count) {
       std::vector<double> values(count + BinLoops::padding, 0.01);
       detail::NormTally expected;
@@ -45,7 +44,7 @@ TEST_CASE("vector tallies round as the scalar one does, also at ties and at the 
       }
       std::vector<detail::Word> compared(4);
       std::vector<detail::Word> cut(4);
-      loops.compare(values.data(), count, -0.5, truncation.cutoff, compared.data());
+      loops.compare(values.data(), count, -0.5, truncation, compared.data());
       CHECK(limbs_of(loops.cut(values.data(), count, -0.5, truncation, cut.data())) == limbs_of(expected.sums()));
       std::size_t wrong = 0;
       for (std::size_t i = 0; i < count; ++i) {

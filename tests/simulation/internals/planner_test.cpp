@@ -1,8 +1,8 @@
 // No result depends on the plan, so only these tests notice if the planner starts to waste passes.
 #include <doctest/doctest.h>
 
-#include <coset/simulation/plan/lowering.hpp>
-#include <coset/simulation/plan/window_planner.hpp>
+#include <coset/simulation/compile/lowering.hpp>
+#include <coset/simulation/window/window_planner.hpp>
 
 #include <numbers>
 

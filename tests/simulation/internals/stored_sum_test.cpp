@@ -1,12 +1,12 @@
 #include <doctest/doctest.h>
 
 #include <coset/algorithms/host/sorted_order.hpp>
-#include <coset/simulation/engine/host/host_store.hpp>
-#include <coset/simulation/engine/stored_sum.hpp>
+#include <coset/simulation/run/stored_sum.hpp>
 
 #include <cmath>
 #include <set>
 
+#include "../support/engines.hpp"
 #include "../support/random.hpp"
 
 namespace coset::test {
@@ -34,7 +34,7 @@ TEST_CASE("a sum that is read in many bands comes out as if it were sorted whole
   PauliSum expected;
   for (const auto& [coefficient, string] : terms) expected.add(string, coefficient);
 
-  auto store = detail::make_host_store({.truncation = {}, .memory_budget = 1 << 26}, {});
+  auto store = host_store({.rule = {}, .memory_budget = 1 << 26});
   store->append(rows);
   PauliSum read;
   int chunks = 0;
@@ -65,7 +65,7 @@ TEST_CASE("terms of one magnitude come out in the order of their strings, howeve
     if (strings.emplace(factors).second) rows.insert(rows.end(), row.begin(), row.end());
   }
 
-  auto store = detail::make_host_store({.truncation = {}, .memory_budget = 1 << 26, .most_key_words = 3}, {});
+  auto store = host_store({.rule = {}, .memory_budget = 1 << 26, .most_key_words = 3});
   store->widen(3);
   store->append(rows);
   std::vector<PauliString> read;

@@ -2,6 +2,8 @@
 
 #include <support/spaces.hpp>
 
+#include "overridden.hpp"
+
 namespace coset::test {
 namespace {
 
@@ -12,6 +14,10 @@ std::string describe(const detail::EngineOverrides& overrides) {
 }
 
 }  // namespace
+
+std::unique_ptr<detail::TermStore> host_store(const detail::StoreSettings& settings) {
+  return detail::backend_on(Kokkos::DefaultHostExecutionSpace()).make_store(settings);
+}
 
 std::vector<Engine> public_engines() {
   std::vector<Engine> engines;
@@ -26,10 +32,9 @@ std::vector<Engine> public_engines() {
 std::vector<Engine> engines_with(const detail::EngineOverrides& overrides) {
   std::vector<Engine> engines;
   for_each_space([&]<class Space>(const Space& space) {
-    using std::placeholders::_1, std::placeholders::_2, std::placeholders::_3;
-    engines.push_back({Space::name() + describe(overrides),
-                       std::bind(detail::propagate<Space>, space, _1, _2, _3, overrides),
-                       std::bind(detail::differentiate<Space>, space, _1, _2, _3, overrides)});
+    const detail::Backend backend = backend_with(space, overrides);
+    engines.push_back({Space::name() + describe(overrides), std::bind_front(detail::run_propagation, backend),
+                       std::bind_front(detail::run_gradient, backend)});
   });
   return engines;
 }

@@ -1,8 +1,8 @@
 // The ways to run a propagation in this build, behind one type, so that test files need not include Kokkos.
 #pragma once
 
-#include <coset/simulation/engine/overrides.hpp>
 #include <coset/simulation/gradient.hpp>
+#include <coset/simulation/run/backend.hpp>
 
 #include <functional>
 #include <string>
@@ -25,6 +25,9 @@ struct Engine {
     return run(circuit, observable, options);
   }
 };
+
+/// An empty store of the host back end.
+std::unique_ptr<detail::TermStore> host_store(const detail::StoreSettings& settings);
 
 /// The public functions on each space that is built, slowest first.
 std::vector<Engine> public_engines();

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <coset/simulation/comm/transport.hpp>
+#include <coset/simulation/communicator.hpp>
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace coset::detail {
+
+/// What the other ranks throw when one has failed, unless it ran out of memory.
+class RankFailed : public std::runtime_error {
+ public:
+  RankFailed(int rank, const std::string& cause)
+      : std::runtime_error("on rank " + std::to_string(rank) + ": " + cause) {}
+};
+
+/// The collective operations of a run, such that no rank waits for one that has failed.
+///
+/// Each operation begins with a roll call, which is always the same message. A rank that has thrown unwinds to the
+/// nearest `together`, and from there answers the next roll call with its failure. All others then unwind too.
+/// With one rank, nothing is sent.
+class Ranks {
+ public:
+  using Words = Transport::Words;
+  using ConstWords = Transport::ConstWords;
+
+  explicit Ranks(std::unique_ptr<Transport> transport = nullptr);
+
+  /// Lasts as long as the communicator or a copy of it.
+  static const Ranks& of(const Communicator& communicator);
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  bool reaches_device_memory() const { return transport_ && transport_->reaches_device_memory(); }
+
+  /// Calls `work`, and returns once all ranks have. If it throws on any, this throws on all: std::bad_alloc if that was
+  /// the lowest such rank's failure, and otherwise a rank's own exception or RankFailed.
+  void together(const std::function<void()>& work) const;
+
+  // Call the rest within `together`.
+
+  void wait_for_all() const;
+
+  /// Adds the words of all ranks, modulo 2^64.
+  void add(Words words) const;
+  std::uint64_t sum(std::uint64_t own) const;
+
+  /// The words of each rank in turn. All must give as many.
+  std::vector<std::uint64_t> gather(ConstWords own) const;
+  std::uint64_t least(std::uint64_t own) const;
+  std::uint64_t most(std::uint64_t own) const;
+
+  /// What rank `from` gave. The others' arguments are ignored.
+  std::vector<std::uint64_t> broadcast(int from, ConstWords words) const;
+  std::string broadcast(int from, const std::string& text) const;
+
+  /// Sends the r-th of `size()` equal parts to rank r, and returns those that came.
+  std::vector<std::uint64_t> transpose(ConstWords sent) const;
+
+  /// How many ranks on this machine give the same number as this one does, itself included.
+  int count_sharing(std::uint64_t resource) const;
+
+  /// Words on their way. The destructor waits until this rank's have gone and come.
+  class Transfer {
+   public:
+    /// See Transport::start_transfer.
+    Transfer(const Ranks& ranks, const std::uint64_t* sent, ConstWords sent_words, std::uint64_t* received,
+             ConstWords received_words);
+    Transfer(const Transfer&) = delete;
+    Transfer& operator=(const Transfer&) = delete;
+    ~Transfer() { transport_.finish_transfer(); }
+
+   private:
+    Transport& transport_;
+  };
+
+ private:
+  enum class Call : std::uint8_t { begin, end, wait, add, gather, broadcast, transpose, transfer };
+
+  /// It has a fixed size, so that passing it on needs no memory.
+  struct Failure {
+    int rank = 0;
+    bool is_out_of_memory = false;
+    std::array<char, 2043> cause{};
+
+    /// Of the exception that is being handled.
+    static Failure current(int rank);
+    [[noreturn]] void raise() const;
+  };
+
+  /// Returns whether no rank has failed, and otherwise sets `failure_` to that of the lowest.
+  bool all_are_well(Call call, std::uint64_t words, const Failure* own) const;
+  void roll_call(Call call, std::uint64_t words = 0) const;
+
+  std::unique_ptr<Transport> transport_;
+  int rank_ = 0;
+  int size_ = 1;
+  /// Set from the roll call that tells of it until the nearest `together` ends. Every call throws meanwhile, so it
+  /// makes no difference if a user's callback catches an exception on the way.
+  mutable std::optional<Failure> failure_;
+};
+
+}  // namespace coset::detail

@@ -1,0 +1,145 @@
+#include <coset/simulation/compile/folding.hpp>
+
+#include <cmath>
+#include <utility>
+
+namespace coset::detail {
+namespace {
+
+/// Whether to end a segment is decided for a stretch of at least this many operations at a time.
+constexpr std::size_t least_stretch = 64;
+/// A segment ends before a stretch if that makes its generators lighter by more than this factor.
+constexpr std::size_t tolerated_growth = 2;
+/// A segment also ends when its frame takes this many words.
+constexpr std::size_t most_frame_words = 1 << 20;
+
+std::size_t total_weight(const MeteredVector<Operation>& operations) {
+  std::size_t weight = 0;
+  for (const Operation& operation : operations) {
+    weight += operation.generator.weight();
+    for (const PackedPauli& probe : operation.probes) weight += probe.weight();
+  }
+  return weight;
+}
+
+/// Walks a gate list from its end to its start.
+class Folder {
+ public:
+  Folder(const GateList& gates, bool tests_strings)
+      : gates_(gates), tests_strings_(tests_strings), segment_start_(gates.size()), stretch_start_(gates.size()) {}
+
+  MeteredVector<Segment> fold() && {
+    for (std::size_t gate = gates_.size(); gate-- > 0;) {
+      if (gates_[gate].is_clifford()) {
+        take_clifford(gate);
+      } else {
+        take_operation(gate);
+      }
+    }
+    end_stretch(0);
+    end_segment(tests_strings_ && entangled_);
+    return std::move(segments_);
+  }
+
+ private:
+  void take_clifford(std::size_t gate) {
+    stretch_frame_.precede_with(gates_, gate, CliffordFrame::Conjugation::schrodinger);
+    entangled_ = entangled_ || (gates_[gate].weight > 1 && gates_[gate].turns != 2);
+    if (stretch_frame_.words() + segment_frame_.words() > most_frame_words) {
+      end_stretch(gate);
+      end_segment(false);
+    }
+  }
+
+  void take_operation(std::size_t position) {
+    const LoweredGate& gate = gates_[position];
+    // A rotation by 0 does not interrupt a run of Cliffords.
+    const bool ends_run = gate.kind == LoweredGate::Kind::channel || gate.angle != 0;
+    if (entangled_ && (tests_strings_ || stretch_.empty() || stretch_.size() >= least_stretch)) {
+      end_stretch(position + 1);
+      if (tests_strings_) end_segment(ends_run);
+    }
+    if (ends_run) entangled_ = false;
+    if (gate.weight > 0) stretch_.push_back(conjugated(gate));
+  }
+
+  Operation conjugated(const LoweredGate& gate) const {
+    std::span<const PauliFactor> factors = gates_.factors(gate);
+    Operation operation{.generator = {}, .source = gate.source};
+    if (gate.kind == LoweredGate::Kind::rotation) {
+      operation.generator = stretch_frame_.image(factors);
+      operation.cos = std::cos(gate.angle);
+      operation.sin = std::sin(gate.angle);
+      operation.varying_angle = gate.detail;
+      operation.is_undone = gates_.is_reversed();
+      return operation;
+    }
+    operation.channel = gates_.part(gate);
+    for (const PauliString& probe : operation.channel->probes) {
+      operation.probes.push_back(stretch_frame_.image(factors.first(probe.weight())));
+      factors = factors.subspan(probe.weight());
+    }
+    return operation;
+  }
+
+  /// Adds the stretch to the open segment or to a new one. The gates from `next_start` on have been taken.
+  void end_stretch(std::size_t next_start) {
+    if (!segment_frame_.is_identity()) {
+      MeteredVector<Operation> folded = stretch_;
+      for (Operation& operation : folded) {
+        operation.generator = segment_frame_.image(operation.generator);
+        for (PackedPauli& probe : operation.probes) probe = segment_frame_.image(probe);
+      }
+      if (total_weight(folded) > tolerated_growth * total_weight(stretch_)) {
+        end_segment(false);
+      } else {
+        stretch_ = std::move(folded);
+      }
+    }
+    if (segment_.operations.empty()) std::swap(segment_.operations, stretch_);
+    for (Operation& operation : stretch_) segment_.operations.push_back(std::move(operation));
+    stretch_.clear();
+    segment_frame_.precede_with(stretch_frame_);
+    stretch_frame_.reset();
+    stretch_start_ = next_start;
+  }
+
+  /// Ends the open segment where the stretch starts. Terms need the inverse of its frame, which the same gates give
+  /// when they are taken the other way round.
+  void end_segment(bool truncates) {
+    if (!segment_frame_.is_identity()) {
+      segment_frame_.reset();
+      for (std::size_t gate = stretch_start_; gate < segment_start_; ++gate) {
+        if (gates_[gate].is_clifford())
+          segment_frame_.precede_with(gates_, gate, CliffordFrame::Conjugation::heisenberg);
+      }
+      segment_.clifford = segment_frame_.to_map();
+    }
+    segment_.truncates = truncates;
+    segment_.gates_before = gates_.size() - segment_start_;
+    segments_.push_back(std::exchange(segment_, {}));
+    segment_frame_.reset();
+    segment_start_ = stretch_start_;
+  }
+
+  const GateList& gates_;
+  bool tests_strings_;
+  bool entangled_ = false;  // whether a Clifford since the last operation may change a weight
+
+  MeteredVector<Segment> segments_;
+  Segment segment_;
+  std::size_t segment_start_;
+  CliffordFrame segment_frame_;  // of the Cliffords from the start of the segment to that of the stretch
+
+  MeteredVector<Operation> stretch_;  // as they would be if a segment began with them
+  std::size_t stretch_start_;
+  CliffordFrame stretch_frame_;
+};
+
+}  // namespace
+
+MeteredVector<Segment> fold_cliffords(const GateList& gates, bool tests_strings) {
+  return Folder(gates, tests_strings).fold();
+}
+
+}  // namespace coset::detail

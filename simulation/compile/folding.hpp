@@ -1,0 +1,50 @@
+#pragma once
+
+#include <coset/simulation/compile/clifford_frame.hpp>
+#include <coset/simulation/model/gate_list.hpp>
+
+#include <cstddef>
+#include <vector>
+
+namespace coset::detail {
+
+/// A rotation exp(-i angle generator / 2), or a channel. Generators and probes are Hermitian, and may carry a minus
+/// sign.
+struct Operation {
+  PackedPauli generator;
+  double cos = 1;
+  double sin = 0;
+  std::size_t varying_angle = 0;  ///< of a rotation: LoweredGate::detail
+  bool is_undone = false;         ///< whether its angle is the negative of the one that varies
+
+  SharedPart channel = {};                 ///< null for a rotation
+  MeteredVector<PackedPauli> probes = {};  ///< what the channel's own have become
+
+  std::size_t source = 0;  ///< see LoweredGate
+
+  std::span<const PackedPauli> strings() const { return channel ? std::span(probes) : std::span(&generator, 1); }
+
+  bool is_pauli_noise() const { return channel && channel->is_diagonal; }
+
+  /// Whether it is a rotation by 0, which is there only for its derivative.
+  bool is_idle() const { return !channel && sin == 0; }
+};
+
+/// Operations, then one Clifford, in the order that an observable meets them.
+struct Segment {
+  MeteredVector<Operation> operations;
+  CliffordMap clifford;
+  /// Whether the weight limit is applied after the Clifford.
+  bool truncates = false;
+  /// The lowered gates that earlier segments stand for.
+  std::size_t gates_before = 0;
+};
+
+/// Turns a circuit around, and moves its Cliffords towards the end by conjugating the operations that they pass.
+///
+/// That undoes CX ladders, and saves passes over the sum. A segment ends where going on would make generators much
+/// heavier than they were written. If `tests_strings`, one also ends after every run of Cliffords that may change a
+/// weight, so that keys always have their true weights.
+MeteredVector<Segment> fold_cliffords(const GateList& gates, bool tests_strings);
+
+}  // namespace coset::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <coset/simulation/channel.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace coset::detail {
+
+/// What one channel does to the strings of a sum.
+///
+/// A diagonal one multiplies a string by `values[i]`, where bit j of i tells whether it anticommutes with probe j.
+///
+/// Any other acts on one or two qubits, and its probes are X and Z on each. It turns the operator with the key a on
+/// those qubits (see row.hpp) into the sum over b of `values[a * size() + b]` times that with the key b.
+struct ChannelPart {
+  static constexpr std::size_t most_probes = 8;
+
+  bool is_diagonal = true;
+  std::vector<PauliString> probes;
+  std::vector<double> values;
+  /// What the adjoints of a gradient's way back are multiplied by, laid out as `values`. If empty, the same.
+  std::vector<double> adjoint_values = {};
+
+  std::size_t size() const { return std::size_t{1} << probes.size(); }
+
+  /// The part with this matrix, which is diagonal if it can be. Entries that are only rounding become zero.
+  static ChannelPart of_matrix(std::size_t qubits, std::vector<double> values);
+
+  /// Whether the identity neither feeds nor is fed by another operator.
+  bool is_unital() const;
+
+  ChannelPart transposed() const;
+};
+
+using SharedPart = std::shared_ptr<const ChannelPart>;
+
+/// A Channel as the planner sees it: parts that commute, each as it acts on an observable.
+struct ChannelForm {
+  std::size_t qubits = 0;
+  std::vector<SharedPart> parts;
+
+  static const ChannelForm& of(const Channel& channel) { return *channel.form_; }
+};
+
+/// What P -> sum of K^H P K does. Imaginary parts, which are rounding, are left out.
+std::vector<double> transfer_matrix_of(std::size_t qubits, std::span<const Channel::Matrix> kraus);
+
+/// Whether no eigenvalue of the Choi matrix, scaled to trace 1, lies under `-tolerance`.
+bool is_completely_positive(std::size_t qubits, std::span<const double> transfer, double tolerance);
+
+}  // namespace coset::detail

@@ -1,0 +1,111 @@
+#include <coset/simulation/run/calls.hpp>
+#include <coset/simulation/run/run.hpp>
+#include <coset/simulation/run/run_identity.hpp>
+
+#include <cmath>
+#include <stdexcept>
+#include <string>
+
+namespace coset::detail {
+namespace {
+
+std::string describe_qubits(const Circuit& circuit) {
+  if (circuit.qubits() < 2) return circuit.qubits() == 0 ? "no qubits" : "only qubit 0";
+  return std::to_string(circuit.qubits()) + " qubits, 0 to " + std::to_string(circuit.qubits() - 1);
+}
+
+void check_state(const Circuit& circuit, const ProductState& state) {
+  if (!state.empty() && state.size() != circuit.qubits()) {
+    throw std::invalid_argument("the state has " + std::to_string(state.size()) +
+                                (state.size() == 1 ? " qubit" : " qubits") + ", but the circuit has " +
+                                describe_qubits(circuit));
+  }
+}
+
+void check_observable(const Circuit& circuit, const PauliSum& observable) {
+  double total = 0;
+  for (std::size_t term = 0; term < observable.size(); ++term) {
+    const PauliStringView string = observable.string(term);
+    if (!string.empty() && string.back().qubit >= circuit.qubits()) {
+      throw std::invalid_argument("the observable's term " + to_string(string) + " acts on qubit " +
+                                  std::to_string(string.back().qubit) + ", but the circuit has " +
+                                  describe_qubits(circuit));
+    }
+    total += std::abs(observable.coefficient(term));
+  }
+  if (total > 1e300)
+    throw std::invalid_argument("the observable's coefficients add up to more than 1e300; scale it down");
+}
+
+}  // namespace
+
+void check_run(const Circuit& circuit, std::span<const PauliSum> observables, const PropagateOptions& options) {
+  if (options.repeat == 0) throw std::invalid_argument("repeat must be at least 1");
+  if (!std::isfinite(options.cutoff) || options.cutoff < 0) {
+    throw std::invalid_argument("the cutoff must be a finite number, and 0 or more");
+  }
+  check_state(circuit, options.state);
+  if (options.max_terms == 0) throw std::invalid_argument("max_terms must be at least 1");
+  if (options.max_terms_interval == 0) throw std::invalid_argument("max_terms_interval must be at least 1");
+  if (options.prepare && options.prepare->qubits() > circuit.qubits()) {
+    throw std::invalid_argument("the circuit that prepares the state has " + std::to_string(options.prepare->qubits()) +
+                                " qubits, but the main one has " + describe_qubits(circuit));
+  }
+  if (options.checkpoint != nullptr && observables.size() > 1) {
+    throw std::invalid_argument("a checkpoint holds the run of one observable");
+  }
+  for (const PauliSum& observable : observables) check_observable(circuit, observable);
+}
+
+void check_gradient_options(const PropagateOptions& options) {
+  const auto refuse_if = [](bool is_set, const std::string& option) {
+    if (is_set) throw std::invalid_argument("a gradient cannot be combined with " + option);
+  };
+  refuse_if(options.dense_gates, "dense_gates");
+  refuse_if(options.max_terms.has_value(), "max_terms");
+  refuse_if(options.raise_cutoff, "raise_cutoff");
+  refuse_if(options.checkpoint != nullptr, "a checkpoint");
+  refuse_if(options.on_sum != nullptr, "on_sum");
+  refuse_if(options.direction != Direction::heisenberg, "the schrodinger direction");
+}
+
+PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
+                                const PropagateOptions& options) {
+  PropagateResult result;
+  Ranks::of(options.communicator).together([&] {
+    check_run(circuit, {&observable, 1}, options);
+    const Run::Clock::time_point began = Run::Clock::now();
+    RunMemory memory(backend, options);
+    const RunPlan plan = memory.plan(circuit, {&observable, 1}, false);
+    check_same_run(backend, plan, {&observable, 1}, options);
+    Run run(backend, plan, observable, options, memory, began);
+    run.within_budget([&] { run.go_forward(); });
+    run.last_sum().store().release_scratch();
+    result = {run.steps().back(), run.steps(),
+              as_propagated_sum(std::make_shared<const StoredSum>(run.last_sum().stored()))};
+  });
+  return result;
+}
+
+std::vector<std::vector<StepReport>> run_observables(const Backend& backend, const Circuit& circuit,
+                                                     std::span<const PauliSum> observables,
+                                                     const PropagateOptions& options) {
+  std::vector<std::vector<StepReport>> reports;
+  Ranks::of(options.communicator).together([&] {
+    check_run(circuit, observables, options);
+    Run::Clock::time_point began = Run::Clock::now();
+    RunMemory memory(backend, options);
+    const RunPlan plan = memory.plan(circuit, observables, false);
+    check_same_run(backend, plan, observables, options);
+    for (const PauliSum& observable : observables) {
+      memory.terms()->reset_peak();
+      Run run(backend, plan, observable, options, memory, began);
+      run.within_budget([&] { run.go_forward(); });
+      reports.push_back(run.steps());
+      began = Run::Clock::now();
+    }
+  });
+  return reports;
+}
+
+}  // namespace coset::detail

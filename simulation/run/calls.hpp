@@ -1,0 +1,28 @@
+// The public calls, as they are on every back end.
+#pragma once
+
+#include <coset/simulation/gradient.hpp>
+#include <coset/simulation/run/backend.hpp>
+
+#include <span>
+#include <vector>
+
+namespace coset::detail {
+
+PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
+                                const PropagateOptions& options);
+
+std::vector<std::vector<StepReport>> run_observables(const Backend& backend, const Circuit& circuit,
+                                                     std::span<const PauliSum> observables,
+                                                     const PropagateOptions& options);
+
+GradientResult run_gradient(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
+                            const PropagateOptions& options);
+
+/// Throws std::invalid_argument if the arguments of a call do not fit together.
+void check_run(const Circuit& circuit, std::span<const PauliSum> observables, const PropagateOptions& options);
+
+/// The same, for what `differentiate` refuses besides.
+void check_gradient_options(const PropagateOptions& options);
+
+}  // namespace coset::detail

@@ -1,0 +1,172 @@
+#include <coset/core/wording.hpp>
+#include <coset/simulation/distributed/totals.hpp>
+#include <coset/simulation/run/cutoff_advice.hpp>
+#include <coset/simulation/run/run.hpp>
+#include <coset/simulation/store/block_cache.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <sstream>
+#include <utility>
+
+namespace coset {
+
+MemoryBudgetExceeded::MemoryBudgetExceeded(const std::string& message, std::vector<StepReport> steps,
+                                           double suggested_cutoff)
+    : std::runtime_error(message), steps_(std::move(steps)), suggested_cutoff_(suggested_cutoff) {}
+
+namespace detail {
+namespace {
+
+QubitNumbering with_qubits_of(const PauliSum& terms, QubitNumbering numbering) {
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    for (const PauliFactor factor : terms.string(term)) numbering.number(factor.qubit);
+  }
+  return numbering;
+}
+
+bool is_interrupted(const PropagateOptions& options) {
+  return (options.stop != nullptr && *options.stop) ||
+         (options.checkpoint != nullptr && options.checkpoint->is_asked_to_stop());
+}
+
+/// The list of reports doubles as it grows, and the result and the caller each have a copy.
+constexpr std::uint64_t bytes_per_step = 4 * sizeof(StepReport);
+
+}  // namespace
+
+Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options,
+         RunMemory& memory, Clock::time_point began, Reporting reporting)
+    : began_(began),
+      backend_(backend),
+      plan_(plan),
+      observable_(observable),
+      options_(options),
+      ranks_(Ranks::of(options.communicator)),
+      memory_(memory),
+      reporting_(reporting),
+      start_(observable, options, plan),
+      numbering_(with_qubits_of(start_.terms, plan.numbering)),
+      // A preparation acts on a copy of the sum, so each has half of the budget.
+      settings_{start_.rule,
+                ranks_.least(memory.terms()->left()) / (plan.prepare ? 2 : 1),
+                KeyLayout::words_for(numbering_.size()),
+                backend.overrides.room,
+                plan.differentiates,
+                options.raise_cutoff,
+                BlockCache::of(options.workspace),
+                memory.terms(),
+                [&options] { return is_interrupted(options); }},
+      sum_(backend, settings_, numbering_, options) {}
+
+void Run::go_forward(const BeforeStage& before_stage) {
+  std::optional<GatePosition> resumed = resume();
+  if (!resumed) sum_.load(start_);
+  for (std::size_t repeat = steps_.size(); repeat < options_.repeat; ++repeat) {
+    apply(plan_.step_of(repeat), sum_, repeat, before_stage, std::exchange(resumed, {}).value_or(GatePosition{}));
+    terms_ = sum_.store().size();
+    if (plan_.prepare) {
+      prepared_.emplace(backend_, settings_, numbering_, options_).load(sum_);
+      apply(*plan_.prepare, *prepared_, 0, repeat + 1 == options_.repeat ? before_stage : nullptr);
+    }
+    gates_done_ = 0;
+    DroppedNorms dropped = last_sum().dropped();
+    if (dropped.l1 > 0) dropped.l1 = std::min(dropped.l1 * plan_.gain(repeat + 1), std::numeric_limits<double>::max());
+    memory_.hold(memory_.held() + bytes_per_step);
+    steps_.push_back({.value = last_sum().stored().expectation(options_.state),
+                      .terms = terms_ = sum_.store().size(),
+                      .dropped_l1 = dropped.l1,
+                      .dropped_l2 = dropped.l2,
+                      .cutoff = last_sum().store().rule().cutoff});
+    measure_last_step();
+    if (repeat + 1 < options_.repeat || !plan_.differentiates) prepared_.reset();
+    report_step();
+  }
+}
+
+void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat, const BeforeStage& before_stage,
+                GatePosition from) {
+  // While a copy goes through the preparation, the sum itself waits at the end of its repeat.
+  const bool is_step = &sum == &sum_;
+  bool met_window = false;
+  for (const Stage& stage : circuit.stages) {
+    if (before_stage && circuit.keeps_copies(repeat)) before_stage(sum);
+    const auto on_window = [&](const Segment& segment, std::size_t operation) {
+      met_window = true;
+      if (is_step) gates_done_ = circuit.written_gates - 1 - segment.operations[operation].source;
+      terms_ = sum.store().size();
+      report_forward_progress();
+      save_if_asked([&] {
+        const auto index = static_cast<std::size_t>(&segment - stage.forward.data());
+        return is_step ? GatePosition::before(circuit, index, operation)
+                       : GatePosition::end_of(plan_.step_of(steps_.size()));
+      });
+    };
+    sum.apply(std::span(stage.forward).subspan(from.segment), on_window, {}, from.operation);
+  }
+  if (!met_window && is_step) save_if_asked([&] { return GatePosition::end_of(circuit); });
+  sum.limit_terms();
+}
+
+void Run::measure_last_step() {
+  if (prepared_) add_traffic(traffic_, prepared_->store().take_traffic());
+  add_traffic(traffic_, sum_.store().take_traffic());
+  StepReport& last = steps_.back();
+  last.peak_bytes = memory_.terms()->peak();
+  last.seconds = std::chrono::duration<double>(Clock::now() - began_).count();
+  last.exchange = traffic_;
+  if (ranks_.size() > 1) last.exchange.fullest_rank = sum_.store().own_size();
+  combine_measurements(ranks_, last);
+  // An earlier one is more only in a run that was resumed.
+  if (steps_.size() > 1) last.peak_bytes = std::max(last.peak_bytes, steps_[steps_.size() - 2].peak_bytes);
+}
+
+void Run::report_progress(double fraction, std::uint64_t terms) {
+  const std::size_t steps = reporting_.is_second_run ? options_.repeat : steps_.size();
+  if (options_.on_progress) with_clock_stopped([&] { options_.on_progress({steps, fraction, terms}); });
+  if (options_.stop != nullptr && *options_.stop) throw RunStopped("the run was stopped");
+}
+
+void Run::report_forward_progress() {
+  report_progress(std::lerp(reporting_.first_fraction, reporting_.last_fraction, fraction()), terms_);
+}
+
+void Run::report_step() {
+  report_forward_progress();
+  if (options_.on_step && !reporting_.is_second_run) with_clock_stopped([&] { options_.on_step(steps_.back()); });
+  if (!options_.on_sum) return;
+  const auto stored = std::make_shared<StoredSum>(sum_.stored());
+  const auto expire = [](StoredSum* sum) { sum->expire(); };
+  const std::unique_ptr<StoredSum, decltype(expire)> lease(stored.get(), expire);
+  with_clock_stopped([&] { options_.on_sum(steps_.back(), as_propagated_sum(stored)); });
+}
+
+double Run::fraction() const {
+  const double of_repeat =
+      static_cast<double>(gates_done_) / static_cast<double>(std::max<std::size_t>(1, plan_.step.written_gates));
+  return (static_cast<double>(steps_.size()) + of_repeat) / static_cast<double>(options_.repeat);
+}
+
+MemoryBudgetExceeded Run::out_of_memory() {
+  const double cutoff = advise_cutoff(last_sum().store(), options_.cutoff, start_.norm, fraction());
+  std::ostringstream text;
+  const bool keeps_copies = plan_.step.copy_period != 0 || (plan_.prepare && plan_.prepare->copy_period != 0);
+  text << (keeps_copies ? "the sum, with the copies that a gradient keeps under noise," : "the sum") << " outgrew "
+       << memory_.describe_budget();
+  if (steps_.size() == options_.repeat) {
+    text << " on the gradient's way back";
+  } else {
+    if (options_.repeat > 1) text << " in step " << steps_.size() + 1 << " of " << options_.repeat;
+    text << ", with " << terms_ << (terms_ == 1 ? " term" : " terms") << " and " << static_cast<int>(100 * fraction())
+         << "% of the gates done";
+  }
+  text << ". Deep circuits make more terms than any machine holds, so small ones must be dropped: the cutoff was "
+       << options_.cutoff << ", and " << cutoff
+       << " should fit. Try that, then lower it for as long as the value still "
+       << "changes.";
+  return {text.str(), steps_, cutoff};
+}
+
+}  // namespace detail
+}  // namespace coset

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <coset/simulation/compile/gate_position.hpp>
+#include <coset/simulation/run/run_memory.hpp>
+#include <coset/simulation/run/windowed_sum.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <new>
+#include <optional>
+#include <vector>
+
+namespace coset::detail {
+
+/// What a Run tells the callbacks, where it is only a part of the call's work.
+struct Reporting {
+  /// The progress at the start and at the end of the way forward.
+  double first_fraction = 0;
+  double last_fraction = 1;
+  /// Whether another Run has already reported the steps.
+  bool is_second_run = false;
+};
+
+/// Takes one observable through all repeats, and reports on the way.
+class Run {
+ public:
+  using Clock = std::chrono::steady_clock;
+  /// Called where the plan of a gradient keeps a copy of the sum. Of the preparation, only the last application counts.
+  using BeforeStage = std::function<void(WindowedSum&)>;
+
+  /// The arguments must outlive it. `seconds` count from `began`. Use it within Ranks::together.
+  Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options,
+      RunMemory& memory, Clock::time_point began, Reporting reporting = {});
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
+
+  /// Calls `work`, and throws MemoryBudgetExceeded if it runs out of memory.
+  template <class Work>
+  void within_budget(Work&& work) {
+    try {
+      ranks_.together(work);
+    } catch (const std::bad_alloc&) {
+      throw out_of_memory();
+    }
+  }
+
+  void go_forward(const BeforeStage& before_stage = {});
+
+  /// The sum so far. After the last repeat of a gradient, it has been through the preparation too.
+  WindowedSum& last_sum() { return prepared_ ? *prepared_ : sum_; }
+
+  const Start& start() const { return start_; }
+  const std::vector<StepReport>& steps() const { return steps_; }
+
+  /// Brings `seconds`, `peak_bytes` and `exchange` of the last report up to now.
+  void measure_last_step();
+
+  /// Throws RunStopped if PropagateOptions::stop is set.
+  void report_progress(double fraction, std::uint64_t terms);
+
+ private:
+  void apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat, const BeforeStage& before_stage,
+             GatePosition from = {});
+  /// Loads the sum from the checkpoint, if there is one to resume, and says where in the next repeat it stands.
+  std::optional<GatePosition> resume();
+  void save_if_asked(const std::function<GatePosition()>& locate);
+  void report_forward_progress();
+  void report_step();
+  double fraction() const;
+  MemoryBudgetExceeded out_of_memory();
+
+  template <class Call>
+  void with_clock_stopped(Call&& call) {
+    const Clock::time_point paused = Clock::now();
+    call();
+    began_ += Clock::now() - paused;
+  }
+
+  Clock::time_point began_;
+  const Backend& backend_;
+  const RunPlan& plan_;
+  const PauliSum& observable_;
+  const PropagateOptions& options_;
+  const Ranks& ranks_;
+  RunMemory& memory_;
+  Reporting reporting_;
+  Start start_;
+  QubitNumbering numbering_;
+  StoreSettings settings_;
+  WindowedSum sum_;
+  std::optional<WindowedSum> prepared_;
+
+  std::vector<StepReport> steps_;
+  std::size_t gates_done_ = 0;  // in this repeat, as they were written
+  std::uint64_t terms_ = start_.terms.size();
+  ExchangeReport traffic_;  // of this rank
+};
+
+}  // namespace coset::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <coset/simulation/compile/run_plan.hpp>
+#include <coset/simulation/terms/rule.hpp>
+
+namespace coset::detail {
+
+/// The observable after the truncation at the start of a run, and the rule that the run goes on with.
+struct Start {
+  PauliSum terms;
+  double norm = 0;  ///< L2, before truncation, of the terms that act on a qubit of some gate
+  Rule rule;
+  DroppedNorms dropped;
+
+  Start(const PauliSum& observable, const PropagateOptions& options, const RunPlan& plan);
+};
+
+}  // namespace coset::detail

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <coset/simulation/pauli_sum.hpp>
+#include <coset/simulation/product_state.hpp>
+#include <coset/simulation/store/term_store.hpp>
+#include <coset/simulation/terms/term_order.hpp>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace coset::detail {
+
+/// A store with no Clifford pending, and what turns its rows back into Pauli strings.
+class StoredSum {
+ public:
+  using ChunkVisitor = std::function<void(const PauliSum&)>;
+  using ChunkSource = std::function<void(const ChunkVisitor&)>;
+
+  /// Rows are put in order a band at a time. `small_band_rows` is for `for_each_sorted_part`.
+  StoredSum(std::shared_ptr<TermStore> store, std::vector<Qubit> qubit_of_slot,
+            std::uint64_t small_band_rows = 1 << 22);
+
+  StoredSum with_small_band_rows(std::uint64_t rows) const { return {store_, qubit_of_slot_, rows}; }
+
+  /// Lets go of a store that is about to change.
+  void expire() { store_.reset(); }
+
+  // See PropagatedSum.
+  std::uint64_t size() const { return store().size(); }
+  double l2_norm() const;
+  double expectation(const ProductState& state) const;
+  std::vector<double> overlaps(const PauliSum& strings) const;
+  void for_each_chunk(const ChunkVisitor& visit) const;
+  void for_each_own_chunk(const ChunkVisitor& visit) const;
+
+  const Ranks& ranks() const { return store().ranks(); }
+
+  /// Shares out the sequence of terms in runs, and calls `turn` for each on the rank that has it, with the position of
+  /// its first term. Only one call is under way at a time. Requires many ranks, and Ranks::together.
+  void take_turns(const std::function<void(std::uint64_t first, const ChunkSource&)>& turn) const;
+
+  /// The words of a SlotState.
+  std::vector<Word> on_slots(const ProductState& state) const;
+
+ private:
+  TermStore& store() const;
+  TermOrder order() const { return {qubit_of_slot_, store().format()}; }
+  double total(std::span<const Word> state, double scale) const;
+  void visit_as_chunks(std::span<const Word> rows, const ChunkVisitor& visit) const;
+  void read_string(const Word* key, std::vector<PauliFactor>& factors) const;
+
+  std::shared_ptr<TermStore> store_;
+  std::vector<Qubit> qubit_of_slot_;
+  std::uint64_t small_band_rows_;
+};
+
+}  // namespace coset::detail
+
+namespace coset {
+using detail::stored_sum_of;  // for io/result_file.cpp
+}

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <coset/simulation/run/backend.hpp>
+#include <coset/simulation/run/checkpointer.hpp>
+#include <coset/simulation/run/start.hpp>
+#include <coset/simulation/run/stored_sum.hpp>
+#include <coset/simulation/window/window_planner.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+
+namespace coset::detail {
+
+/// A sum on its way through a circuit: a back end's store, the planning that each next pass over it needs, and the
+/// truncation that looks at all terms at once.
+class WindowedSum {
+ public:
+  /// Called before each pass, with the position of the operation that the current group of terms has come to. The call
+  /// may take the sum through a Clifford and back.
+  using OnWindow = std::function<void(const Segment&, std::size_t operation)>;
+  /// Shows rows to its second argument, at most as many at a time as its first says. Each rank shows its
+  /// own, in the same number of calls.
+  using RowSource = std::function<void(std::uint64_t, const TermStore::RowVisitor&)>;
+
+  /// An empty sum. All arguments but `settings` must outlive it.
+  WindowedSum(const Backend& backend, const StoreSettings& settings, const QubitNumbering& numbering,
+              const PropagateOptions& options);
+
+  void load(const Start& start);
+
+  /// Takes over the terms of `other`, its cutoff and what it has dropped. Requires an empty sum.
+  void load(const WindowedSum& other);
+
+  /// Takes over a sum that was saved before the operation at `position` of a segment. Requires an empty one.
+  void load(KeyLayout layout, const Snapshot& snapshot, std::size_t position, Checkpointer& checkpoint);
+
+  /// Adds to `slopes`, if there are any, by the rotations' varying angles. Leaves out the first `skipped` operations of
+  /// the first segment.
+  void apply(std::span<const Segment> segments, const OnWindow& on_window, std::span<std::uint64_t> slopes = {},
+             std::size_t skipped = 0);
+
+  void apply_clifford(const Segment& segment);
+
+  /// Applies PropagateOptions::max_terms, and starts its next interval.
+  void limit_terms();
+  void set_gates_since_limit(std::size_t gates) { gates_since_limit_ = gates; }
+
+  /// For later gates only.
+  void set_cutoff(double cutoff);
+
+  DroppedNorms dropped() const { return DroppedNorms(settled_).add(tally(), store_->rule()); }
+  TruncationState truncation_state() const { return {store_->rule().cutoff, settled_, tally()}; }
+  /// For each group but the current one, the position of the operation before which it waits for the others.
+  std::span<const std::size_t> waiting_groups() const { return waiting_; }
+  const KeyLayout& layout() const { return layout_; }
+  TermStore& store() const { return *store_; }
+
+  /// Requires that no Clifford is pending.
+  StoredSum stored() const;
+
+ private:
+  using BeforePass = std::function<void(std::size_t operation)>;
+
+  Dropped tally() const { return Dropped(loaded_tally_) += store_->dropped(); }
+  void append(const RowSource& source);
+  std::size_t until_next_limit(std::span<const Operation> operations);
+  void apply_window(const Window& window, std::span<std::uint64_t> slopes, const BeforePass& before_pass);
+  void rejoin();
+  void widen_to_layout();
+  void raise_cutoff(std::uint64_t most_terms);
+  void drop_up_to(Priority last_dropped);
+  std::vector<Word> tie_hash() const;
+
+  std::shared_ptr<TermStore> store_;
+  const QubitNumbering& numbering_;
+  const PropagateOptions& options_;
+  KeyLayout layout_;
+  WindowPlanner planner_;
+  DroppedNorms settled_;  // all but the tally
+  Dropped loaded_tally_;  // the part of the tally that is older than the store
+  std::size_t gates_since_limit_ = 0;
+  std::vector<std::size_t> waiting_;
+};
+
+}  // namespace coset::detail

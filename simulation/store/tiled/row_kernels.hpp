@@ -1,0 +1,84 @@
+// The tiled back end's kernels that look at each row alone, between windows. They are portable Kokkos.
+#pragma once
+
+#include <coset/simulation/store/tiled/portable_kernels.hpp>
+#include <coset/simulation/terms/exact_sum.hpp>
+#include <coset/simulation/terms/row_queries.hpp>
+
+namespace coset::detail {
+
+template <class Space>
+struct RowKernels {
+  Space space;
+  RowShape shape;
+  RowTable table;
+  std::uint32_t rows;
+
+  /// Rows add to one of this many exact sums, so that atomics seldom meet.
+  std::uint32_t stripes() const { return rows < 1U << 20 ? 16 : 256; }
+
+  void add_shares(RowShare share_of, std::uint64_t* limbs) const {
+    const std::uint32_t last_stripe = stripes() - 1;
+    const Rows all{shape, table};
+    for_each_index(
+        space, "coset::add_shares", rows, KOKKOS_LAMBDA(std::uint64_t index) {
+          std::uint64_t* const stripe = limbs + (index & last_stripe) * ExactSum::limb_count;
+          ExactSum::split(share_of(all.shape, all[index]),
+                          [&](int limb, std::uint64_t amount) { KokkosOps::add(stripe + limb, amount); });
+        });
+  }
+
+  void seed_adjoints(SlotState state) const {
+    const Rows all{shape, table};
+    for_each_index(
+        space, "coset::seed_adjoints", rows,
+        KOKKOS_LAMBDA(std::uint64_t index) { seed_adjoint(all.shape, all[index], state); });
+  }
+
+  void look_up(KeyIndex keys, double* values) const {
+    const Rows all{shape, table};
+    for_each_index(
+        space, "coset::look_up", rows, KOKKOS_LAMBDA(std::uint64_t index) {
+          const std::uint64_t found = keys.find(all[index]);
+          if (found != KeyIndex::none) values[found] = all.shape.value(all[index]);
+        });
+  }
+
+  void write_priorities(const Word* tie_hash, std::uint64_t stride, Priority* ranks) const {
+    const Rows all{shape, table};
+    for_each_index(
+        space, "coset::write_priorities", divide_up<std::uint64_t>(rows, stride),
+        KOKKOS_LAMBDA(std::uint64_t index) { ranks[index] = priority_of(all.shape, all[index * stride], tie_hash); });
+  }
+
+  /// Marks which of `count` rows from `first` on are dropped. Reports their number as `gone`, and their norms as
+  /// `dropped.small`.
+  void mark_dropped(PriorityCut cut, std::uint32_t first, std::uint32_t count, RowState* states, Report report) const {
+    // Each thread takes many rows, so that few atomics are left.
+    const std::uint32_t threads = std::min<std::uint32_t>(divide_up(count, 64U), 1U << 16);
+    const Rows all{shape, table};
+    for_each_index(
+        space, "coset::mark_dropped", threads, KOKKOS_LAMBDA(std::uint64_t thread) {
+          NormSums dropped;
+          std::uint64_t gone = 0;
+          for (std::uint64_t index = thread; index < count; index += threads) {
+            const bool drops = cut.drops(all.shape, all[first + index], dropped);
+            states[index] = drops ? RowState::gone : RowState::kept;
+            gone += drops ? 1 : 0;
+          }
+          if (gone > 0) KokkosOps::add(&report.counters->gone, gone);
+          add_atomically<KokkosOps>(report.counters->dropped.small, dropped);
+        });
+  }
+
+  struct Rows {
+    RowShape shape;
+    RowTable table;
+
+    KOKKOS_FUNCTION Word* operator[](std::uint64_t index) const {
+      return table.row(static_cast<std::uint32_t>(index), shape.row_words());
+    }
+  };
+};
+
+}  // namespace coset::detail

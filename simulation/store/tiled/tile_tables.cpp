@@ -1,0 +1,138 @@
+#include <coset/simulation/store/tiled/tile_tables.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace coset::detail {
+namespace {
+
+void insert(Word* set, std::size_t member) { set[member / 64] |= Word{1} << member % 64; }
+
+template <class Item>
+void copy_into(const std::vector<Item>& from, const Item* table) {
+  std::ranges::copy(from, const_cast<Item*>(table));
+}
+
+void insert(GateQuad* set, std::size_t member) {
+  (member % 128 < 64 ? set[member / 128].low : set[member / 128].high) |= Word{1} << member % 64;
+}
+
+void fill_bit_hashes(TileTables& tables, const Window& window, std::uint64_t seed) {
+  std::array<std::uint32_t, 64> spread{};
+  for (std::size_t bit = 0; bit < spread.size(); ++bit)
+    spread[bit] = static_cast<std::uint32_t>(mix_bits(~seed * 64 + bit));
+  const std::vector<Word> quotient = window.quotient_hash(tables.key_words, seed);
+  for (int w = 0; w < tables.key_words; ++w) {
+    for_each_bit(tables.classes.moved[w], [&](int bit) {
+      BitHash& hash = tables.classes.bit_hashes[64 * w + bit];
+      for_each_bit(quotient[64 * w + bit], [&](int set) { hash.if_moving ^= spread[set]; });
+      hash.if_fixed = static_cast<std::uint32_t>(mix_bits(mix_bits(seed) + 64 * static_cast<Word>(w) + bit) >> 32);
+    });
+  }
+}
+
+std::size_t noise_block_count(const Window& window) {
+  return divide_up<std::size_t>(window.noise.size(), NoiseBlock::size);
+}
+
+void fill_noise(TileTables& tables, const Window& window) {
+  const auto words = static_cast<std::size_t>(tables.key_words);
+  for (std::size_t channel = 0; channel < window.noise.size(); ++channel) {
+    const WindowNoise& noise = window.noise[channel];
+    write_bits(noise.read_bits, tables.any_noise_read);
+    const std::size_t number = channel / NoiseBlock::size;
+    const std::uint32_t member = 1U << channel % NoiseBlock::size;
+    write_bits(noise.read_bits, tables.noise_read + number * words);
+    for (const Bit bit : noise.read_bits) tables.noise_columns[number * 64 * words + bit] |= member;
+    if (noise.is_uniform) {
+      NoiseBlock& block = tables.noise_blocks[number];
+      const Factor factor = tables.uniform_factors[channel] = tables.channels.factor(tables.channels.noise[channel], 1);
+      if (block.uniform == 0) block.common_factor = factor;
+      block.uniform |= member;
+      if (factor.plain == block.common_factor.plain && factor.adjoint == block.common_factor.adjoint)
+        block.common |= member;
+    }
+    if (noise.gates_before < window.gates.size()) ++tables.noise_before[noise.gates_before];
+  }
+  for (int gate = 1; gate < tables.gate_count; ++gate) tables.noise_before[gate] += tables.noise_before[gate - 1];
+}
+
+}  // namespace
+
+TileTables::TileTables(Arena& arena, const Window& window, const ChannelArrays& arrays, RowShape shape)
+    : shape(shape),
+      key_words(shape.key_words()),
+      gate_count(static_cast<int>(window.gates.size())),
+      quads(std::max(1, divide_up(gate_count, 128))),
+      set_words(std::max(1, divide_up(gate_count, 32))),
+      generators(arena.take<Word>((gate_count + arrays.steps.size()) * 2 * key_words)),
+      steps(arena.take<std::uint32_t>(gate_count + arrays.steps.size())),
+      turns(arena.take<Turn>(gate_count)),
+      classes(arena, key_words, quads, gate_count),
+      followers(arena.take<std::uint32_t>(window.gates.size() * set_words)),
+      has_matrices(!arrays.matrices.empty()),
+      noise_count(static_cast<int>(window.noise.size())),
+      channels{arena.take<SlotRead>(arrays.reads.size()), arena.take<double>(arrays.values.size()),
+               arena.take<ChannelPlace>(arrays.noise.size()), arena.take<MatrixGate>(arrays.matrices.size())},
+      matrix_numbers(arena.take<std::uint16_t>(gate_count)),
+      matrix_set(arena.take<Word>(most_window_gates / 64)),
+      always_active(arena.take<Word>(most_window_gates / 64)),
+      identity_movers(arena.take<Word>(most_window_gates / 64)),
+      noise_before(arena.take<std::uint16_t>(gate_count)),
+      any_noise_read(arena.take<Word>(key_words)),
+      noise_blocks(arena.take<NoiseBlock>(noise_block_count(window))),
+      noise_read(arena.take<Word>(noise_block_count(window) * key_words)),
+      noise_columns(arena.take<std::uint32_t>(noise_block_count(window) * 64 * key_words)),
+      uniform_factors(arena.take<Factor>(noise_count)) {}
+
+void TileTables::fill(const Window& window, const ChannelArrays& arrays, std::uint64_t seed) {
+  const GateGraph graph = window.graph();
+  largest_component = std::max(1, static_cast<int>(graph.largest_component()));
+  const auto write_generator = [&](std::size_t number, std::span<const Bit> bits, bool flips_y_parity) {
+    Word* const generator = generators + 2 * number * key_words;
+    write_bits(bits, generator);
+    for (const Bit bit : bits) insert(generator + key_words, bit ^ 1);
+    steps[number] = entry_hash(linear_hash(generator, key_words), flips_y_parity);
+  };
+
+  std::uint16_t matrices = 0;
+  for (std::size_t gate = 0; gate < window.gates.size(); ++gate) {
+    const WindowGate& written = window.gates[gate];
+    write_generator(gate, written.bits, written.flips_y_parity);
+    turns[gate] = written.turn;
+    if (written.matrix) {
+      matrix_numbers[gate] = ++matrices;
+      insert(matrix_set, gate);
+      if (written.node().is_always_active) insert(always_active, gate);
+      if ((written.matrix->gate.movers & 1) != 0) insert(identity_movers, gate);
+    }
+
+    for (const Bit bit : written.bits) {
+      insert(classes.read, bit ^ 1);
+      insert(classes.moved, bit);
+      const std::size_t first = gate / 128 * 64 * key_words;
+      insert(classes.columns + first + (bit ^ 1), gate % 128);
+      insert(classes.movers + first + bit, gate % 128);
+    }
+    if (all_commute()) continue;
+    graph.members(graph.component(gate)).for_each([&](std::size_t other) {
+      insert(classes.members + gate * quads, other);
+      if (other != gate) insert(classes.tangled, gate);
+    });
+    graph.neighbours(written.node()).for_each([&](std::size_t other) {
+      if (other > gate) followers[gate * set_words + other / 32] |= 1U << other % 32;
+    });
+  }
+  fill_bit_hashes(*this, window, seed);
+
+  for (std::size_t step = 0; step < arrays.steps.size(); ++step) {
+    write_generator(gate_count + step, arrays.steps[step], false);
+  }
+  copy_into(arrays.reads, channels.reads);
+  copy_into(arrays.values, channels.values);
+  copy_into(arrays.noise, channels.noise);
+  copy_into(arrays.matrices, channels.matrices);
+  fill_noise(*this, window);
+}
+
+}  // namespace coset::detail

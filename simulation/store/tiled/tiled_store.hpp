@@ -1,0 +1,344 @@
+#pragma once
+
+#include <coset/simulation/store/select_priority.hpp>
+#include <coset/simulation/store/term_store.hpp>
+#include <coset/simulation/store/tiled/kernel_block.hpp>
+#include <coset/simulation/store/tiled/paged_rows.hpp>
+#include <coset/simulation/store/tiled/pass_kernels.hpp>
+#include <coset/simulation/store/tiled/pass_scratch.hpp>
+#include <coset/simulation/store/tiled/row_kernels.hpp>
+#include <coset/simulation/store/tiled/set_aside.hpp>
+#include <coset/simulation/store/tiled/tiled_port.hpp>
+#include <coset/simulation/store/tiled/window_sizer.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <vector>
+
+namespace coset::detail {
+
+/// The back end for GPUs, and the portable form of the engine.
+///
+/// Rows stay where they lie. A pass sorts their numbers by a hash of their class, and teams take tiles of whole classes
+/// through the window. The current terms are a range of rows that ends with the last.
+template <class Space>
+class TiledStore final : public TermStore {
+ public:
+  TiledStore(const Space& space, const StoreSettings& settings, bool portable)
+      : TermStore(settings),
+        space_(space),
+        kernels_(space, portable, settings.room),
+        rows_(space, budget_, format().row_words(), format().with_key_words(settings.most_key_words).row_words()),
+        scratch_(space, budget_),
+        block_(space, budget_) {}
+
+  std::uint64_t size() const override { return size_; }
+  double component_scale() const override { return sizer_.component_scale(); }
+  std::uint64_t most_terms(int key_words) const override { return most_rows(format().with_key_words(key_words)); }
+
+  void append(std::span<const Word> rows) override {
+    const int words = format().row_words();
+    const std::uint64_t end = size_ + rows.size() / words;
+    reserve_rows(end, end);
+    const Word* next = rows.data();
+    rows_.for_each_run(size_, end, [&](Word* run, std::uint64_t count) {
+      copy_to_space(space_, "coset::append_rows", next, count * words, run);
+      next += count * words;
+    });
+    for (std::size_t at = 0; at < rows.size(); at += words) add_to_support(&rows[at]);
+    size_ = static_cast<std::uint32_t>(end);
+  }
+
+  void copy_rows(const TermStore& other) override {
+    const auto& source = dynamic_cast<const TiledStore&>(other);
+    reserve_rows(source.size_, source.size_);
+    rows_.copy_rows(source.rows_, 0, size_ = source.size_, 0);
+    add_to_support(other.support().data());
+  }
+
+  void clear() override { size_ = 0; }
+
+  friend TiledPort<Space, TiledStore>;
+  std::unique_ptr<RowPort> make_port(MemoryBudget& budget) override {
+    return std::make_unique<TiledPort<Space, TiledStore>>(space_, *this, budget);
+  }
+
+  void widen(int key_words) override {
+    const RowShape from = format();
+    const RowShape to = from.with_key_words(key_words);
+    if (size_ > most_rows(to)) throw BudgetReached();
+    if (scratch_.rows() > most_rows(to) / 2) scratch_.release();
+    support_.resize(key_words);
+    rows_.widen(size_, from, to);
+  }
+
+  PassOutcome pass(const Window& window) override {
+    if (current_rows() == 0) return {};
+    scratch_.reserve(current_rows(), most_rows(format()));
+    const std::size_t gates = window.gates.size();
+    TilePass pass = begin_pass(window);
+    const auto plan = kernels_.plan(pass, window.growth_if_indivisible());
+    if (pass.rows >= tiled_tuning::least_sampled_rows && gates > 1 &&
+        share_handed_back_ > tiled_tuning::least_sampled_share) {
+      const PassCounters& sample = sample_groups(pass);
+      if (sample.crowded > tiled_tuning::most_crowded * probes) return hand_back(pass, pass.rows, sample, gates);
+    }
+
+    reserve_rows(size_, size_ + static_cast<std::uint64_t>(headroom_ * pass.rows));
+    pass.table = rows_.table();
+    pass.free_rows = static_cast<std::uint32_t>(std::min(rows_.capacity(), most_rows(format())) - size_);
+    pass.crossing = scratch_.extents(plan.extents);
+    group(pass);
+    kernels_.run_tiles(pass, plan);
+    return end_pass(pass, gates);
+  }
+
+  void begin_group() override { group_starts_.push_back(size_); }
+  void rejoin() override { group_starts_.pop_back(); }
+
+  void apply(const KeyMap& map) override {
+    if (map.truncates) scratch_.reserve(size_, most_rows(format()));
+    std::fill(support_.begin(), support_.end(), 0);
+    std::vector<Word> words(map.links.size() * sizeof(KeyMap::Link) / sizeof(Word));
+    std::memcpy(words.data(), map.links.data(), words.size() * sizeof(Word));
+    words.insert(words.end(), map.changed.begin(), map.changed.end());
+    const auto* const links = reinterpret_cast<const KeyMap::Link*>(send_words(words));
+    const auto* const changed = reinterpret_cast<const Word*>(links + map.links.size());
+    RowState* const states = map.truncates ? scratch_.arrays().states : nullptr;
+    Portable::map_rows(space_, {format(), rows_.table(), size_, links, changed, rule_, states, block_.report()});
+    size_ -= set_aside(RowState::gone, receive_report().counters->gone, size_);
+  }
+
+  ExactSum total(std::span<const Word> state, double scale) override {
+    if (size_ == 0) return {};
+    std::vector<std::uint64_t> limbs(std::size_t{row_kernels().stripes()} * ExactSum::limb_count);
+    Word* const sent = send_words(state, limbs.size());
+    row_kernels().add_shares({{sent, static_cast<int>(state.size())}, scale}, sent + state.size());
+    copy_to_host(space_, "coset::read_total", sent + state.size(), limbs.size(), limbs.data());
+    ExactSum sum;
+    for (std::size_t at = 0; at < limbs.size(); at += ExactSum::limb_count) sum.add_limbs(&limbs[at]);
+    return sum;
+  }
+
+  void seed_adjoints(std::span<const Word> state) override {
+    row_kernels().seed_adjoints({send_words(state), static_cast<int>(state.size())});
+  }
+
+  std::vector<double> look_up(const HostKeyIndex& keys) override {
+    KeyIndex index = keys.view();
+    std::vector<Word> words(index.slots, index.slots + index.slot_count);
+    words.insert(words.end(), index.keys, index.keys + keys.size() * index.stride);
+    std::vector<double> values(keys.size());
+    Word* const sent = send_words(words, values.size());
+    index.slots = sent;
+    index.keys = sent + index.slot_count;
+    auto* const found = reinterpret_cast<double*>(sent + words.size());
+    row_kernels().look_up(index, found);
+    copy_to_host(space_, "coset::read_values", found, values.size(), values.data());
+    return values;
+  }
+
+  Priority find_priority(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) override {
+    const std::uint64_t count = divide_up<std::uint64_t>(size_, stride);
+    const auto [ranks, workspace] = scratch_.for_selection(count);
+    row_kernels().write_priorities(send_words(tie_hash), stride, ranks);
+    return select_priority(space_, ranks, count, share_of_sample(above, count), *workspace);
+  }
+
+  NormSums drop_up_to(Priority last_dropped, std::span<const Word> tie_hash, double scale) override {
+    NormSums dropped;
+    for (std::size_t group = 0; group < group_starts_.size(); ++group) {
+      const Extent rows = extent(group);
+      scratch_.reserve(rows.size(), most_rows(format()));
+      const PriorityCut cut{last_dropped, send_words(tie_hash), scale};
+      row_kernels().mark_dropped(cut, rows.begin, rows.size(), scratch_.arrays().states, block_.report());
+      const PassCounters& counters = *block_.receive().counters;
+      dropped += counters.dropped.small;
+      close_gap(group, set_aside(rows, RowState::gone, counters.gone, rows.size()));
+    }
+    return dropped;
+  }
+
+  std::vector<std::uint64_t> own_groups() const override {
+    std::vector<std::uint64_t> sizes(group_starts_.size());
+    for (std::size_t group = 0; group < sizes.size(); ++group) sizes[group] = extent(group).size();
+    return sizes;
+  }
+
+  void visit_group(std::size_t group, const RowVisitor& visit) const override {
+    std::vector<Word> copy;
+    rows_.for_each_run(extent(group).begin, extent(group).end, [&](const Word* run, std::uint64_t count) {
+      copy.resize(count * format().row_words());
+      copy_to_host(space_, "coset::read_rows", run, copy.size(), copy.data());
+      visit(copy);
+    });
+  }
+
+  void release_scratch() override { scratch_.release(); }
+
+ private:
+  using Portable = PortableKernels<Space>;
+
+  /// How many rows of a sample are looked at.
+  static constexpr std::uint32_t probes = 1024;
+
+  std::size_t depth() const { return group_starts_.size() - 1; }
+  std::uint32_t current_rows() const { return size_ - group_starts_.back(); }
+  RowKernels<Space> row_kernels() const { return {space_, format(), rows_.table(), size_}; }
+
+  /// Sends a fresh Report, and `words` followed by `zeros` more. Returns where they lie.
+  Word* send_words(std::span<const Word> words, std::size_t zeros = 0) {
+    struct Words {
+      Words(Arena& arena, std::size_t count) : first(arena.take<Word>(count)) {}
+      Word* first;
+    };
+    const auto fill = [&](const Words& host, const Words&) { std::ranges::copy(words, host.first); };
+    return block_.template send<Words>(format(), support_, fill, words.size() + zeros).first;
+  }
+
+  /// Removes the last `count` rows of a group. Each later group moves down by filling the gap from its own end.
+  void close_gap(std::size_t group, std::uint32_t count) {
+    while (++group < group_starts_.size()) {
+      const Extent rows = extent(group);
+      const std::uint32_t moved = std::min(count, rows.size());
+      rows_.copy_rows(rows_, rows.end - moved, moved, rows.begin - count);
+      group_starts_[group] -= count;
+    }
+    size_ -= count;
+  }
+
+  Extent extent(std::size_t group) const {
+    return {group_starts_[group], group < depth() ? group_starts_[group + 1] : size_};
+  }
+
+  /// Sends the window's tables, and describes the pass as far as grouping needs.
+  TilePass begin_pass(const Window& window) {
+    const ChannelArrays arrays(window);
+    const auto fill = [&](TileTables& host, TileTables& device) {
+      host.fill(window, arrays, ++passes_);
+      device.largest_component = host.largest_component;
+    };
+    const auto tables = block_.template send<TileTables>(format(), support_, fill, window, arrays, format());
+    TilePass pass{tables,        block_.report(),      rule_,         mix_bits(passes_),
+                  rows_.table(), group_starts_.back(), current_rows()};
+    pass.hashes = scratch_.arrays().hashes;
+    pass.order = scratch_.arrays().order;
+    pass.states = scratch_.arrays().states;
+    return pass;
+  }
+
+  /// Sorts the rows of a pass by the hash of their class.
+  void group(TilePass& pass) {
+    const int wanted_bits =
+        static_cast<int>(std::bit_width(static_cast<std::uint32_t>(groups_per_row_ * pass.rows * pass.stride))) +
+        tiled_tuning::spare_hash_bits;
+    const int bits = std::min(32, 8 * divide_up(wanted_bits, 8));
+    pass.idle_hash = ~0U >> (32 - bits);
+    kernels_.hash_classes(pass);
+    scratch_.sort(pass.rows, bits);
+  }
+
+  const PassCounters& sample_groups(TilePass sample) {
+    sample.stride = tiled_tuning::sample_stride;
+    sample.rows /= sample.stride;
+    group(sample);
+    Portable::count_crowded(space_, sample, probes);
+    return *block_.receive().counters;
+  }
+
+  PassOutcome end_pass(const TilePass& pass, std::size_t gates) {
+    const Report report = receive_report();
+    const PassCounters& counters = *report.counters;
+    size_ += static_cast<std::uint32_t>(counters.refused_at != 0 ? ~counters.refused_at : counters.appended);
+    size_ -= set_aside(RowState::gone, counters.gone, pass.rows);
+    const std::uint32_t handed_back = set_aside(RowState::handed_back, counters.handed_back, pass.rows);
+
+    if (counters.handed_back < pass.rows) {
+      const double groups =
+          static_cast<double>(counters.groups) / static_cast<double>(pass.rows - counters.handed_back);
+      groups_per_row_ = std::max(groups, 0.9 * groups_per_row_);
+    }
+    // Windows come in patterns, so rows are kept free for the fastest growth of the last few.
+    headroom_ =
+        std::clamp(std::max(1.5 * static_cast<double>(counters.appended) / pass.rows, 0.9 * headroom_), 0.25, 2.0);
+    PassOutcome outcome = hand_back(pass, handed_back, counters, gates);
+    outcome.is_full = counters.refused_at != 0 && yields_at_budget_ && rows_.capacity() >= most_rows(format());
+    if (counters.refused_at != 0 && !outcome.is_full) reserve_rows(rows_.capacity() + 1, size_ + counters.appended);
+    if (differentiates_) outcome.slopes.assign(report.slopes, report.slopes + gates);
+    return outcome;
+  }
+
+  /// Makes the last `rows` the current terms, unless there are none.
+  PassOutcome hand_back(const TilePass& pass, std::uint32_t rows, const PassCounters& counters, std::size_t gates) {
+    const double share = static_cast<double>(rows) / pass.rows;
+    if (depth() == 0) sizer_.observe(pass.tables.largest_component, share);
+    if (pass.rows >= size_ / 8) share_handed_back_ = std::max(share, 0.9 * share_handed_back_);
+    if (rows == 0) return {};
+    group_starts_.push_back(size_ - rows);
+    return {rows, {counters.meetings, counters.meetings + gates}};
+  }
+
+  /// Waits for the kernels, and takes in what they dropped and reached.
+  Report receive_report() {
+    const Report report = block_.receive();
+    add_to_support(report.support);
+    dropped_ += report.counters->dropped;
+    return report;
+  }
+
+  /// Moves the marked ones among the current rows to the end, and returns their number.
+  std::uint32_t set_aside(RowState state, std::uint64_t marked, std::uint32_t stated_rows) {
+    return set_aside({group_starts_.back(), size_}, state, marked, stated_rows);
+  }
+
+  std::uint32_t set_aside(Extent rows, RowState state, std::uint64_t marked, std::uint32_t stated_rows) {
+    const auto arrays = scratch_.arrays();
+    const SetAside move{rows_.table(),
+                        format().row_words(),
+                        rows.begin,
+                        rows.size(),
+                        state,
+                        static_cast<std::uint32_t>(marked),
+                        stated_rows,
+                        arrays.states,
+                        arrays.hashes,
+                        arrays.order,
+                        block_.report().counters->list_lengths[state == RowState::gone ? 0 : 1]};
+    move.run(space_);
+    return move.marked;
+  }
+
+  static std::size_t bytes_per_row(RowShape rows) {
+    return sizeof(Word) * rows.row_words() + PassScratch<Space>::bytes_per_row;
+  }
+
+  /// The most rows that the budget holds together with their scratch, and that 32 bits can number.
+  std::uint64_t most_rows(RowShape rows) const {
+    const std::uint64_t affordable =
+        (budget_.limit() - budget_.limit() / (yields_at_budget_ ? 8 : 32)) / bytes_per_row(rows);
+    return std::min<std::uint64_t>(affordable, 0xf0000000) / rows_.page_rows() * rows_.page_rows();
+  }
+
+  /// Makes room for `wanted` rows if the budget allows, and throws BudgetReached if not even for `needed`.
+  void reserve_rows(std::uint64_t needed, std::uint64_t wanted) {
+    if (needed > most_rows(format())) throw BudgetReached();
+    rows_.reserve(std::min(std::max(needed, wanted), most_rows(format())), most_rows(format()));
+  }
+
+  Space space_;
+  PassKernels<Space> kernels_;
+  WindowSizer sizer_;
+  PagedRows<Space> rows_;
+  PassScratch<Space> scratch_;
+  KernelBlock<Space> block_;
+
+  std::uint32_t size_ = 0;
+  std::vector<std::uint32_t> group_starts_{0};  // the last is where the current terms start
+  double headroom_ = 1;                         // free rows to have for each row of a pass
+  double groups_per_row_ = 1;                   // the most that recent passes had
+  double share_handed_back_ = 1;                // the same
+  std::uint64_t passes_ = 0;
+};
+
+}  // namespace coset::detail

@@ -1,0 +1,103 @@
+// What channels do to rows. Every back end calls these functions and differs only in when it does.
+//
+// Cliffords are folded through channels, so a channel's qubits need not be slots of a key. All that a channel asks of a
+// key is linear in it, and comes from a list of SlotReads.
+#pragma once
+
+#include <coset/simulation/terms/rule.hpp>
+
+#include <cstdint>
+
+namespace coset::detail {
+
+/// Byte p of `shares` is what a slot adds, by XOR, to a channel's reading if it holds the Pauli p.
+struct alignas(8) SlotRead {
+  std::uint32_t slot;
+  std::uint32_t shares;
+};
+
+/// Where the numbers of one channel lie in ChannelTables.
+struct alignas(16) ChannelPlace {
+  std::uint32_t reads_begin;
+  std::uint32_t reads_end;
+  std::uint32_t values;
+  std::uint32_t adjoint_values;
+};
+
+/// A channel that is not diagonal. The low four bits of its reading are a key's local operator, numbered as in
+/// ChannelPart, and the high four are for signs. Multiplying a key by step d takes its local operator a to a ^ d.
+struct alignas(16) MatrixGate {
+  ChannelPlace place;
+  std::uint32_t size;        ///< 4 or 16
+  std::uint32_t first_step;  ///< among those of all matrices
+  /// The local operators that make a key meet the gate. The identity is one only if it turns into something else.
+  std::uint16_t movers;
+  std::uint16_t blocks[16];      ///< for each local operator, all that it mixes with
+  std::uint16_t flips_y[16];     ///< for each, the steps that change y mod 2
+  std::uint16_t negates[2][16];  ///< by y mod 2 and local operator, the steps with a minus if the high bits are 0
+
+  /// The steps whose product with a key is the negative of what a stored coefficient multiplies.
+  COSET_INLINE unsigned negated_steps(unsigned reading, bool odd_y) const {
+    const auto with = [reading](unsigned bit, unsigned steps) { return (reading & 16 << bit) != 0 ? steps : 0; };
+    return negates[odd_y ? 1 : 0][reading & 15] ^ with(0, 0xaaaa) ^ with(1, 0xcccc) ^ with(2, 0xf0f0) ^ with(3, 0xff00);
+  }
+};
+
+/// The channels of a window, in the memory of the kernels.
+struct ChannelTables {
+  const SlotRead* reads = nullptr;
+  const double* values = nullptr;
+  const ChannelPlace* noise = nullptr;
+  const MatrixGate* matrices = nullptr;
+
+  /// `key_word(w)` gives word w of the key.
+  template <class KeyWord>
+  COSET_INLINE unsigned read(const ChannelPlace& place, KeyWord&& key_word) const {
+    unsigned reading = 0;
+    COSET_NO_UNROLL
+    for (std::uint32_t at = place.reads_begin; at < place.reads_end; ++at) {
+      const SlotRead one = reads[at];
+      reading ^= one.shares >> 8 * (static_cast<unsigned>(key_word(one.slot / 32) >> 2 * (one.slot % 32)) & 3);
+    }
+    return reading & 255;
+  }
+
+  COSET_INLINE Factor factor(const ChannelPlace& place, unsigned index) const {
+    return {values[place.values + index], values[place.adjoint_values + index]};
+  }
+
+  /// The terms of one block that differ only in their local operators.
+  template <class Coefficient>
+  struct Block {
+    unsigned local;          ///< the local operator of one of them, the leader
+    unsigned negated_steps;  ///< of the leader
+    unsigned present;        ///< the local operators that there are terms for
+    Coefficient inputs[16];  ///< by local operator, where one is present
+  };
+
+  /// Calls `put(local operator, new coefficient)` for each member of a block, present or not. No choice of leader
+  /// changes a bit.
+  template <class Coefficient, class Put>
+  COSET_INLINE void mix(const MatrixGate& gate, const Block<Coefficient>& block, Put&& put) const {
+    const auto with_sign = [&](unsigned local, const Coefficient& coefficient) {
+      return (block.negated_steps >> (local ^ block.local) & 1) != 0 ? -coefficient : coefficient;
+    };
+    const unsigned members = gate.blocks[block.local];
+    const ChannelPlace place = gate.place;
+    COSET_NO_UNROLL
+    for (unsigned first = 0; members >> first != 0; first += 4) {
+      Coefficient sums[4] = {};
+      for_each_bit(block.present, [&](int from) {
+        const Coefficient input = with_sign(from, block.inputs[from]);
+        COSET_UNROLL
+        for (unsigned i = 0; i < 4; ++i) sums[i] = sums[i] + times(input, factor(place, from * gate.size + first + i));
+      });
+      COSET_UNROLL
+      for (unsigned i = 0; i < 4; ++i) {
+        if ((members >> (first + i) & 1) != 0) put(first + i, with_sign(first + i, sums[i]));
+      }
+    }
+  }
+};
+
+}  // namespace coset::detail

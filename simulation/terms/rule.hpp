@@ -1,0 +1,126 @@
+// The truncation rule: all that decides whether a term stays. Kernels ask it, and decide nothing themselves.
+#pragma once
+
+#include <coset/simulation/propagate.hpp>
+#include <coset/simulation/terms/arithmetic.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace coset::detail {
+
+/// A power of two that brings `bound` under 1.
+inline double scale_for(double bound) {
+  int exponent = 0;
+  std::frexp(bound, &exponent);
+  return std::ldexp(1.0, -std::max(exponent, -1000));
+}
+
+/// A term must pass two tests. Its coefficient is tested whenever a gate changes it. Its string is tested when a gate
+/// makes it, and after each run of Cliffords that entangles qubits.
+struct Rule {
+  static constexpr int no_weight_limit = std::numeric_limits<int>::max();
+
+  double cutoff = 0;
+  int max_weight = no_weight_limit;
+  /// These powers of two bring the magnitudes of Dropped::small and Dropped::heavy into [0, 1].
+  double small_scale = 1;
+  double heavy_scale = 1;
+  /// Derivatives are added up in units of its inverse. See slope_share.
+  double slope_scale = 1;
+
+  /// The rule that `options` ask for, for a sum in which no coefficient ever exceeds `largest`.
+  static Rule of(const PropagateOptions& options, double largest = 1) {
+    Rule rule{.heavy_scale = scale_for(largest)};
+    rule.max_weight =
+        static_cast<int>(std::min<std::size_t>(options.max_weight.value_or(no_weight_limit), no_weight_limit));
+    return rule.with_cutoff(options.cutoff);
+  }
+
+  Rule with_cutoff(double other) const {
+    Rule rule = *this;
+    rule.cutoff = other;
+    rule.small_scale = std::max(scale_for(other), heavy_scale);
+    return rule;
+  }
+
+  // The test of the string.
+
+  /// If this is false, every string passes. Kernels then leave the test out, and Cliffords can be put off.
+  COSET_INLINE bool tests_strings() const { return max_weight != no_weight_limit; }
+
+  /// Whether a term whose coefficient has passed is dropped for its string. Then it goes into `heavy`. The call
+  /// `key_word(w)` must give word w of its key.
+  template <class KeyWord, class Coefficient>
+  COSET_INLINE bool drops_string(int key_words, KeyWord&& key_word, const Coefficient& coefficient,
+                                 NormTally& heavy) const {
+    int weight = 0;
+    for (int w = 0; w < key_words; ++w) weight += word_weight(key_word(w));
+    if (weight <= max_weight) return false;
+    heavy.add(rounded_product(magnitude(coefficient), heavy_scale));
+    return true;
+  }
+
+  // The test of the coefficient. Each set of vector loops has one function, also called `keeps`, that makes this
+  // comparison in all lanes at once.
+
+  COSET_INLINE bool keeps(double coefficient) const { return magnitude(coefficient) > cutoff; }
+  COSET_INLINE bool keeps(const Differential& coefficient) const {
+    return keeps(coefficient.value) | keeps(coefficient.tangent);  // NOLINT(clang-diagnostic-bitwise-*): no branch
+  }
+
+  /// Returns the coefficient if it is kept. Otherwise it goes into `small`, and this returns zero.
+  COSET_INLINE double cut(double coefficient, NormTally& small) const {
+    const bool stays = keeps(coefficient);
+    small.add(rounded_product(stays ? 0 : magnitude(coefficient), small_scale));
+    return stays ? coefficient : 0;
+  }
+
+  /// The value is cut as if it stood alone. The adjoint goes when neither the value nor the tangent is left.
+  COSET_INLINE Differential cut(const Differential& coefficient, NormTally& small) const {
+    return {cut(coefficient.value, small), keeps(coefficient.tangent) ? coefficient.tangent : 0,
+            keeps(coefficient) ? coefficient.adjoint : 0};
+  }
+
+  /// This is `cut` for a term with no partner, where it is known that `kept` stays and `passed` does not.
+  COSET_INLINE double shrink(double kept, double passed, NormTally& small) const {
+    small.add(rounded_product(magnitude(passed), small_scale));
+    return kept;
+  }
+  COSET_INLINE Differential shrink(const Differential& kept, const Differential& passed, NormTally& small) const {
+    shrink(kept.value, passed.value, small);
+    return cut(kept, small);
+  }
+
+  /// This is `cut` with a branch, which is faster where a coefficient is seldom dropped.
+  template <class Coefficient>
+  COSET_INLINE Coefficient cut_seldom(const Coefficient& coefficient, NormTally& small) const {
+    if constexpr (!is_differential<Coefficient>) {
+      if (keeps(coefficient)) return coefficient;
+    }
+    return cut(coefficient, small);
+  }
+};
+
+/// The norms of what was dropped. They round, so they take in tallies only at points that the circuit fixes.
+struct DroppedNorms {
+  double l1 = 0;
+  double l2 = 0;
+
+  DroppedNorms& add(const NormSums& sums, double scale) {
+    const auto to_double = [](FixedPoint sum) {
+      return std::ldexp(std::ldexp(static_cast<double>(sum.high), 64) + static_cast<double>(sum.low),
+                        -FixedPoint::fraction_bits);
+    };
+    l1 += to_double(sums.magnitudes) / scale;
+    l2 = std::hypot(l2, std::sqrt(to_double(sums.squares)) / scale);
+    return *this;
+  }
+
+  DroppedNorms& add(const Dropped& dropped, const Rule& rule) {
+    return add(dropped.small, rule.small_scale).add(dropped.heavy, rule.heavy_scale);
+  }
+};
+
+}  // namespace coset::detail

@@ -1,0 +1,119 @@
+#include <coset/simulation/window/placing.hpp>
+#include <coset/simulation/window/window.hpp>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace coset::detail {
+namespace {
+
+constexpr std::size_t none = ~std::size_t{0};
+
+std::size_t lowest_set_bit(std::span<const Word> key) {
+  for (std::size_t w = 0; w < key.size(); ++w) {
+    if (key[w] != 0) return 64 * w + lowest_bit(key[w]);
+  }
+  return none;
+}
+
+/// A word with one bit set in each quarter.
+Word sparse_random_word(std::uint64_t seed) {
+  const Word random = mix_bits(seed);
+  Word word = 0;
+  for (int quarter = 0; quarter < 4; ++quarter) word |= Word{1} << (16 * quarter + (random >> 4 * quarter & 15));
+  return word;
+}
+
+}  // namespace
+
+GateGraph::Node WindowGate::node() const { return node_of(bits, matrix ? matrix->part.get() : nullptr); }
+
+std::size_t Window::first_operation() const {
+  return std::min(gates.empty() ? none : gates.front().operation, noise.empty() ? none : noise.front().operation);
+}
+
+std::size_t Window::end_operation() const {
+  return 1 + std::max(gates.empty() ? 0 : gates.back().operation, noise.empty() ? 0 : noise.back().operation);
+}
+
+Window Window::part(std::size_t begin, std::size_t end) const {
+  const std::span chosen = std::span(gates).subspan(begin, end - begin);
+  Window window{{chosen.begin(), chosen.end()}};
+  for (const WindowNoise& one : noise) {
+    if (one.gates_before < begin || (one.gates_before >= end && end < gates.size())) continue;
+    window.noise.emplace_back(one).gates_before -= begin;
+  }
+  return window;
+}
+
+GateGraph Window::graph() const {
+  GateGraph graph;
+  for (const WindowGate& gate : gates) graph.add(gate.node(), graph.neighbours(gate.node()));
+  return graph;
+}
+
+std::size_t Window::growth_if_indivisible() const {
+  if (gates.size() > 1) return 0;
+  return !gates.empty() && gates[0].matrix ? gates[0].matrix->gate.size : 2;
+}
+
+std::vector<Word> Window::quotient_hash(int key_words, std::uint64_t seed) const {
+  // Bring the generators into echelon form: each row that is left has its own lowest bit, its pivot.
+  const auto words = static_cast<std::size_t>(key_words);
+  std::vector<std::span<const Bit>> generators;
+  for (const WindowGate& gate : gates) {
+    if (!gate.matrix) {
+      generators.emplace_back(gate.bits);
+      continue;
+    }
+    for (const unsigned step : gate.matrix->span) generators.emplace_back(gate.matrix->steps[step]);
+  }
+  std::vector<Word> rows(generators.size() * words);
+  std::vector<std::size_t> row_of_pivot(64 * words, none);
+  for (std::size_t gate = 0; gate < generators.size(); ++gate) {
+    const std::span row(&rows[gate * words], words);
+    write_bits(generators[gate], row.data());
+    std::size_t pivot = lowest_set_bit(row);
+    for (; pivot != none && row_of_pivot[pivot] != none; pivot = lowest_set_bit(row)) {
+      for (std::size_t w = 0; w < words; ++w) row[w] ^= rows[row_of_pivot[pivot] * words + w];
+    }
+    if (pivot != none) row_of_pivot[pivot] = gate;
+  }
+
+  // A pivot's value cancels those of the higher bits in its row.
+  std::vector<Word> values(64 * words);
+  for (std::size_t bit = values.size(); bit-- > 0;) {
+    Word value = 0;
+    if (row_of_pivot[bit] == none) value = sparse_random_word(mix_bits(seed) + bit);
+    for (std::size_t w = bit / 64; w < words && row_of_pivot[bit] != none; ++w) {
+      for_each_bit(rows[row_of_pivot[bit] * words + w], [&](int other) { value ^= values[64 * w + other]; });
+    }
+    values[bit] = value;
+  }
+  return values;
+}
+
+ChannelArrays::ChannelArrays(const Window& window) {
+  std::unordered_map<const ChannelPart*, std::size_t> first_value;
+  const auto add = [&](const ChannelPart& part, std::span<const SlotRead> own_reads) {
+    const auto [known, is_new] = first_value.try_emplace(&part, values.size());
+    if (is_new) {
+      values.insert(values.end(), part.values.begin(), part.values.end());
+      values.insert(values.end(), part.adjoint_values.begin(), part.adjoint_values.end());
+    }
+    const auto narrow = [](std::size_t position) { return static_cast<std::uint32_t>(position); };
+    reads.insert(reads.end(), own_reads.begin(), own_reads.end());
+    return ChannelPlace{narrow(reads.size() - own_reads.size()), narrow(reads.size()), narrow(known->second),
+                        narrow(known->second + part.adjoint_values.size())};
+  };
+  for (const WindowNoise& one : window.noise) noise.push_back(add(*one.part, one.reads));
+  for (const WindowGate& gate : window.gates) {
+    if (!gate.matrix) continue;
+    MatrixGate& matrix = matrices.emplace_back(gate.matrix->gate);
+    matrix.place = add(*gate.matrix->part, gate.matrix->reads);
+    matrix.first_step = static_cast<std::uint32_t>(steps.size());
+    steps.insert(steps.end(), gate.matrix->steps.begin(), gate.matrix->steps.end());
+  }
+}
+
+}  // namespace coset::detail
