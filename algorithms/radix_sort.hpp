@@ -9,8 +9,8 @@
 #pragma once
 
 #include <coset/algorithms/decomposer.hpp>
-#include <coset/algorithms/detail/sorter.hpp>
 #include <coset/algorithms/detail/views.hpp>
+#include <coset/algorithms/dispatch/sorter.hpp>
 #include <coset/algorithms/sort_options.hpp>
 #include <coset/core/workspace.hpp>
 

@@ -3,8 +3,8 @@ coset_add_library(io
   circuit_file.cpp
   circuits/program.cpp
   detail/replace_file.cpp
-  detail/shared_file.cpp
-  detail/table_parts.cpp
+  hdf5/shared_file.cpp
+  hdf5/table_parts.cpp
   hdf5/checkpoint_groups.cpp
   hdf5/checkpoint_rows.cpp
   hdf5/dataset.cpp

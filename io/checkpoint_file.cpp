@@ -1,11 +1,11 @@
 #include <coset/io/checkpoint_file.hpp>
 
 #include <coset/core/wording.hpp>
-#include <coset/io/detail/shared_file.hpp>
 #include <coset/io/hdf5/checkpoint_groups.hpp>
 #include <coset/io/hdf5/checkpoint_rows.hpp>
 #include <coset/io/hdf5/file_header.hpp>
 #include <coset/io/hdf5/history_group.hpp>
+#include <coset/io/hdf5/shared_file.hpp>
 #include <coset/simulation/run/run_identity.hpp>
 
 #include <utility>

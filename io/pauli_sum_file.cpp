@@ -19,10 +19,11 @@ detail::sums::Reading detail::sums::read_file(const std::filesystem::path& file,
     throw InputError(file.string(), fmt::format("its sum acts on qubit {}, but the circuit has {}",
                                                 saved.sum.qubits() - 1, counted(*options.qubits, "qubit")));
   }
-  if (options.on_warning && !saved.steps.empty() && saved.steps.back().dropped_l1 > 0) {
+  if (!saved.steps.empty()) saved.sum.set_dropped(saved.steps.back().dropped_l1, saved.steps.back().dropped_l2);
+  if (options.on_warning && saved.sum.dropped_l1() > 0) {
     options.on_warning(fmt::format(
-        "{}: its sum was truncated, with a dropped L1 of {:g}; add that to any error bound that comes from it",
-        printable(file.string()), saved.steps.back().dropped_l1));
+        "{}: its sum was truncated, with a dropped L1 of {:g}. As an observable, it brings that into the run's own",
+        printable(file.string()), saved.sum.dropped_l1()));
   }
   return {std::move(saved.sum)};
 }

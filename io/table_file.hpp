@@ -5,7 +5,7 @@
 
 #include <coset/algorithms/table.hpp>
 #include <coset/algorithms/tables/storage.hpp>
-#include <coset/io/detail/table_parts.hpp>
+#include <coset/io/hdf5/table_parts.hpp>
 #include <coset/io/input_error.hpp>
 
 #include <cstddef>

@@ -1,7 +1,7 @@
 // The first half of the sort method: packs the keys, sorts the rows by them, and marks where groups start.
 #pragma once
 
-#include <coset/algorithms/detail/sorter.hpp>
+#include <coset/algorithms/dispatch/sorter.hpp>
 #include <coset/algorithms/tables/key_packing.hpp>
 #include <coset/core/arena.hpp>
 #include <coset/core/launch.hpp>

@@ -1,7 +1,7 @@
 // Replaces the codes of a wide key that has few distinct values by their ranks, which take fewer passes to sort.
 #pragma once
 
-#include <coset/algorithms/detail/sorter.hpp>
+#include <coset/algorithms/dispatch/sorter.hpp>
 #include <coset/algorithms/tables/code_set.hpp>
 #include <coset/algorithms/tables/tuning.hpp>
 

@@ -11,6 +11,14 @@ namespace coset::command {
 /// program at once.
 void catch_checkpoint_signals();
 
+/// A reader cannot be asked to stop. So while one of these lives, such a signal ends the process after a second.
+struct WhileReading {
+  WhileReading();
+  WhileReading(const WhileReading&) = delete;
+  WhileReading& operator=(const WhileReading&) = delete;
+  ~WhileReading();
+};
+
 /// The options that the flags and the signals give.
 CheckpointOptions checkpoint_options(const RunArguments& arguments);
 

@@ -1,5 +1,6 @@
 #include "inputs.hpp"
 
+#include <coset/core/free_memory.hpp>
 #include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/noise/placement.hpp>
@@ -13,7 +14,9 @@
 #include <system_error>
 #include <utility>
 
+#include "checkpointing.hpp"
 #include "flag_values.hpp"
+#include "notes.hpp"
 
 namespace coset::command {
 namespace {
@@ -25,6 +28,27 @@ using detail::Program;
 using detail::read_program;
 
 void warn(const std::string& message) { std::cerr << "coset: warning: " << detail::printable(message) << '\n'; }
+
+/// Returns what `read` does, unless that takes more memory than this rank's budget.
+template <class Read>
+auto within_budget(const RunArguments& arguments, const std::string& file, const Read& read) {
+  const PropagateOptions& options = arguments.options;
+  const std::uint64_t free = detail::free_host_bytes();
+  const std::uint64_t budget =
+      options.memory_budget ? std::min(free, *options.memory_budget / options.communicator.size()) : free;
+  try {
+    const WhileReading reading;
+    const detail::GrowthLimit limit(budget + (8 << 20));
+    return read();
+  } catch (const std::bad_alloc&) {
+    throw StoppedAtBudget("reading " + in_quotes(file) + " takes more than the memory budget of " +
+                          detail::size_text(budget) + ". No cutoff helps: give a larger budget, or a smaller file.");
+  }
+}
+
+Program load_program(const std::string& file, const RunArguments& arguments, const ReadCircuitOptions& options) {
+  return within_budget(arguments, file, [&] { return read_program(file, options); });
+}
 
 /// Why `text` is not a sum, or nothing if it is one.
 std::optional<std::string> fault_as_sum(const std::string& text, std::optional<QubitOrder> order) {
@@ -187,7 +211,8 @@ detail::sums::Reading load_sum(const std::string& flag, const std::string& text_
     throw UsageError(given + " is neither a file nor a Pauli sum\n  as a file: " + file_error.message() +
                      "\n  as a sum: " + *fault);
   }
-  if (fault) return detail::sums::read_file(text_or_file, options);
+  if (fault)
+    return within_budget(arguments, text_or_file, [&] { return detail::sums::read_file(text_or_file, options); });
   if (fs::is_regular_file(status)) {
     throw UsageError(given + " is both a file and a Pauli sum; write " + in_quotes("./" + text_or_file) +
                      " for the file, or " + in_quotes(text_or_file + ' ') + " for the sum");
@@ -211,10 +236,10 @@ Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backen
   ReadCircuitOptions reading{.parameters = arguments.parameters, .on_warning = warn, .u_phase = arguments.u_phase};
   if (arguments.noise) reading.noise = read_noise_model(*arguments.noise);
   if (arguments.state) settings.options.state = load_state(arguments);
-  if (arguments.prepare) inputs.programs.push_back(read_program(*arguments.prepare, reading));
+  if (arguments.prepare) inputs.programs.push_back(load_program(*arguments.prepare, arguments, reading));
   reading.detectors = detectors_among(arguments);
   inputs.programs.push_back(arguments.time ? load_evolution(arguments, inputs, backend)
-                                           : read_program(arguments.source, reading));
+                                           : load_program(arguments.source, arguments, reading));
   check_parameters(arguments, inputs.programs);
 
   const std::size_t qubits = inputs.programs.back().written_qubits();

@@ -25,8 +25,6 @@
 namespace coset::command {
 namespace {
 
-enum class ExitStatus : std::uint8_t { success = 0, failure = 1, usage = 2, memory_budget = 3, interrupted = 4 };
-
 std::string help_line(const std::vector<Subcommand>& subcommands, const std::string& word) {
   return std::ranges::count(subcommands, word, &Subcommand::name) == 0 ? "coset --help" : "coset " + word + " --help";
 }

@@ -1,6 +1,6 @@
 #include "run.hpp"
 
-#include <coset/io/detail/shared_file.hpp>
+#include <coset/io/hdf5/shared_file.hpp>
 #include <coset/io/result_file.hpp>
 
 #include <csignal>

@@ -9,6 +9,8 @@
 
 namespace coset::command {
 
+enum class ExitStatus : std::uint8_t { success = 0, failure = 1, usage = 2, memory_budget = 3, interrupted = 4 };
+
 /// A flag or an environment variable is wrong.
 class UsageError : public std::runtime_error {
  public:

@@ -1,6 +1,6 @@
 #include <coset/io/hdf5/checkpoint_rows.hpp>
 
-#include <coset/io/detail/shared_file.hpp>
+#include <coset/io/hdf5/shared_file.hpp>
 #include <coset/simulation/run/run_identity.hpp>
 
 #include <algorithm>

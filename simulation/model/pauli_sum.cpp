@@ -61,6 +61,7 @@ PauliSum PauliSum::simplified() const {
   });
 
   PauliSum merged;
+  merged.set_dropped(dropped_l1_, dropped_l2_);
   for (std::size_t i = 0; i < order.size();) {
     const std::size_t first = order[i];
     double total = 0;

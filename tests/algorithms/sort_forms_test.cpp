@@ -1,7 +1,7 @@
 // The GPU sorts, with their limits lowered so that small inputs take every path.
 #include <doctest/doctest.h>
-#include <coset/algorithms/detail/sorter.hpp>
 #include <coset/algorithms/detail/views.hpp>
+#include <coset/algorithms/dispatch/sorter.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -121,5 +121,18 @@ TEST_CASE_FIXTURE(KickedIsing, "a result file is the observable of a new run") {
   check_refused(run("r.h5"), 1, "but the circuit has 2 qubits");
 }
 
+TEST_CASE("a signal to stop is answered while a file is still being read") {
+  const ScratchFolder folder;
+  REQUIRE(::mkfifo((folder / "c.qasm").c_str(), 0600) == 0);
+  std::ofstream unfinished;
+  const Outcome outcome =
+      run_coset(folder, {"run", "c.qasm", "--observable", "Z0", "--checkpoint", "c.h5"}, ":", [&](int process) {
+        unfinished.open(folder / "c.qasm");
+        ::kill(process, SIGTERM);
+      });
+  CHECK(outcome.status == 4);
+  CHECK(contains(outcome.err, "had nothing to save"));
+}
+
 }  // namespace
 }  // namespace coset::test

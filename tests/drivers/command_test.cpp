@@ -142,11 +142,16 @@ TEST_CASE_FIXTURE(KickedIsing, "a sum of many chunks is saved whole") {
   CHECK(diagonal == near(printed.at("value")));
 }
 
-TEST_CASE_FIXTURE(KickedIsing, "a run goes on from a result file, and warns of what that had dropped") {
+TEST_CASE_FIXTURE(KickedIsing, "a run goes on from a result file, and counts what that had dropped") {
   CHECK(report("Z62", {"--repeat", "2", "--cutoff", "0", "--output", "exact.h5"}).at("dropped_l1") == 0);
   CHECK(value("exact.h5") == near(value("Z62", {"--repeat", "3"})));
   CHECK(report("Z62", {"--repeat", "4", "--cutoff", "0.1", "--output", "cut.h5"}).at("dropped_l1") > 0);
-  CHECK(contains(run("cut.h5").err, "cut.h5: its sum was truncated, with a dropped L1 of "));
+  const Outcome second = run("cut.h5", {"--cutoff", "0.1", "--json"});
+  CHECK(contains(second.err, "cut.h5: its sum was truncated, with a dropped L1 of "));
+  const Json whole = report("Z62", {"--repeat", "5", "--cutoff", "0.1"});
+  for (const char* field : {"value", "dropped_l1", "dropped_l2", "norm_kept"}) {
+    CHECK(Json::parse(second.out).at(field) == near(whole.at(field)));
+  }
 }
 
 TEST_CASE_FIXTURE(Command, "an output that cannot be written is found before the run") {

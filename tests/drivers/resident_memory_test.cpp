@@ -43,5 +43,20 @@ TEST_CASE_FIXTURE(KickedIsing, "a run stops within the memory of its Slurm job")
   CHECK(outcome.peak_resident_bytes < 300 * mebibyte);
 }
 
+TEST_CASE_FIXTURE(Command, "a long circuit is read and planned within the budget, or the run stops with a message") {
+  constexpr std::uint64_t budget = 20 << 20;
+  const std::uint64_t base = run("Z0").peak_resident_bytes;
+  for (const auto& [gates, cause] : {std::pair{"100000", "with its plan"}, {"5000000", "reading 'c.qasm'"}}) {
+    folder.write("c.qasm",
+                 std::string("OPENQASM 3;\nqubit[2] q;\nfor int i in [1:") + gates + "] { U(0.1, 0.2, 0.3) q[0]; }");
+    const Outcome outcome = run("Z0", {"--max-memory", "20M"});
+    CAPTURE(outcome.err);
+    CHECK(outcome.status == 3);
+    CHECK(contains(outcome.err, cause));
+    CHECK(!contains(outcome.err, "--cutoff"));
+    CHECK(outcome.peak_resident_bytes <= base + budget + (8 << 20));
+  }
+}
+
 }  // namespace
 }  // namespace coset::test

@@ -132,6 +132,14 @@ TEST_CASE("a run that is stopped inside a window saves at once, and resumes with
   CHECK(inside >= 8);
 }
 
+TEST_CASE("a checkpoint of version 2, which was saved inside a window, resumes") {
+  const SavedRun run;
+  std::filesystem::copy_file(COSET_TEST_DATA "/checkpoint_v2.h5", run.folder / "c.h5");
+  REQUIRE(h5::Group::open_file(run.folder / "c.h5").has_member("ahead_1"));
+  // Its sines came from one C library, so the last bits may differ.
+  CHECK(difference(run.finish().sum.to_pauli_sum(), run.unbroken().sum()) == "");
+}
+
 TEST_CASE("a stop that comes in the middle of a pass ends the pass, and changes no bit") {
   SavedRun run{ising_step(5, 5, 0.5, 0.4), {{"Z12", 1}}, {.repeat = 4, .cutoff = 5e-5}};
   const Outcome expected = run.unbroken();

@@ -191,6 +191,14 @@ def test_a_result_file_goes_to_the_command_and_back(command, tmp_path):
         assert (read.overlaps.tolist(), read.norm_kept) == (ours.overlaps.tolist(), ours.norm_kept)
 
 
+def test_a_run_from_a_result_file_counts_what_that_had_dropped(tmp_path):
+    coset.write_result(tmp_path / "first.h5", coset.propagate(STEP, "Z62", repeat=4, cutoff=0.1))
+    with pytest.warns(UserWarning, match="its sum was truncated"):
+        second = coset.expectation(STEP, tmp_path / "first.h5", cutoff=0.1)
+    whole = coset.expectation(STEP, "Z62", repeat=5, cutoff=0.1)
+    assert (second.dropped_l1, second.norm_kept) == (close(whole.dropped_l1), close(whole.norm_kept))
+
+
 def test_a_result_from_a_file_can_be_written_again(command, tmp_path):
     theirs = command("run", STEP, "--observable=Z62", "--repeat=2", "--gradient", "--output", tmp_path / "first.h5")
     coset.write_result(tmp_path / "second.h5", coset.read_result(tmp_path / "first.h5"))

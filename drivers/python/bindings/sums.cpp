@@ -112,6 +112,11 @@ auto spectrum_rows(const Backend& /*running*/, const PauliSum& sum) {
 void bind_sums(nb::module_& module, nb::class_<Backend>& backend) {
   using Complex = const ComplexPauliSum&;
   bind_sum<PauliSum>(module, "PauliSum")
+      .def_prop_rw(
+          "dropped", [](const PauliSum& self) { return std::tuple(self.dropped_l1(), self.dropped_l2()); },
+          [](PauliSum& self, std::tuple<double, double> norms) {
+            self.set_dropped(std::get<0>(norms), std::get<1>(norms));
+          })
       .def_static("from_strings", sum_of_strings)
       .def("simplified", &PauliSum::simplified, WithoutGil());
   bind_sum<ComplexPauliSum>(module, "ComplexPauliSum").def("strings", strings_of_sum);

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, Unpack
 
-from . import _core
 from ._checks import listed, real
 from ._circuit_sources import CircuitLike
 from ._errors import MemoryBudgetExceeded
@@ -41,9 +40,8 @@ def _default_cutoffs(largest: float) -> list[float]:
     return [float(f"{digit}e{top - decade}") for decade in range(2, 13) for digit in (3, 1)][1:]
 
 
-def _has_settled(runs: list[Result], tolerance: float, direction: _core.Direction) -> bool:
-    # In the other direction, a reset or damping can make a dropped term count for more than its coefficient.
-    if direction == _core.Direction.heisenberg and runs[-1].dropped_l1 <= tolerance:
+def _has_settled(runs: list[Result], tolerance: float) -> bool:
+    if runs[-1].dropped_l1 <= tolerance:
         return True
     # A value of 0 stays put for as long as the cutoff drops every term that counts.
     pairs = itertools.pairwise(run.value for run in runs[-3:])
@@ -64,8 +62,7 @@ def converge(
     Args:
         cutoffs: The ladder. The default is 1e-2, 3e-3, 1e-3 and so on to 1e-12, times the power of ten of the
             observable's largest coefficient, and ends once a run drops nothing beyond rounding.
-        tolerance: Ends once the value has changed by at most this twice in a row. In the Heisenberg direction, it also
-            ends once `dropped_l1` is at most this.
+        tolerance: Ends once the value has changed by at most this twice in a row, or once `dropped_l1` is at most this.
         max_seconds: Ends after a run that took longer. The default is 10, and with `cutoffs` no limit.
         options: Those of `expectation`, but for `cutoff`, `max_terms`, `raise_cutoff` and `checkpoint`.
     """
@@ -99,7 +96,7 @@ def converge(
             return ended_by("memory")
         if cutoffs is None and runs[-1].dropped_l1 <= _ROUNDING * size.l1:
             return ended_by("exact")
-        if tolerance is not None and _has_settled(runs, tolerance, problem.options.direction):
+        if tolerance is not None and _has_settled(runs, tolerance):
             return ended_by("tolerance")
         if runs[-1].seconds > max_seconds:
             return ended_by("time")

@@ -44,7 +44,7 @@ class Options(TypedDict, total=False):
         direction: With "schrodinger", the sum is a density operator and goes from the first gate to the last.
         dense_gates: Whether each defined gate on one or two qubits is applied as one matrix.
         reorder: Whether gates move into layers. That speeds up transpiled circuits, and changes what is truncated.
-        memory_budget: The most bytes for terms and scratch, as a number or like "8G". The default is
+        memory_budget: The most bytes that the run holds, as a number or like "8G". The default is
             COSET_MEMORY_BUDGET, or else 80% of what is free.
         raise_cutoff: Whether a run that reaches the budget raises its cutoff and goes on.
         checkpoint: An HDF5 file that the run is saved to as it goes, and on Ctrl-C.

@@ -43,11 +43,11 @@ class StepReport:
         value: The expectation value.
         terms: The terms in the sum.
         dropped_l1: The sum of the magnitudes of all coefficients dropped. It bounds the truncation error of the
-            value, but on deep runs it is too large to say anything. Resets and damping void it in the Schrodinger
-            direction.
+            value, but on deep runs it is too large to say anything. In the Schrodinger direction, it is multiplied
+            by what resets and damping can make of them.
         dropped_l2: The root of the sum of their squares.
         seconds: The time of planning and propagation.
-        peak_bytes: The most memory held for terms and scratch.
+        peak_bytes: The most that counted against the budget of the memory where the terms lie.
         cutoff: The one in force, which differs from the one asked for only under `raise_cutoff`.
         exchange: What the ranks have sent each other.
     """

@@ -84,7 +84,8 @@ class ObservableSize(NamedTuple):
     def of(observable: _core.PauliSum) -> "ObservableSize":
         terms = Terms.of_native(observable.simplified())
         sizes = np.abs(terms.coefficients[terms.weights() > 0])
-        return ObservableSize(float(sizes.sum()), float(np.hypot.reduce(sizes)), float(sizes.max(initial=0)))
+        l2 = np.hypot.reduce(sizes, initial=observable.dropped[1])
+        return ObservableSize(float(sizes.sum()), float(l2), float(sizes.max(initial=0)))
 
 
 def result_fields(

@@ -127,7 +127,7 @@ def _of_pairs(pairs: Iterable[Any], role: str, from_right: bool | None, qubits: 
 
 def _of_reading(reading: tuple[_core.PauliSum, int, list[str]]) -> tuple[Terms, int]:
     warn_of_each(reading[2])
-    return Terms.of_native(reading[0]), reading[1]
+    return Terms.of_native(reading[0])._replace(dropped=reading[0].dropped), reading[1]
 
 
 def _with_advice(error: InputError) -> InputError:

@@ -125,8 +125,12 @@ TEST_CASE_FIXTURE(SharedRun, "a part of a checkpoint that is missing or damaged 
       own_folder.write("run.h5", bytes);
     }
     sum_over_world(0);
-    const std::string message = message_of([&] { go_on(ranks, 0, rank_engines()[0]); });
-    sum_over_world(0);
+    // A checkpoint is for one run at a time, so the groups take turns.
+    std::string message;
+    for (int size = 1; size <= world().size(); ++size) {
+      if (ranks.size() == size) message = message_of([&] { go_on(ranks, 0, rank_engines()[0]); });
+      sum_over_world(0);
+    }
     return message;
   };
   for (const Communicator& ranks : std::span(groups()).first(2)) {

@@ -2,6 +2,7 @@
 #include <coset/core/launch.hpp>
 #include <coset/simulation/compile/run_plan.hpp>
 #include <coset/simulation/distributed/exchange/row_exchange.hpp>
+#include <coset/simulation/distributed/export/exporter.hpp>
 #include <coset/simulation/window/placing.hpp>
 
 #include <doctest/doctest.h>
@@ -30,7 +31,7 @@ detail::WindowGate gate_of(const Channel& channel, const std::vector<Qubit>& qub
   detail::KeyLayout layout;
   for (detail::Bit other = 2; other < 33; ++other) layout.place(2 * other);
   detail::Window window;
-  detail::place(plan.step.stages.at(0).forward.at(0).operations.at(0), layout, window);
+  detail::place(plan.step.stages.at(0).forward.at(0).operations.at(0), 0, layout, window);
   return window.gates.at(0);
 }
 

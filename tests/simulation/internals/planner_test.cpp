@@ -28,7 +28,7 @@ std::vector<std::size_t> window_sizes(const Circuit& circuit, Qubit reached, dou
   std::vector<std::size_t> sizes;
   for (const detail::Segment& segment : segments_of(circuit)) {
     for (std::span<const detail::Operation> left = segment.operations; !left.empty();) {
-      const auto [window, used] = planner.next(left, support, layout, component_scale);
+      const auto [window, used] = planner.next(left, 0, support, layout, component_scale);
       for (const detail::WindowGate& gate : window.gates) detail::write_bits(gate.bits, support.data());
       sizes.push_back(window.gates.size());
       left = left.subspan(used);

@@ -1,5 +1,5 @@
-#include <coset/io/detail/shared_file.hpp>
 #include <coset/io/hdf5/file_header.hpp>
+#include <coset/io/hdf5/shared_file.hpp>
 
 #include <fcntl.h>
 #include <unistd.h>

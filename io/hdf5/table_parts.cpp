@@ -1,4 +1,4 @@
-#include <coset/io/detail/table_parts.hpp>
+#include <coset/io/hdf5/table_parts.hpp>
 
 #include <coset/algorithms/tables/cells.hpp>
 #include <coset/core/wording.hpp>
