@@ -23,6 +23,23 @@ double round_up(double value) {
   return rounded;
 }
 
+/// The smallest magnitude among the `count` largest terms of all ranks, rounded up by at most a 32nd. It is 0 if there
+/// are no more terms than that. The store's own selection needs memory, which has just run out, so this only counts.
+double least_of_largest(const TermStore& store, std::uint64_t count) {
+  constexpr int ignored_bits = 47;
+  std::vector<std::uint64_t> counts(std::size_t{1} << (63 - ignored_bits));
+  const RowShape format = store.format();
+  store.visit_rows([&](std::span<const Word> rows) {
+    for (std::size_t at = 0; at < rows.size(); at += format.row_words()) {
+      ++counts[bit_cast<Word>(magnitude(format.value(&rows[at]))) >> ignored_bits];
+    }
+  });
+  store.ranks().add(counts);
+  Word least = counts.size();
+  while (least > 0 && counts[least - 1] <= count) count -= counts[--least];
+  return bit_cast<double>(least << ignored_bits);
+}
+
 }  // namespace
 
 double advise_cutoff(const TermStore& store, double cutoff, double norm, double fraction) {
@@ -33,12 +50,8 @@ double advise_cutoff(const TermStore& store, double cutoff, double norm, double 
 
   // Often far less will do: keep only as many of the present terms as leaves them room to multiply.
   const auto affordable = static_cast<std::uint64_t>(room * std::pow(fraction, growth_exponent));
-  MagnitudeHistogram histogram(store);
-  histogram.add_other_ranks(store.ranks());
-  const std::size_t least_kept = histogram.band_below(MagnitudeHistogram::classes, affordable).begin;
-  const double likely = least_kept == 0 ? safe : MagnitudeHistogram::least_magnitude(least_kept);
-
-  return round_up(std::max({std::min(safe, likely), 2 * cutoff, 1e-300}));
+  const double likely = least_of_largest(store, affordable);
+  return round_up(std::max({likely == 0 ? safe : std::min(safe, likely), 2 * cutoff, 1e-300}));
 }
 
 }  // namespace coset::detail

@@ -4,10 +4,11 @@
 #include <coset/simulation/run/run.hpp>
 #include <coset/simulation/store/block_cache.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <sstream>
 #include <utility>
 
 namespace coset {
@@ -150,22 +151,20 @@ double Run::fraction() const {
 
 MemoryBudgetExceeded Run::out_of_memory() {
   const double cutoff = advise_cutoff(last_sum().store(), options_.cutoff, start_.norm, fraction());
-  std::ostringstream text;
   const bool keeps_copies = plan_.step.copy_period != 0 || (plan_.prepare && plan_.prepare->copy_period != 0);
-  text << (keeps_copies ? "the sum, with the copies that a gradient keeps under noise," : "the sum") << " outgrew "
-       << memory_.describe_budget();
-  if (steps_.size() == options_.repeat) {
-    text << " on the gradient's way back";
-  } else {
-    if (options_.repeat > 1) text << " in step " << steps_.size() + 1 << " of " << options_.repeat;
-    text << ", with " << terms_ << (terms_ == 1 ? " term" : " terms") << " and " << static_cast<int>(100 * fraction())
-         << "% of the gates done";
+  std::string place = " on the gradient's way back";
+  if (steps_.size() < options_.repeat) {
+    place = options_.repeat > 1 ? fmt::format(" in step {} of {}", steps_.size() + 1, options_.repeat) : "";
+    place +=
+        fmt::format(", with {} and {}% of the gates done", counted(terms_, "term"), static_cast<int>(100 * fraction()));
   }
-  text << ". Deep circuits make more terms than any machine holds, so small ones must be dropped: the cutoff was "
-       << options_.cutoff << ", and " << cutoff
-       << " should fit. Try that, then lower it for as long as the value still "
-       << "changes.";
-  return {text.str(), steps_, cutoff};
+  return {
+      fmt::format("the sum{} outgrew {}{}. Deep circuits make more terms than any machine holds, so small ones must be "
+                  "dropped: the cutoff was {:g}, and {:g} should fit. Try that, then lower it for as long as the value "
+                  "still changes.",
+                  keeps_copies ? ", with the copies that a gradient keeps under noise," : "", memory_.describe_budget(),
+                  place, options_.cutoff, cutoff),
+      steps_, cutoff};
 }
 
 }  // namespace detail

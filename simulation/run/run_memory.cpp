@@ -3,6 +3,8 @@
 #include <coset/simulation/run/checkpointer.hpp>
 #include <coset/simulation/run/run_memory.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
 
@@ -11,7 +13,8 @@ namespace {
 
 /// This much of the inputs and the plan counts as part of the program, so that a small budget is all for the terms.
 constexpr std::uint64_t uncounted_bytes = 8 << 20;
-/// The plan and each run number the qubits in use.
+/// A Circuit takes about this much for a gate, and the plan and a run together for numbering a qubit.
+constexpr std::uint64_t bytes_per_gate = 64;
 constexpr std::uint64_t bytes_per_qubit = 96;
 
 std::uint64_t default_share(std::uint64_t free_bytes, int ranks) { return free_bytes / 5 * 4 / ranks; }
@@ -29,7 +32,7 @@ std::uint64_t input_bytes(const Circuit& circuit, std::span<const PauliSum> obse
   }
   // The default budget is of what the caller's own objects have left free.
   if (!options.memory_budget) return 3 * largest;
-  return 3 * largest + all + circuit.size() * 64 + (options.prepare ? options.prepare->size() * 64 : 0);
+  return 3 * largest + all + (circuit.size() + (options.prepare ? options.prepare->size() : 0)) * bytes_per_gate;
 }
 
 void stop_if_asked(const PropagateOptions& options) {
@@ -64,10 +67,10 @@ RunPlan RunMemory::plan(const Circuit& circuit, std::span<const PauliSum> observ
     });
   } catch (const std::bad_alloc&) {
     throw MemoryBudgetExceeded(
-        "the observable and the circuit of " + counted(circuit.size(), "gate") +
-            ", with its plan, need more than the memory budget of " + size_text(host().limit()) +
-            (ranks_.size() > 1 ? " on each rank" : "") +
-            ". No cutoff helps: give a larger budget, or write one step of the circuit and repeat it.",
+        fmt::format("the observable and the circuit of {}, with its plan, need more than the memory budget of {}{}. No "
+                    "cutoff helps: give a larger budget, or write one step of the circuit and repeat it.",
+                    counted(circuit.size(), "gate"), size_text(host().limit()),
+                    ranks_.size() > 1 ? " on each rank" : ""),
         {}, 0);
   }
   return std::move(*plan);
@@ -75,8 +78,7 @@ RunPlan RunMemory::plan(const Circuit& circuit, std::span<const PauliSum> observ
 
 std::string RunMemory::describe_budget() const {
   std::string text = "the memory budget of " + size_text(terms_->limit() * ranks_.size());
-  if (ranks_.size() > 1)
-    text += " (" + size_text(terms_->limit()) + " on each of " + counted(ranks_.size(), "rank") + ')';
+  if (ranks_.size() > 1) text += fmt::format(" ({} on each of {} ranks)", size_text(terms_->limit()), ranks_.size());
   if (host_ && host_ != terms_) text += ", or that of " + size_text(host_->limit()) + " on the host";
   return text;
 }
