@@ -42,6 +42,9 @@ struct BinArrays {
   MemoryBudget::Claim claim = {};
   HostBytes memory = {};
   std::size_t bytes = 0;
+  /// The arrays can grow to this many entries, with keys of this width, and stay in the same view.
+  std::size_t most_rows = 0;
+  int most_key_words = 0;
   /// Earlier views, which wait here until the pass is over. The system already has their pages back.
   std::vector<HostBytes> outgrown = {};
   std::size_t capacity = 0;
