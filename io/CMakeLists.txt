@@ -2,58 +2,40 @@ coset_add_library(io
   checkpoint_file.cpp
   circuit_file.cpp
   circuits/program.cpp
-  detail/replace_file.cpp
+  hdf5/file.cpp
+  hdf5/run_groups.cpp
+  hdf5/settings_group.cpp
   hdf5/shared_file.cpp
   hdf5/table_parts.cpp
-  hdf5/checkpoint_groups.cpp
-  hdf5/checkpoint_rows.cpp
-  hdf5/dataset.cpp
-  hdf5/file_header.cpp
-  hdf5/group.cpp
-  hdf5/handle.cpp
-  hdf5/history_group.cpp
-  hdf5/settings_group.cpp
-  hdf5/sum_group.cpp
   input_error.cpp
+  noise/model_file.cpp
   noise/placement.cpp
-  noise_model.cpp
   pauli_sum_file.cpp
   product_state_text.cpp
-  qasm/bits.cpp
-  qasm/conditions.cpp
   qasm/control_flow.cpp
   qasm/declarations.cpp
   qasm/expressions.cpp
-  qasm/gate.cpp
+  qasm/gate_bodies.cpp
   qasm/gates.cpp
-  qasm/includes.cpp
   qasm/lexer.cpp
-  qasm/modifiers.cpp
-  qasm/operands.cpp
   qasm/operations.cpp
-  qasm/outcomes.cpp
   qasm/pragmas.cpp
   qasm/quantum_statements.cpp
-  qasm/skipping.cpp
   qasm/statements.cpp
   qasm/symbols.cpp
   qasm/value.cpp
   result_file.cpp
   stim/instructions.cpp
   stim/listing.cpp
-  stim/result_uses.cpp
-  stim/tags.cpp
   stim/translation.cpp
   sums/coefficients.cpp
   sums/formula.cpp
-  sums/heading.cpp
-  sums/layout.cpp
   sums/nested.cpp
+  sums/recognition.cpp
   sums/rows.cpp
   sums/terms.cpp
   text/numbers.cpp
   text/scanner.cpp
-  text/source_text.cpp
-  text/unicode.cpp)
+  text/source_text.cpp)
 target_link_libraries(coset_io PUBLIC Coset::model Coset::table_model PRIVATE HDF5::HDF5)
 target_link_libraries(coset_io PRIVATE fmt::fmt "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json;utf8::cpp>")

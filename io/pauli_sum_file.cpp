@@ -1,4 +1,4 @@
-// parse_pauli_sum is in sums/layout.cpp, so that what needs only text does not link HDF5.
+// parse_pauli_sum is in sums/recognition.cpp, so that what needs only text does not link HDF5.
 #include <coset/io/pauli_sum_file.hpp>
 
 #include <coset/core/wording.hpp>

@@ -1,12 +1,9 @@
 #include <coset/io/result_file.hpp>
 
-#include <coset/io/hdf5/dataset.hpp>
-#include <coset/io/hdf5/file_header.hpp>
-#include <coset/io/hdf5/group.hpp>
-#include <coset/io/hdf5/history_group.hpp>
+#include <coset/io/hdf5/file.hpp>
+#include <coset/io/hdf5/run_groups.hpp>
 #include <coset/io/hdf5/settings_group.hpp>
 #include <coset/io/hdf5/shared_file.hpp>
-#include <coset/io/hdf5/sum_group.hpp>
 #include <coset/simulation/run/stored_sum.hpp>
 
 namespace coset {

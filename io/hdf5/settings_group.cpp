@@ -1,8 +1,8 @@
 #include <coset/io/hdf5/settings_group.hpp>
 
 #include <coset/core/wording.hpp>
-#include <coset/io/hdf5/dataset.hpp>
-#include <coset/io/hdf5/sum_group.hpp>
+#include <coset/io/hdf5/file.hpp>
+#include <coset/io/hdf5/run_groups.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,7 +1,7 @@
 // The settings of a run as a group.
 #pragma once
 
-#include <coset/io/hdf5/group.hpp>
+#include <coset/io/hdf5/file.hpp>
 #include <coset/io/result_file.hpp>
 
 namespace coset::detail::hdf5 {

@@ -2,9 +2,8 @@
 
 #include <coset/algorithms/tables/cells.hpp>
 #include <coset/core/wording.hpp>
-#include <coset/io/detail/replace_file.hpp>
-#include <coset/io/hdf5/dataset.hpp>
-#include <coset/io/hdf5/file_header.hpp>
+#include <coset/io/hdf5/file.hpp>
+#include <coset/io/hdf5/shared_file.hpp>
 #include <coset/io/input_error.hpp>
 
 #include <algorithm>

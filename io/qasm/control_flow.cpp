@@ -1,7 +1,7 @@
 // Blocks, branches, loops and subroutines.
 #include <coset/core/wording.hpp>
 #include <coset/io/qasm/interpreter.hpp>
-#include <coset/io/qasm/skipping.hpp>
+#include <coset/io/qasm/lexer.hpp>
 #include <coset/io/text/numbers.hpp>
 
 #include <algorithm>

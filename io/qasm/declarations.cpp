@@ -1,7 +1,7 @@
 // Declarations of registers, variables and gates, and assignments.
 #include <coset/core/wording.hpp>
 #include <coset/io/qasm/interpreter.hpp>
-#include <coset/io/qasm/skipping.hpp>
+#include <coset/io/qasm/lexer.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,17 +1,77 @@
+// The gates that a file can call, and those that modifiers make of them.
 #pragma once
 
 #include <coset/io/circuit_file.hpp>
 #include <coset/io/circuits/program.hpp>
-#include <coset/io/qasm/gate.hpp>
 #include <coset/io/qasm/lexer.hpp>
+#include <coset/simulation/circuit.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <span>
+#include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 namespace coset::detail::qasm {
+
+struct Gate;
+
+/// One line of a gate's body: another gate, or a rotation. A rotation on no qubits is a phase.
+struct Step {
+  const Gate* gate = nullptr;
+  GateCall call;
+  bool is_frame = false;     ///< one of a pair of inverses around the rest, which a control or a power leaves alone
+  bool is_disputed = false;  ///< a phase that the specification gives to U, u2 or u3, and Qiskit does not
+};
+
+/// What a name stands for in a gate call.
+struct Gate {
+  enum class Kind : std::uint8_t {
+    known,   ///< the circuit knows it by this name, unless it has no qubits
+    given,   ///< the same, for an opaque gate whose channel the noise model gives
+    delay,   ///< does nothing
+    opaque,  ///< has no definition, or uses a gate that has none
+  };
+
+  /// What multiplying the angles of the body gives.
+  enum class Powers : std::uint8_t { none, whole, all };
+
+  std::string name;
+  GateSignature signature;
+  Kind kind = Kind::known;
+  std::string_view undefined = {};  ///< for an opaque or given gate, the name that lacks a definition
+  std::vector<Step> body = {};      ///< its product is the gate, with the phase that a control brings out
+  std::uint64_t expanded = 1;       ///< as Circuit counts it
+  Powers powers = Powers::none;
+  bool is_own_inverse = false;
+  const Gate* target = nullptr;  ///< the gate that this one puts under controls
+
+  // What its body holds, at any depth.
+  bool has_gradient_entries = false;
+  bool has_reset = false;
+  bool has_disputed_phase = false;
+  bool controls_disputed_phase = false;
+
+  /// Whether it is a defined gate whose body uses none of its parameters.
+  bool ignores_angles = false;
+};
+
+/// Fills in the body of `gate`, which a file can use without defining it, as rotations with Qiskit's phase.
+void add_built_in_body(Gate& gate);
+
+/// Appends the phase by which the specification's gate of this name differs from Qiskit's, if it does.
+void add_disputed_phase(Gate& gate);
+
+/// The sum of the disputed phases in `gate`, which is NaN if one that is under a control does not cancel.
+double disputed_phase(const Gate& gate, std::span<const double> angles);
+
+/// The rotations that act as `rotation` does where qubit i has the value `controls[i]`. Its own qubits follow those.
+void append_controlled(const Step& rotation, const std::vector<bool>& controls, std::vector<Step>& body);
 
 /// Throws InputError at `name` unless the counts are those of the gate.
 void check_call(const Gate& gate, const Token& name, std::size_t qubits, std::size_t angles);
@@ -66,6 +126,30 @@ class Gates {
   std::deque<Gate> gates_;
   std::unordered_map<std::string_view, Entry> by_name_;
   std::unordered_map<std::size_t, const Gate*> built_in_;  // by its position among those of Circuit
+};
+
+/// Defines the gates that "ctrl @", "negctrl @", "inv @" and "pow(k) @" make of others, each once, with names such as
+/// "ctrl @ rz". Each function throws InputError at its token.
+class Modifiers {
+ public:
+  Modifiers(Gates& gates, std::uint64_t max_steps) : gates_(gates), budget_(max_steps, "modified gate") {}
+
+  /// `gate` where each of the new first qubits has its value in `controls`.
+  const Gate& controlled(const Gate& gate, const std::vector<bool>& controls, const Token& place);
+
+  const Gate& power(const Gate& gate, double exponent, const Token& place);
+
+ private:
+  /// The gate that `modifier` makes of `gate`. The first time, `write(result)` gives its body.
+  template <class Write>
+  const Gate& modified(const Gate& gate, const std::string& modifier, const Token& place, const Write& write);
+
+  const Gate& inverse(const Gate& gate, const Token& place);
+  void write_power(const Gate& gate, double exponent, const Token& place, Gate& result);
+
+  Gates& gates_;
+  Budget budget_;
+  std::map<std::pair<const Gate*, std::string>, const Gate*> made_;
 };
 
 }  // namespace coset::detail::qasm

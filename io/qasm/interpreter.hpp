@@ -1,18 +1,15 @@
 #pragma once
 
 #include <coset/io/circuits/readers.hpp>
-#include <coset/io/qasm/bits.hpp>
-#include <coset/io/qasm/budget.hpp>
 #include <coset/io/qasm/gates.hpp>
-#include <coset/io/qasm/includes.hpp>
 #include <coset/io/qasm/lexer.hpp>
-#include <coset/io/qasm/modifiers.hpp>
 #include <coset/io/qasm/operations.hpp>
 #include <coset/io/qasm/symbols.hpp>
 #include <coset/io/qasm/value.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -84,6 +81,11 @@ class Interpreter {
     std::vector<Step> body = {};
   };
 
+  struct OpenFile {
+    std::filesystem::path written;
+    std::filesystem::path canonical;
+  };
+
   static constexpr std::size_t max_controls = 16;
 
   // statements.cpp
@@ -92,6 +94,7 @@ class Interpreter {
   Flow run_keyword(const Token& word);
   void check_placement(const Token& word) const;
   void run_include();
+  const SourceText& enter_file(const Token& name);
   void warn(const Token& place, const std::string& cause);
 
   // pragmas.cpp
@@ -169,7 +172,9 @@ class Interpreter {
   const ReadCircuitOptions& options_;
   int version_;
   Lexer lexer_;
-  Includes includes_;
+  std::vector<OpenFile> open_files_;                      // the main one first, whose paths are empty for a text
+  std::map<std::filesystem::path, SourceText> included_;  // by canonical path; tokens point into them
+  std::size_t includes_ = 0;
   Budget work_;
   Budget defined_steps_;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <coset/core/wording.hpp>
 #include <coset/io/text/source_text.hpp>
 
 #include <cstddef>
@@ -66,5 +67,39 @@ class Lexer {
   std::string_view rest_;
   Token next_;
 };
+
+/// A limit on some kind of work, so that a short program cannot take for ever.
+class Budget {
+ public:
+  /// `unit` is in the singular.
+  Budget(std::uint64_t limit, const char* unit) : limit_(limit), left_(limit), unit_(unit) {}
+
+  std::uint64_t limit() const { return limit_; }
+
+  std::uint64_t spent() const { return limit_ - left_; }
+
+  /// Throws InputError at `place` if less than `amount` is left.
+  void spend(std::uint64_t amount, const Token& place) {
+    if (amount > left_)
+      place.fail(in_quotes(place.text) + " takes the circuit past the limit of " + counted(limit_, unit_));
+    left_ -= amount;
+  }
+
+ private:
+  std::uint64_t limit_;
+  std::uint64_t left_;
+  const char* unit_;
+};
+
+// These pass over tokens that are not to be run, and check only their brackets.
+
+/// Takes the bracket that comes next, and all up to the one that closes it.
+void skip_brackets(Lexer& lexer);
+
+/// Takes one statement or block, which is `depth` deep in others that are being skipped.
+void skip_statement(Lexer& lexer, std::size_t depth = 0);
+
+/// Takes an expression, up to a "||", or also up to a "&&" if `stops_at_and`.
+void skip_operand(Lexer& lexer, bool stops_at_and);
 
 }  // namespace coset::detail::qasm

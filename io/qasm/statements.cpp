@@ -1,12 +1,13 @@
 // Files, and what kind of statement comes next.
 #include <coset/core/wording.hpp>
 #include <coset/io/qasm/interpreter.hpp>
-#include <coset/io/qasm/skipping.hpp>
+#include <coset/io/qasm/lexer.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
 #include <stdexcept>
+#include <system_error>
 #include <utility>
 
 namespace coset::detail::qasm {
@@ -17,6 +18,8 @@ constexpr std::uint64_t steps_for_each_gate = 5;
 constexpr std::uint64_t gates_for_each_defined = 10;
 constexpr std::uint64_t gates_for_each_modified = 100;
 constexpr std::size_t most_warnings = 10;
+constexpr std::size_t max_include_depth = 100;
+constexpr std::size_t max_includes = 100'000;
 
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -55,13 +58,16 @@ Interpreter::Interpreter(const CircuitSource& source, const ReadCircuitOptions& 
       options_(options),
       version_(version_of(source.text)),
       lexer_(source.text),
-      includes_(source.file),
+
       work_(steps_for_each_gate * source.max_gates, "step"),
       defined_steps_(source.max_gates / gates_for_each_defined, "defined gate"),
       gates_(program_, options, version_),
       modifiers_(gates_, source.max_gates / gates_for_each_modified),
       operations_(program_.circuit, source.max_gates, version_),
-      bits_(program_.circuit) {}
+      bits_(program_.circuit) {
+  std::error_code is_no_file;
+  open_files_.push_back({source.file, std::filesystem::canonical(source.file, is_no_file)});
+}
 
 Program Interpreter::run() && {
   run_file(source_.text);
@@ -202,12 +208,42 @@ Interpreter::Flow Interpreter::run_keyword(const Token& word) {
 void Interpreter::run_include() {
   const Token name = lexer_.expect(Token::Kind::string, "a file name in quotes");
   lexer_.expect(";");
-  const std::string_view file = name.text.substr(1, name.text.size() - 2);
+  const std::string_view file = name.unquoted();
   if (file == "stdgates.inc" && version_ == 2) refuse_version_3({name.kind, file, name.source});
   if (file == "qelib1.inc" || file == "stdgates.inc") return;  // their gates are built in
   if (file == "hqslib1.inc" || file == "hqslib1_dev.inc") return gates_.include_quantinuum();
-  run_file(includes_.enter(name));
-  includes_.leave();
+  run_file(enter_file(name));
+  open_files_.pop_back();
+}
+
+// Opens the file that the string `name` names, relative to the file that holds `name`.
+const SourceText& Interpreter::enter_file(const Token& name) {
+  namespace fs = std::filesystem;
+  if (open_files_.size() > max_include_depth) name.fail(nested_too_deep("includes", max_include_depth, "file"));
+  if (++includes_ > max_includes) name.fail("the circuit passes the limit of " + counted(max_includes, "include"));
+
+  const fs::path written = open_files_.back().written.parent_path() / name.unquoted();
+  const auto fail = [&](const std::string& cause) {
+    name.fail("cannot include " + in_quotes(written.string()) + ": " + cause);
+  };
+  std::error_code error;
+  const fs::path canonical = fs::canonical(written, error);
+  if (error) fail(error.message());
+  if (!fs::is_regular_file(canonical, error)) fail("it is not a regular file");
+
+  if (auto file = std::ranges::find(open_files_, canonical, &OpenFile::canonical); file != open_files_.end()) {
+    std::string cycle;
+    for (; file != open_files_.end(); ++file) cycle += file->written.filename().string() + " -> ";
+    name.fail("the includes form a cycle: " + cycle + written.filename().string());
+  }
+
+  try {
+    if (!included_.contains(canonical)) included_.emplace(canonical, SourceText::load(written));
+  } catch (const InputError& unreadable) {
+    fail(std::string("it ") + unreadable.cause());
+  }
+  open_files_.push_back({written, canonical});
+  return included_.at(canonical);
 }
 
 void Interpreter::warn(const Token& place, const std::string& cause) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <coset/io/qasm/lexer.hpp>
-#include <coset/io/qasm/outcomes.hpp>
 #include <coset/simulation/expression.hpp>
 
 #include <cstddef>
@@ -14,6 +13,18 @@
 #include <vector>
 
 namespace coset::detail::qasm {
+
+using Integer = std::int64_t;
+
+/// The exclusive or of one or more bits of the circuit, which are in rising order.
+using Parity = std::vector<std::size_t>;
+
+/// Bits that matter only through their exclusive or share a column of the table, so a parity of any length has two
+/// values.
+struct Outcomes {
+  std::vector<Parity> parities;  ///< in rising order
+  std::vector<Integer> values;   ///< bit i of an index is the value of `parities[i]`
+};
 
 /// A real number that depends on parameters.
 struct Formula {

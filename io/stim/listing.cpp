@@ -1,7 +1,7 @@
 #include <coset/io/stim/listing.hpp>
 
 #include <coset/core/wording.hpp>
-#include <coset/io/stim/tags.hpp>
+#include <coset/io/stim/instructions.hpp>
 #include <coset/io/text/scanner.hpp>
 
 #include <algorithm>

@@ -2,9 +2,9 @@
 //
 // Result n is bit n of the circuit. A wanted parity has a qubit of its own, which each of its results flips. A result
 // that is more than a measurement's outcome, such as a noisy one, is made on a scratch qubit and measured from there.
+#include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/stim/listing.hpp>
-#include <coset/io/stim/result_uses.hpp>
 #include <coset/io/text/numbers.hpp>
 #include <coset/simulation/model/gate_checks.hpp>
 
@@ -15,10 +15,67 @@
 #include <stdexcept>
 #include <string>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 namespace coset::detail::stim {
 namespace {
+
+/// Whether it is a detector, and its number.
+using Parity = std::pair<bool, double>;
+
+Parity parity_named(const std::string& name, const SourceText& source) {
+  if (!is_detector_name(name)) {
+    throw InputError(source.name(), in_quotes(name) + " names no detector or logical observable, as 'D3' and 'L0' do");
+  }
+  return {to_lower(name[0]) == 'd', parse_decimal(name.substr(1)).value_or(-1)};
+}
+
+/// The results that matter, by their numbers from 0: those that control a gate, and those that are part of a wanted
+/// parity. Each has the positions of its parities, once for each time that they name it.
+using ResultUses = std::unordered_map<std::size_t, std::vector<std::size_t>>;
+
+/// `wanted` has names such as "D3" and "L0". Throws InputError if the circuit lacks one.
+ResultUses find_result_uses(const Listing& listing, const std::vector<std::string>& wanted, const SourceText& source) {
+  std::multimap<Parity, std::size_t> positions;
+  for (const std::string& name : wanted) positions.emplace(parity_named(name, source), positions.size());
+
+  ResultUses uses;
+  std::vector<bool> is_found(wanted.size());
+  std::size_t results = 0;
+  std::size_t detectors = 0;
+  listing.run(0, listing.lines.size(), [&](std::size_t line) {
+    using enum Instruction::Kind;
+    const Instruction::Kind kind = listing.lines[line].instruction->kind;
+    results += listing.results_of(line);
+    if (kind == controlled) {
+      for (const Target& target : listing.targets(line)) {
+        if (target.kind == Target::Kind::result) uses.try_emplace(results - target.number);
+      }
+    }
+    if (kind != detector && kind != observable_part) return;
+    const Parity parity{kind == detector,
+                        kind == detector ? static_cast<double>(detectors++) : listing.arguments(line)[0]};
+    for (auto [entry, end] = positions.equal_range(parity); entry != end; ++entry) {
+      is_found[entry->second] = true;
+      for (const Target& target : listing.targets(line)) {
+        if (target.kind != Target::Kind::result) {
+          source.fail(listing.lines[line].offset, "a logical observable with Pauli targets is not supported");
+        }
+        uses[results - target.number].push_back(entry->second);
+      }
+    }
+  });
+
+  if (const auto missing = std::find(is_found.begin(), is_found.end(), false); missing != is_found.end()) {
+    const std::string& name = wanted[missing - is_found.begin()];
+    throw InputError(source.name(), parity_named(name, source).first
+                                        ? "has no " + in_quotes(name) + ": it has " + counted(detectors, "detector") +
+                                              ", numbered from 0"
+                                        : "has no logical observable " + in_quotes(name));
+  }
+  return uses;
+}
 
 constexpr double quarter_turn = std::numbers::pi / 2;
 
@@ -261,6 +318,11 @@ class Translator {
 };
 
 }  // namespace
+
+bool is_detector_name(std::string_view name) {
+  return name.size() > 1 && (to_lower(name[0]) == 'd' || to_lower(name[0]) == 'l') &&
+         digits_length(name.substr(1)) == name.size() - 1;
+}
 
 Program read(const CircuitSource& source, const ReadCircuitOptions& options) {
   const Listing listing = read_listing(source);

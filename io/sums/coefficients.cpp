@@ -1,6 +1,5 @@
-#include <coset/io/sums/coefficients.hpp>
-
 #include <coset/core/wording.hpp>
+#include <coset/io/sums/terms.hpp>
 
 #include <algorithm>
 #include <cmath>

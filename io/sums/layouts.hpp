@@ -62,16 +62,4 @@ void read_rows(Scanner text, const RowLayout& layout, Terms& terms);
 /// `plain_cells`, which may be notes.
 std::vector<std::string_view> split_cells(const Scanner& text, char separator, std::size_t plain_cells = 0);
 
-/// What stands above the terms.
-struct Heading {
-  std::optional<RowLayout> header;  ///< if the rows cannot be read without it
-  bool may_go_on = false;           ///< whether the line after it has words, and so may be meant as a title
-};
-
-/// Takes titles, and the header below them if there is one. It never takes a line that may be meant as a term.
-Heading skip_heading(Scanner& text);
-
-/// Takes the "H =" of "H = Z0 + Z1".
-void accept_name(Scanner& text);
-
 }  // namespace coset::detail::sums

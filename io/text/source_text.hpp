@@ -3,11 +3,20 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace coset::detail {
+
+struct CodePoint {
+  char32_t value = 0;
+  std::size_t bytes = 0;
+};
+
+/// The character that `text` starts with, or nothing if it does not start with valid UTF-8.
+std::optional<CodePoint> first_code_point(std::string_view text);
 
 /// A named text, made plain for a parser, that can say where in it a fault lies.
 ///

@@ -1,5 +1,5 @@
 #include <coset/io/checkpoint_file.hpp>
-#include <coset/io/hdf5/dataset.hpp>
+#include <coset/io/hdf5/file.hpp>
 #include <coset/io/result_file.hpp>
 
 #include <doctest/doctest.h>

@@ -1,4 +1,4 @@
-#include <coset/io/detail/replace_file.hpp>
+#include <coset/io/hdf5/shared_file.hpp>
 
 #include <doctest/doctest.h>
 #include <sys/stat.h>

@@ -1,5 +1,5 @@
 // The final sum of a real run is tested with the command. Here the observable, which is stored alike, stands for it.
-#include <coset/io/hdf5/dataset.hpp>
+#include <coset/io/hdf5/file.hpp>
 #include <coset/io/result_file.hpp>
 
 #include <doctest/doctest.h>

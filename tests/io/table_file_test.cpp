@@ -1,4 +1,4 @@
-#include <coset/io/hdf5/handle.hpp>
+#include <coset/io/hdf5/file.hpp>
 #include <coset/io/result_file.hpp>
 
 #include <doctest/doctest.h>

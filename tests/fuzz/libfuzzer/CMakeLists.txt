@@ -18,7 +18,7 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 
 set(patterns
   core/wording
-  io/circuits/* io/qasm/* io/stim/* io/sums/* io/text/* io/input_error io/noise_model io/product_state_text
+  io/circuits/* io/qasm/* io/stim/* io/sums/* io/text/* io/input_error io/noise/model_file io/product_state_text
   simulation/model/*)
 list(TRANSFORM patterns REPLACE ".+" "${root}/\\0.cpp")
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})

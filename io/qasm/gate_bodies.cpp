@@ -1,6 +1,5 @@
 // The built-in gates with their phases. The planner lowers them without, which will not do under a control.
-#include <coset/io/qasm/gate.hpp>
-
+#include <coset/io/qasm/gates.hpp>
 #include <coset/simulation/model/gate_checks.hpp>
 
 #include <algorithm>

@@ -1,8 +1,7 @@
 // Every function here throws std::invalid_argument for a value that is wrong, as Channel does. `within` puts the
 // value's place in front of the cause.
-#include <coset/io/noise_model.hpp>
-
 #include <coset/core/wording.hpp>
+#include <coset/io/noise_model.hpp>
 #include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/text/source_text.hpp>
 

@@ -1,4 +1,4 @@
-// Finds the first term of a Pauli sum, below any titles and the header of a table.
+// Tells from the first lines of a Pauli sum where its titles and its header end, and how its terms are laid out.
 #include <coset/core/wording.hpp>
 #include <coset/io/sums/layouts.hpp>
 
@@ -10,6 +10,21 @@
 
 namespace coset::detail::sums {
 namespace {
+
+/// Takes the "H =" of "H = Z0 + Z1".
+void accept_name(Scanner& text) {
+  Scanner after = text;
+  for (skip_markup(after); after.at_line_end() && !after.at_end(); skip_markup(after)) after.skip_blank_lines();
+  std::size_t length = after.rest().starts_with("\\hat{H}") ? 7 : 0;
+  while (is_letter(after.peek(length)) || (length > 0 && (is_digit(after.peek(length)) || after.peek(length) == '_'))) {
+    ++length;
+  }
+  after.take(length);
+  skip_markup(after);
+  if (length == 0 || !after.accept('=')) return;
+  text = after;
+  text.skip_blank_lines();
+}
 
 using Names = std::initializer_list<std::string_view>;
 
@@ -184,41 +199,13 @@ std::optional<RowLayout> layout_below(const Scanner& line, const Scanner& row) {
   return layout;
 }
 
-}  // namespace
+/// What stands above the terms.
+struct Heading {
+  std::optional<RowLayout> header;  ///< if the rows cannot be read without it
+  bool may_go_on = false;           ///< whether the line after it has words, and so may be meant as a title
+};
 
-Column column_named(std::string_view name) {
-  if (contains_any(name, {"note", "comment"})) return Column::ignored;
-  if (starts_with_any(name, {"qubit", "wire", "site", "target"}) && !contains_any(name, {"operator"})) {
-    return Column::unsupported;
-  }
-  if (is_among(name, {"indices", "sign", "signs", "phase", "count"})) return Column::unsupported;
-  if (is_among(name, {"", "i", "id", "no", "no.", "nr", "row", "abs", "sigma"}) || name.ends_with("_id") ||
-      contains_any(name, {"index", "idx", "number", "unnamed", "err", "std", "variance", "uncertainty", "shots",
-                          "group", "type", "date", "locality", "pauli_weight", "pauliweight", "magnitude", "abs_"})) {
-    return Column::ignored;
-  }
-  if (contains_any(name, {"imag", "_im", "im("}) || name == "im") return Column::imaginary;
-  if (contains_any(name, {"coef", "real", "value", "amplitude"}) || is_among(name, {"re", "c"})) return Column::real;
-  if (contains_any(name, {"pauli", "label", "string", "term", "operator", "word"}) || name == "op") {
-    return Column::string;
-  }
-  return Column::unknown;
-}
-
-void accept_name(Scanner& text) {
-  Scanner after = text;
-  for (skip_markup(after); after.at_line_end() && !after.at_end(); skip_markup(after)) after.skip_blank_lines();
-  std::size_t length = after.rest().starts_with("\\hat{H}") ? 7 : 0;
-  while (is_letter(after.peek(length)) || (length > 0 && (is_digit(after.peek(length)) || after.peek(length) == '_'))) {
-    ++length;
-  }
-  after.take(length);
-  skip_markup(after);
-  if (length == 0 || !after.accept('=')) return;
-  text = after;
-  text.skip_blank_lines();
-}
-
+/// Takes titles, and the header below them if there is one. It never takes a line that may be meant as a term.
 Heading skip_heading(Scanner& text) {
   std::optional<Scanner> last_title;
   std::optional<Scanner> first_term;
@@ -247,4 +234,117 @@ Heading skip_heading(Scanner& text) {
   return {.header = {}, .may_go_on = !line.at_end() && kind_of(text) != LineKind::terms};
 }
 
+constexpr std::size_t nowhere = std::string_view::npos;
+
+/// What the first line of terms looks like.
+enum class Shape : std::uint8_t {
+  formula,
+  row,
+  lone_number,
+  lone_string,
+  string_and_signed_number,  ///< "Z0 -0.5" is a row only among other rows
+};
+
+Shape shape_of(Scanner text) {
+  const std::string_view line = text.line();
+  if (line.find_first_of("\\$") != nowhere) return Shape::formula;
+  const Scanner start = text;
+  std::size_t depth = 0;
+  std::size_t first_gap = nowhere;  // before a number, outside brackets
+  bool has_operator = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (depth == 0 && std::string_view(",;:|\"'").find(line[at]) != nowhere) return Shape::row;
+    if (depth == 0 && first_gap == nowhere && at > 0 && line[at - 1] == ' ' && line[at] != ' ') {
+      Scanner number = text;
+      number.take(at);
+      if (accept_coefficient(number, Comma::separator)) first_gap = at;
+    }
+    if (first_gap == nowhere && (line[at] == '+' || line[at] == '-')) has_operator = true;
+    if (line[at] == '(' || line[at] == '[') ++depth;
+    if ((line[at] == ')' || line[at] == ']') && depth > 0) --depth;
+  }
+  if (accept_coefficient(text, Comma::separator)) {
+    if (text.at_line_end()) return Shape::lone_number;
+    if (is_digit(text.peek())) return Shape::row;
+    if (!line.starts_with("0 ") || first_gap == nowhere) return Shape::formula;  // else the 0 may number the row
+  }
+  if (has_operator) return Shape::formula;
+  if (first_gap == nowhere) return Shape::lone_string;
+  const char before_gap = line[line.find_last_not_of(' ', first_gap - 1)];
+  if (before_gap == '*' || before_gap == '/' || before_gap == '^') return Shape::formula;
+  text = start;
+  text.take(first_gap);
+  const bool is_signed = text.at_sign();
+  while (accept_coefficient(text, Comma::separator)) {
+  }
+  if (!text.at_line_end()) return Shape::formula;
+  const bool is_indexed = std::ranges::any_of(line.substr(0, first_gap), is_digit);
+  return is_signed && is_indexed ? Shape::string_and_signed_number : Shape::row;
+}
+
+std::optional<RowLayout> rows_without_header(const Scanner& text) {
+  Scanner second = text;
+  second.next_line();
+  const Shape shape = shape_of(text);
+  if (shape == Shape::row || (shape == Shape::string_and_signed_number && !second.at_end())) return RowLayout{};
+  if (second.at_end() || (shape != Shape::lone_number && shape != Shape::lone_string)) return {};
+  if (shape_of(second) != (shape == Shape::lone_number ? Shape::lone_string : Shape::lone_number)) return {};
+  Scanner third = second;
+  third.next_line();
+  const bool may_be_constant = second.at_sign() && third.at_end() && std::ranges::any_of(text.line(), is_digit);
+  return may_be_constant ? std::nullopt : std::optional(RowLayout{.spans_two_lines = true});
+}
+
+void read_without_header(Scanner text, Terms& terms) {
+  accept_name(text);
+  if (at_nested(text)) return read_nested(text, terms);
+  if (const std::optional<RowLayout> rows = rows_without_header(text)) return read_rows(text, *rows, terms);
+  read_formula(text, terms);
+}
+
+}  // namespace
+
+Column column_named(std::string_view name) {
+  if (contains_any(name, {"note", "comment"})) return Column::ignored;
+  if (starts_with_any(name, {"qubit", "wire", "site", "target"}) && !contains_any(name, {"operator"})) {
+    return Column::unsupported;
+  }
+  if (is_among(name, {"indices", "sign", "signs", "phase", "count"})) return Column::unsupported;
+  if (is_among(name, {"", "i", "id", "no", "no.", "nr", "row", "abs", "sigma"}) || name.ends_with("_id") ||
+      contains_any(name, {"index", "idx", "number", "unnamed", "err", "std", "variance", "uncertainty", "shots",
+                          "group", "type", "date", "locality", "pauli_weight", "pauliweight", "magnitude", "abs_"})) {
+    return Column::ignored;
+  }
+  if (contains_any(name, {"imag", "_im", "im("}) || name == "im") return Column::imaginary;
+  if (contains_any(name, {"coef", "real", "value", "amplitude"}) || is_among(name, {"re", "c"})) return Column::real;
+  if (contains_any(name, {"pauli", "label", "string", "term", "operator", "word"}) || name == "op") {
+    return Column::string;
+  }
+  return Column::unknown;
+}
+
+Reading read_any(const SourceText& source, const ReadPauliSumOptions& options) {
+  Terms terms(source, options);
+  Scanner text(source);
+  text.skip_blank_lines();
+  const Heading heading = skip_heading(text);
+  try {
+    heading.header ? read_rows(text, *heading.header, terms) : read_without_header(text, terms);
+  } catch (const InputError& error) {
+    const auto lines_above = std::ranges::count(source.text().substr(0, text.offset()), '\n');
+    if (!heading.may_go_on || std::cmp_not_equal(error.line(), lines_above + 1)) throw;
+    throw InputError(source.name(), error.line(), error.column(),
+                     error.cause() + std::string("; if this line is a title, start it with '#'"));
+  }
+  return std::move(terms).finish();
+}
+
+Reading parse_text(std::string_view text, const ReadPauliSumOptions& options) {
+  return read_any({"<text>", std::string(text), SourceText::Quoted::made_plain}, options);
+}
+
 }  // namespace coset::detail::sums
+
+coset::PauliSum coset::parse_pauli_sum(std::string_view text, const ReadPauliSumOptions& options) {
+  return detail::sums::parse_text(text, options).sum;
+}
