@@ -28,7 +28,6 @@ coset_add_library(io
   stim/instructions.cpp
   stim/listing.cpp
   stim/translation.cpp
-  sums/coefficients.cpp
   sums/formula.cpp
   sums/nested.cpp
   sums/recognition.cpp

@@ -7,11 +7,13 @@
 #include <coset/io/hdf5/shared_file.hpp>
 #include <coset/simulation/run/run_identity.hpp>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
-#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -20,7 +22,7 @@ namespace {
 
 /// The name under the root of one of Snapshot::groups.
 std::string name_of_saved_group(std::size_t group, std::size_t groups) {
-  return group + 1 == groups ? "sum" : "ahead_" + std::to_string(group);
+  return group + 1 == groups ? "sum" : fmt::format("ahead_{}", group);
 }
 
 std::size_t count_saved_groups(const Group& root) {
@@ -41,7 +43,7 @@ static_assert(std::endian::native == std::endian::little, "rows go to the file a
 /// Rows go through memory in blocks that stay in a core's cache.
 constexpr std::size_t block_words = std::size_t{1} << 16;
 
-/// A sum over the rows, so it is the same in any order and the writers of the parts can add up theirs.
+/// The checksum is a sum over the rows, so it is the same in any order and the writers of the parts can add up theirs.
 Word checksum_of(std::span<const Word> rows, std::size_t row_words) {
   Word checksum = 0;
   for (std::size_t at = 0; at < rows.size(); at += row_words) {
@@ -76,7 +78,7 @@ struct Parts {
   Parts(const Group& sum, std::uint64_t terms) : ends{terms}, checksums{sum.read_number<Word>("checksum")} {
     if (!sum.has_member("part_ends")) return;
     const Word of_all = checksums[0];
-    ends = read_list<std::uint64_t>(sum, "part_ends", length_of<std::uint64_t>(sum, "part_ends"));
+    ends = read_list<std::uint64_t>(sum, "part_ends");
     checksums = read_list<Word>(sum, "part_checksums", ends.size());
     if (ends.empty() || ends.back() != terms || !std::ranges::is_sorted(ends) ||
         std::reduce(checksums.begin(), checksums.end()) != of_all) {
@@ -99,11 +101,11 @@ struct Parts {
 
   std::string describe(std::size_t part) const {
     if (ends.size() == 1) return {};
-    return ", in the part that rank " + std::to_string(part) + " of " + std::to_string(ends.size()) + " wrote";
+    return fmt::format(", in the part that rank {} of {} wrote", part, ends.size());
   }
 };
 
-/// Returns their checksum.
+/// Writes this rank's rows of a group, and returns their checksum.
 Word write_part(RangeWriter& writer, const Snapshot& snapshot, std::size_t group,
                 const Checkpointer::GroupSource& visit_group) {
   const auto row_words = static_cast<std::size_t>(snapshot.key_words) + 1;
@@ -167,14 +169,7 @@ std::array<Word*, 8> words_of(Dropped& tally) {
 double read_magnitude(const Group& group, const std::string& name, double most = HUGE_VAL) {
   const auto number = group.read_number<double>(name);
   if (number >= 0 && number <= most) return number;
-  throw Error("attribute '" + name + "' of " + group.path_of("") + " is out of range");
-}
-
-void write_stored_rows(const Ranks& ranks, const std::filesystem::path& file, const Group* root,
-                       const Snapshot& snapshot, const Checkpointer::GroupSource& visit_group) {
-  for (std::size_t group = 0; group < snapshot.groups.size(); ++group) {
-    write_group(ranks, file, root, snapshot, group, visit_group);
-  }
+  throw Error(fmt::format("attribute '{}' of {} is out of range", name, group.path_of("")));
 }
 
 /// Does the work of Checkpointer::read_rows. Every row that is shown is valid, if perhaps not the one that was written.
@@ -185,10 +180,12 @@ void read_stored_rows(const Ranks& ranks, const Group& root, std::size_t group, 
   const std::uint64_t terms = dataset.shape().rows;
   const std::size_t row_words = dataset.shape().columns.value_or(0);
   const std::vector<Word> spare =
-      spare_bits(row_words - 1, length_of<std::int64_t>(root.open_group("sum"), "qubit_of_slot"));
+      spare_bits(row_words - 1, read_list<std::int64_t>(root.open_group("sum"), "qubit_of_slot").size());
   const Parts parts(sum, terms);
 
-  const std::string failure = sum.path_of("rows") + " is damaged: ";
+  const auto damaged = [&](const std::string& fault, std::size_t part) {
+    return Error(fmt::format("{} is damaged: {}{}", sum.path_of("rows"), fault, parts.describe(part)));
+  };
   const std::uint64_t share = divide_up<std::uint64_t>(terms, ranks.size());
   const std::uint64_t end = std::min(terms, share * (ranks.rank() + 1));
   std::vector<Word> checksums(parts.ends.size());
@@ -202,8 +199,7 @@ void read_stored_rows(const Ranks& ranks, const Group& root, std::size_t group, 
       const std::span words(&block[(row - first) * row_words], row_words);
       if (is_term(words.data(), spare)) continue;
       const bool is_blank = std::ranges::all_of(words, [](Word word) { return word == 0; });
-      throw Error(failure + "row " + std::to_string(row) + (is_blank ? " is missing" : " is no term") +
-                  parts.describe(parts.holding(row)));
+      throw damaged(fmt::format("row {} is {}", row, is_blank ? "missing" : "no term"), parts.holding(row));
     }
     parts.add_checksums(first, block, row_words, checksums);
     visit(block);
@@ -211,7 +207,7 @@ void read_stored_rows(const Ranks& ranks, const Group& root, std::size_t group, 
   ranks.add(checksums);
   const auto wrong =
       static_cast<std::size_t>(std::ranges::mismatch(checksums, parts.checksums).in1 - checksums.begin());
-  if (wrong < checksums.size()) throw Error(failure + "it does not match its checksum" + parts.describe(wrong));
+  if (wrong < checksums.size()) throw damaged("it does not match its checksum", wrong);
 }
 
 void write_traits(const Group& root, const std::vector<RunTrait>& traits) {
@@ -222,21 +218,18 @@ void write_traits(const Group& root, const std::vector<RunTrait>& traits) {
 /// Throws an Error that says what differs, if anything does.
 void check_traits(const Group& root, const std::vector<RunTrait>& traits) {
   const Group run = root.open_group("run");
-  std::string differences;
+  std::vector<std::string> differences;
   bool has_other_setting = false;
   for (const auto& [name, value, noun] : traits) {
     if (has_other_setting && !noun.empty()) continue;  // a digest may depend on the settings, which come first
     const std::string saved = run.read_string(name);
     if (saved == value) continue;
-    if (!differences.empty()) differences += "; ";
-    if (noun.empty()) {
-      has_other_setting = true;
-      differences.append(name).append(" was ").append(saved).append(", and is now ").append(value);
-    } else {
-      differences.append("the ").append(noun).append(" differs");
-    }
+    has_other_setting |= noun.empty();
+    differences.push_back(noun.empty() ? fmt::format("{} was {}, and is now {}", name, saved, value)
+                                       : fmt::format("the {} differs", noun));
   }
-  if (!differences.empty()) throw Error("is the checkpoint of another run: " + differences);
+  if (differences.empty()) return;
+  throw Error(fmt::format("is the checkpoint of another run: {}", fmt::join(differences, "; ")));
 }
 
 void write_snapshot(const Group& root, const Snapshot& snapshot) {
@@ -280,7 +273,7 @@ Snapshot read_snapshot(const Group& root) {
   snapshot.steps = read_history(history, truncation.cutoff);
 
   const Group sum = root.open_group("sum");
-  snapshot.qubit_of_slot = read_list<std::int64_t>(sum, "qubit_of_slot", length_of<std::int64_t>(sum, "qubit_of_slot"));
+  snapshot.qubit_of_slot = read_list<std::int64_t>(sum, "qubit_of_slot");
   const Shape shape = open_stored_rows(sum).shape();
   snapshot.key_words = static_cast<int>(shape.columns.value_or(0) - 1);
   for (std::size_t group = 0, groups = count_saved_groups(root); group + 1 < groups; ++group) {
@@ -289,7 +282,7 @@ Snapshot read_snapshot(const Group& root) {
     open_stored_rows(ahead).require({saved.terms, shape.columns});
     if (saved.operations_ahead == 0 ||
         (group > 0 && saved.operations_ahead > snapshot.groups.back().operations_ahead)) {
-      throw Error("attribute 'operations' of " + ahead.path_of("") + " is out of range");
+      throw Error(fmt::format("attribute 'operations' of {} is out of range", ahead.path_of("")));
     }
     snapshot.groups.push_back(saved);
   }
@@ -306,17 +299,7 @@ namespace {
 namespace h5 = detail::hdf5;
 
 std::string describe_place(const detail::Snapshot& snapshot) {
-  return "in step " + std::to_string(snapshot.steps.size() + 1) + ", with " + detail::counted(snapshot.terms(), "term");
-}
-
-/// Calls `read`, and names the file in its errors.
-void read_checkpoint(const std::filesystem::path& file, const std::function<void()>& read) {
-  const h5::LibraryUse library;
-  try {
-    read();
-  } catch (const h5::Error& error) {
-    throw InputError(file.string(), error.what());
-  }
+  return fmt::format("in step {}, with {}", snapshot.steps.size() + 1, detail::counted(snapshot.terms(), "term"));
 }
 
 }  // namespace
@@ -348,11 +331,10 @@ std::optional<detail::Snapshot> CheckpointFile::begin(const detail::Ranks& ranks
   }
   std::optional<detail::Snapshot> snapshot;
   if (is_there) {
-    read_checkpoint(file_, [&] {
-      resumed_ = std::make_shared<h5::Group>(h5::Group::open_file(file_));
-      check_header(*resumed_, "checkpoint");
-      check_traits(*resumed_, traits_);
-      snapshot = read_snapshot(*resumed_);
+    h5::reading(file_, [&] {
+      resumed_ = std::make_shared<h5::Group>(h5::open_file_of(file_, "checkpoint"));
+      h5::check_traits(*resumed_, traits_);
+      snapshot = h5::read_snapshot(*resumed_);
       if (has_overlaps) {
         *options_.overlaps = h5::read_rows<double>(resumed_->open_group("history"), "overlaps", snapshot->steps.size(),
                                                    options_.overlap_strings.size());
@@ -370,12 +352,12 @@ void CheckpointFile::end() noexcept {
 }
 
 void CheckpointFile::read_rows(std::size_t group, std::uint64_t most_rows, const RowVisitor& visit) {
-  read_checkpoint(file_, [&] {
-    read_stored_rows(*ranks_, *resumed_, group, most_rows, visit);
-    if (group + 1 == count_saved_groups(*resumed_)) resumed_.reset();
+  h5::reading(file_, [&] {
+    h5::read_stored_rows(*ranks_, *resumed_, group, most_rows, visit);
+    if (group + 1 == h5::count_saved_groups(*resumed_)) resumed_.reset();
   });
   last_saved_ = std::chrono::steady_clock::now();
-  if (options_.log && group == 0) options_.log("resumed from " + file_.string() + ' ' + resumed_place_);
+  if (options_.log && group == 0) options_.log(fmt::format("resumed from {} {}", file_.string(), resumed_place_));
 }
 
 void CheckpointFile::refuse(const std::string& cause) const {
@@ -402,16 +384,19 @@ CheckpointFile::Request CheckpointFile::request() {
 void CheckpointFile::write(const detail::Snapshot& snapshot, const GroupSource& visit_group) const {
   const h5::LibraryUse library;
   detail::replace_shared_file(*ranks_, file_, [&](const std::filesystem::path& draft) {
-    if (ranks_->rank() != 0) return h5::write_stored_rows(*ranks_, draft, nullptr, snapshot, visit_group);
-    h5::check_holds_no_other(file_, "checkpoint");
-    h5::Group root = h5::Group::create_file(draft);
-    write_header(root, "checkpoint", snapshot.groups.size() > 1 ? 2 : 1);
-    write_traits(root, traits_);
-    write_snapshot(root, snapshot);
+    const auto write_groups = [&](const h5::Group* root) {
+      for (std::size_t group = 0; group < snapshot.groups.size(); ++group) {
+        h5::write_group(*ranks_, draft, root, snapshot, group, visit_group);
+      }
+    };
+    if (ranks_->rank() != 0) return write_groups(nullptr);
+    h5::Group root = h5::start_file(draft, file_, "checkpoint", snapshot.groups.size() > 1 ? 2 : 1);
+    h5::write_traits(root, traits_);
+    h5::write_snapshot(root, snapshot);
     if (options_.overlaps != nullptr) {
       write_rows(root.open_group("history"), "overlaps", *options_.overlaps, options_.overlap_strings.size());
     }
-    write_stored_rows(*ranks_, draft, &root, snapshot, visit_group);
+    write_groups(&root);
     root.close();
   });
 }
@@ -420,12 +405,12 @@ void CheckpointFile::save(Request request, const detail::Snapshot& snapshot, con
   if (options_.overlaps != nullptr) {
     h5::check_overlaps(*options_.overlaps, snapshot.steps.size(), options_.overlap_strings.size());
   }
-  std::string news = "saved to " + file_.string() + ' ' + describe_place(snapshot);
+  std::string news = fmt::format("saved to {} {}", file_.string(), describe_place(snapshot));
   try {
     write(snapshot, visit_group);
   } catch (const std::runtime_error& error) {
     if (!options_.log || request == Request::save_and_stop) throw;
-    news = std::string("warning: ") + error.what() + ". Any older checkpoint is whole, and the run goes on";
+    news = fmt::format("warning: {}. Any older checkpoint is whole, and the run goes on", error.what());
   }
   if (request == Request::save_and_stop) throw RunInterrupted("the run was interrupted, and " + news);
   if (options_.log) options_.log(news);

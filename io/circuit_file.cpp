@@ -5,6 +5,8 @@
 #include <coset/io/noise/placement.hpp>
 #include <coset/io/text/scanner.hpp>
 
+#include <fmt/core.h>
+
 #include <utility>
 
 namespace coset {
@@ -34,8 +36,9 @@ Circuit finish_circuit(Program program, const std::string& name, const ReadCircu
 Program read_program(const CircuitSource& source, const ReadCircuitOptions& options) {
   if (is_stim(source)) return stim::read(source, options);
   if (!options.detectors.empty()) {
-    throw InputError(source.text.name(), "has no " + in_quotes(options.detectors[0]) +
-                                             ": only a Stim circuit has detectors and logical observables");
+    throw InputError(source.text.name(),
+                     fmt::format("has no {}: only a Stim circuit has detectors and logical observables",
+                                 in_quotes(options.detectors[0])));
   }
   return qasm::read(source, options);
 }

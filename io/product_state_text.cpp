@@ -4,6 +4,8 @@
 #include <coset/io/text/numbers.hpp>
 #include <coset/io/text/source_text.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -111,19 +113,20 @@ class StateParser {
       if (columns_[column] != index_column) {
         vector[axes.find(columns_[column])] = parse_component(fields[column]);
       } else if (parse_whole_number(fields[column]) != qubits_.size()) {
-        fail(fields[column], "expected qubit " + std::to_string(qubits_.size()) + " on this line, but found " +
-                                 in_quotes(fields[column]));
+        fail(fields[column],
+             fmt::format("expected qubit {} on this line, but found {}", qubits_.size(), in_quotes(fields[column])));
       }
     }
     if (fields.size() > columns_.size() || fields.size() <= columns_.find_last_not_of(note_column)) {
       fail(fields[0],
-           "expected " + std::to_string(columns_.size()) + " numbers, but the line has " + with_commas(fields.size()));
+           fmt::format("expected {} numbers, but the line has {}", columns_.size(), with_commas(fields.size())));
     }
     try {
       qubits_.push_back(ProductState(std::vector{BlochVector{vector[0], vector[1], vector[2]}})[0]);
     } catch (const std::invalid_argument&) {
-      fail(fields[0], "the Bloch vector of qubit " + std::to_string(qubits_.size()) +
-                          " is longer than 1; if it was rounded, give it nine digits or more");
+      fail(fields[0],
+           fmt::format("the Bloch vector of qubit {} is longer than 1; if it was rounded, give it nine digits or more",
+                       qubits_.size()));
     }
   }
 
@@ -133,8 +136,9 @@ class StateParser {
     for (const std::string_view field : fields) columns += column_of(field);
     if (columns.find_first_of(axes) == std::string::npos) return false;
     if (const std::size_t unknown = columns.find('?'); unknown != std::string::npos) {
-      fail(fields[unknown], "unknown column " + in_quotes(fields[unknown]) +
-                                "; the columns are x, y, z and qubit, and those with 'note' in their name");
+      fail(fields[unknown],
+           fmt::format("unknown column {}; the columns are x, y, z and qubit, and those with 'note' in their name",
+                       in_quotes(fields[unknown])));
     }
     for (const char axis : axes) {
       if (std::ranges::count(columns, axis) != 1) fail(fields[0], std::string("expected one column named ") + axis);

@@ -9,29 +9,24 @@
 namespace coset {
 namespace {
 
-using detail::hdf5::Error;
-using detail::hdf5::Group;
-using detail::hdf5::length_of;
-using detail::hdf5::LibraryUse;
-using detail::hdf5::read_list;
-using detail::hdf5::read_rows;
-using detail::hdf5::SumWriter;
+namespace h5 = detail::hdf5;
+using h5::Group;
+using h5::SumWriter;
 
 void write_extras(const Group& root, const RunExtras& extras, std::size_t steps, std::size_t strings) {
-  detail::hdf5::check_overlaps(extras.overlaps, steps, strings);
+  h5::check_overlaps(extras.overlaps, steps, strings);
   if (strings > 0) write_rows(root.open_group("history"), "overlaps", extras.overlaps, strings);
   if (extras.gradient) write_list(root, "gradient", *extras.gradient);
 }
 
 RunExtras read_extras(const Group& root, std::size_t steps, std::size_t strings) {
   RunExtras extras;
-  if (strings > 0) extras.overlaps = read_rows<double>(root.open_group("history"), "overlaps", steps, strings);
-  if (root.has_member("gradient"))
-    extras.gradient = read_list<double>(root, "gradient", length_of<double>(root, "gradient"));
+  if (strings > 0) extras.overlaps = h5::read_rows<double>(root.open_group("history"), "overlaps", steps, strings);
+  if (root.has_member("gradient")) extras.gradient = h5::read_list<double>(root, "gradient");
   return extras;
 }
 
-/// Leaves room for the terms of a sum on many ranks.
+/// For a sum on many ranks, which `is_shared`, this only leaves room for the terms.
 void write_final_sum(const Group& group, std::size_t qubits, const PropagatedSum& sum, bool is_shared) {
   group.write_string("order", "magnitude");
   SumWriter writer(group, qubits, sum.size());
@@ -46,7 +41,7 @@ void write_terms_in_turns(const std::filesystem::path& draft, const detail::Stor
   sum.take_turns([&](std::uint64_t first, const detail::StoredSum::ChunkSource& for_each_chunk) {
     Group root = Group::reopen_file(draft);
     {
-      SumWriter writer = SumWriter::resume(root.open_group("sum"), first);
+      SumWriter writer(root.open_group("sum"), first);
       for_each_chunk([&](const PauliSum& chunk) { writer.append(chunk); });
       writer.pause();
     }
@@ -59,15 +54,13 @@ void write_terms_in_turns(const std::filesystem::path& draft, const detail::Stor
 
 void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result,
                   const RunExtras& extras) {
-  const LibraryUse library;
+  const h5::LibraryUse library;
   const detail::StoredSum* const terms = stored_sum_of(result.sum);
   const detail::Ranks& ranks = terms != nullptr ? terms->ranks() : detail::Ranks::of(settings.options.communicator);
   const bool is_shared = terms != nullptr && ranks.size() > 1;
   detail::replace_shared_file(ranks, file, [&](const std::filesystem::path& draft) {
     if (ranks.rank() == 0) {
-      detail::hdf5::check_holds_no_other(file, "result");
-      Group root = Group::create_file(draft);
-      write_header(root, "result");
+      Group root = h5::start_file(draft, file, "result");
       write_settings(root.create_group("settings"), settings);
       write_history(root.create_group("history"), result.steps);
       write_extras(root, extras, result.steps.size(), settings.overlap_strings.size());
@@ -79,23 +72,19 @@ void write_result(const std::filesystem::path& file, const RunSettings& settings
 }
 
 SavedResult read_result(const std::filesystem::path& file) {
-  const LibraryUse library;
-  try {
-    const Group root = Group::open_file(file);
-    check_header(root, "result");
+  return h5::reading(file, [&] {
+    const Group root = h5::open_file_of(file, "result");
     SavedResult result{read_settings(root.open_group("settings")), {}, {}};
     result.steps = read_history(root.open_group("history"), result.settings.options.cutoff);
     result.extras = read_extras(root, result.steps.size(), result.settings.overlap_strings.size());
     result.sum = read_sum(root.open_group("sum"), result.settings.qubits);
     return result;
-  } catch (const Error& error) {
-    throw InputError(file.string(), error.what());
-  }
+  });
 }
 
 bool detail::is_hdf5_file(const std::filesystem::path& file) {
   std::error_code is_absent;
-  const LibraryUse library;
+  const h5::LibraryUse library;
   return std::filesystem::is_regular_file(file, is_absent) && H5Fis_hdf5(file.c_str()) > 0;
 }
 

@@ -22,19 +22,22 @@ struct PlacedGate {
   std::span<const Pauli> axis = {};  ///< of a rotation
 };
 
+/// A line of a gate's body that rotates by `angle`. `axis` has one of "IXYZ" for each of the gate's first qubits.
+GateCall rotation_call(std::string_view axis, Expression angle);
+
 /// A circuit, with what a report on it needs to look inside its defined gates.
 class Program {
  public:
   Circuit circuit{0};
   std::set<std::string> given_gates;  ///< the opaque gates whose channel a noise model gave
-  std::set<std::string> inputs;       ///< those of OpenQASM 3
-  std::size_t extra_qubits = 0;       ///< the last of the circuit, which its file does not have
+  std::set<std::string> inputs;       ///< the names of the inputs of OpenQASM 3
+  std::size_t extra_qubits = 0;       ///< how many qubits the reader added after those of the file
   /// Whether Qiskit's OpenQASM 3 exporter wrote it, which calls further copies of a gate NAME_0, NAME_1 and so on.
   bool has_numbered_copies = false;
 
   std::size_t written_qubits() const { return circuit.qubits() - extra_qubits; }
 
-  /// Circuit::define, remembered.
+  /// Calls Circuit::define, and keeps the definition for `walk`.
   void define(const GateDefinition& definition);
 
   /// Visits the gates in order. The gates of a body follow their defined gate if `visit` returns true for it.
@@ -48,8 +51,7 @@ class Program {
     std::size_t definitions_before;
   };
 
-  void enter(const PlacedGate& gate, const Definition& definition,
-             const std::function<bool(const PlacedGate&)>& visit) const;
+  void visit_gate(PlacedGate gate, std::size_t definitions, const std::function<bool(const PlacedGate&)>& visit) const;
 
   std::map<std::string, Definition, std::less<>> definitions_;
 };

@@ -3,6 +3,8 @@
 #include <coset/core/wording.hpp>
 #include <coset/version.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -65,19 +67,19 @@ constexpr std::uint64_t chunk_bytes = std::uint64_t{1} << 18U;
 /// Rows and columns. A list has one column.
 using Extent = std::array<hsize_t, 2>;
 
-int priority_of(const Shape& shape) { return shape.columns ? 2 : 1; }
+int dimensions_of(const Shape& shape) { return shape.columns ? 2 : 1; }
 Extent extent_of(const Shape& shape) { return {shape.rows, shape.columns.value_or(1)}; }
 bool is_empty(const Extent& extent) { return extent[0] == 0 || extent[1] == 0; }
 
 std::string to_string(const Shape& shape) {
-  return '(' + std::to_string(shape.rows) + (shape.columns ? ", " + std::to_string(*shape.columns) : "") + ')';
+  return shape.columns ? fmt::format("({}, {})", shape.rows, *shape.columns) : fmt::format("({})", shape.rows);
 }
 
 }  // namespace
 
 void fail(const std::string& failure) {
   const std::string reason = last_reason();
-  throw Error(reason.empty() ? failure : failure + " (" + reason + ")");
+  throw Error(reason.empty() ? failure : fmt::format("{} ({})", failure, reason));
 }
 
 Handle::~Handle() {
@@ -102,7 +104,7 @@ void check_type(const Handle& stored, NumberType wanted, const std::string& obje
     return;
   }
   const std::string integer = H5Tget_sign(wanted.file) == H5T_SGN_NONE ? "uint" : "int";
-  throw Error(object + " is not of type " + (kind == H5T_FLOAT ? "float" : integer) + std::to_string(8 * bytes));
+  throw Error(fmt::format("{} is not of type {}{}", object, kind == H5T_FLOAT ? "float" : integer, 8 * bytes));
 }
 
 Group Group::create_file(const std::filesystem::path& file) {
@@ -146,7 +148,9 @@ bool Group::has_attribute(const std::string& name) const {
   return check(H5Aexists(id(), name.c_str()), path_ + " is damaged") > 0;
 }
 
-std::string Group::describe_attribute(const std::string& name) const { return "attribute '" + name + "' of " + path_; }
+std::string Group::describe_attribute(const std::string& name) const {
+  return fmt::format("attribute '{}' of {}", name, path_);
+}
 
 Handle Group::open_attribute(const std::string& name) const {
   const std::string object = describe_attribute(name);
@@ -199,9 +203,6 @@ std::string Group::read_string(const std::string& name) const {
   return value;
 }
 
-Dataset::Dataset(Handle handle, std::string path, NumberType type, Shape shape)
-    : handle_(std::move(handle)), path_(std::move(path)), type_(type), shape_(shape) {}
-
 Dataset Dataset::create(const Group& group, const std::string& name, NumberType type, Shape shape, bool compress) {
   const std::string failure = "cannot add " + group.path_of(name);
   const Extent extent = extent_of(shape);
@@ -209,7 +210,7 @@ Dataset Dataset::create(const Group& group, const std::string& name, NumberType 
   if (!is_empty(extent)) {
     const hsize_t row_bytes = extent[1] * H5Tget_size(type.file);
     const Extent chunk = {std::clamp<hsize_t>(chunk_bytes / row_bytes, 1, extent[0]), extent[1]};
-    check(H5Pset_chunk(layout.id(), priority_of(shape), chunk.data()), failure);
+    check(H5Pset_chunk(layout.id(), dimensions_of(shape), chunk.data()), failure);
     if (compress && H5Zfilter_avail(H5Z_FILTER_DEFLATE) > 0) check(H5Pset_deflate(layout.id(), 1), failure);
     check(H5Pset_fletcher32(layout.id()), failure);
   }
@@ -231,7 +232,7 @@ std::uint64_t Dataset::lay_out(const Group& group, const std::string& name, Numb
 Dataset Dataset::create_with(const Handle& layout, const Group& group, const std::string& name, NumberType type,
                              Shape shape) {
   const std::string failure = "cannot add " + group.path_of(name);
-  const Handle space(H5Screate_simple(priority_of(shape), extent_of(shape).data(), nullptr), failure);
+  const Handle space(H5Screate_simple(dimensions_of(shape), extent_of(shape).data(), nullptr), failure);
   const hid_t id = H5Dcreate2(group.id(), name.c_str(), type.file, space.id(), H5P_DEFAULT, layout.id(), H5P_DEFAULT);
   return {Handle(id, failure), group.path_of(name), type, shape};
 }
@@ -262,7 +263,7 @@ void Dataset::check_stored() const {
   const Extent extent = extent_of(shape_);
   if (is_empty(extent)) return;
   const std::string failure = path_ + " is damaged";
-  const auto fail_at = [&](hsize_t row) { fail(failure + ": the file does not hold row " + std::to_string(row)); };
+  const auto fail_at = [&](hsize_t row) { fail(fmt::format("{}: the file does not hold row {}", failure, row)); };
 
   const Handle layout(H5Dget_create_plist(handle_.id()), failure);
   if (H5Pget_layout(layout.id()) != H5D_CHUNKED) {
@@ -271,7 +272,7 @@ void Dataset::check_stored() const {
     return;
   }
   Extent chunk = {1, 1};
-  check(H5Pget_chunk(layout.id(), priority_of(shape_), chunk.data()), failure);
+  check(H5Pget_chunk(layout.id(), dimensions_of(shape_), chunk.data()), failure);
   for (Extent at = {}; at[0] < extent[0]; at[0] += chunk[0]) {
     for (at[1] = 0; at[1] < extent[1]; at[1] += chunk[1]) {
       hsize_t bytes = 0;
@@ -281,53 +282,56 @@ void Dataset::check_stored() const {
 }
 
 void Dataset::require(const Shape& shape) const {
-  if (shape_ != shape) throw Error(path_ + " has shape " + to_string(shape_) + ", but should have " + to_string(shape));
+  if (shape_ != shape)
+    throw Error(fmt::format("{} has shape {}, but should have {}", path_, to_string(shape_), to_string(shape)));
 }
 
-Dataset::Selection Dataset::select(std::uint64_t first_row, std::uint64_t rows) const {
+std::pair<Handle, Handle> Dataset::select(std::uint64_t first_row, std::uint64_t rows) const {
   const std::string failure = "cannot select rows of " + path_;
   const Extent start = {first_row, 0};
   const Extent count = extent_of({rows, shape_.columns});
-  Selection selection{Handle(H5Screate_simple(priority_of(shape_), count.data(), nullptr), failure),
-                      Handle(H5Dget_space(handle_.id()), failure)};
-  check(H5Sselect_hyperslab(selection.file.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr),
-        failure);
-  return selection;
+  Handle memory(H5Screate_simple(dimensions_of(shape_), count.data(), nullptr), failure);
+  Handle file(H5Dget_space(handle_.id()), failure);
+  check(H5Sselect_hyperslab(file.id(), H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr), failure);
+  return {std::move(memory), std::move(file)};
 }
 
 void Dataset::write(std::uint64_t first_row, std::uint64_t rows, const void* values) const {
   if (is_empty(extent_of({rows, shape_.columns}))) return;
-  const Selection selection = select(first_row, rows);
-  check(H5Dwrite(handle_.id(), type_.memory, selection.memory.id(), selection.file.id(), H5P_DEFAULT, values),
-        "cannot write " + path_);
+  const auto [memory, file] = select(first_row, rows);
+  check(H5Dwrite(handle_.id(), type_.memory, memory.id(), file.id(), H5P_DEFAULT, values), "cannot write " + path_);
 }
 
 void Dataset::read(std::uint64_t first_row, std::uint64_t rows, void* values) const {
   if (is_empty(extent_of({rows, shape_.columns}))) return;
-  const Selection selection = select(first_row, rows);
-  check(H5Dread(handle_.id(), type_.memory, selection.memory.id(), selection.file.id(), H5P_DEFAULT, values),
-        path_ + " is damaged");
+  const auto [memory, file] = select(first_row, rows);
+  check(H5Dread(handle_.id(), type_.memory, memory.id(), file.id(), H5P_DEFAULT, values), path_ + " is damaged");
 }
 
-void write_header(const Group& root, const std::string& content, std::int64_t version) {
+Group start_file(const std::filesystem::path& draft, const std::filesystem::path& target, const std::string& content,
+                 std::int64_t version) {
+  check_holds_no_other(target, content);
+  Group root = Group::create_file(draft);
   root.write_string("format", "coset");
   root.write_number("format_version", version);
   root.write_string("content", content);
   root.write_string("written_by", "coset " COSET_VERSION);
+  return root;
 }
 
-void check_header(const Group& root, const std::string& content) {
+Group open_file_of(const std::filesystem::path& file, const std::string& content) {
+  Group root = Group::open_file(file);
   if (!root.has_attribute("format") || root.read_string("format") != "coset") {
     throw Error("is an HDF5 file, but not one of Coset's");
   }
   const std::int64_t newest = content == "checkpoint" ? 2 : 1;
   if (const auto version = root.read_number<std::int64_t>("format_version"); version < 1 || version > newest) {
-    throw Error("has format version " + std::to_string(version) + ", but coset " COSET_VERSION " reads only up to " +
-                std::to_string(newest));
+    throw Error(fmt::format("has format version {}, but coset {} reads only up to {}", version, COSET_VERSION, newest));
   }
   if (const std::string found = root.read_string("content"); found != content) {
-    throw Error("holds a " + in_quotes(found) + ", not a " + in_quotes(content));
+    throw Error(fmt::format("holds a {}, not a {}", in_quotes(found), in_quotes(content)));
   }
+  return root;
 }
 
 void check_holds_no_other(const std::filesystem::path& file, const std::string& content) {
@@ -335,10 +339,12 @@ void check_holds_no_other(const std::filesystem::path& file, const std::string& 
   if (!std::filesystem::is_regular_file(file, is_absent) || std::filesystem::is_empty(file, is_absent)) return;
   const LibraryUse library;
   try {
-    check_header(Group::open_file(file), content);
+    open_file_of(file, content);
   } catch (const Error&) {
-    throw Error("it is there already, and is not a " + content + " file that Coset can read, so it is left alone; " +
-                "choose another path, or delete it first");
+    throw Error(
+        fmt::format("it is there already, and is not a {} file that Coset can read, so it is left alone; choose "
+                    "another path, or delete it first",
+                    content));
   }
 }
 

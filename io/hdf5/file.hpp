@@ -1,9 +1,10 @@
 // HDF5's errors, identifiers, groups and datasets in C++ terms, and the header by which a file says what it holds.
 #pragma once
 
+#include <coset/io/input_error.hpp>
+
 #include <hdf5.h>
 
-#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -93,7 +94,7 @@ class Group {
   /// Makes a file in the format of HDF5 1.10, the first in which the index of chunks has checksums too.
   static Group create_file(const std::filesystem::path& file);
   static Group open_file(const std::filesystem::path& file);
-  /// For writing more to a file that is not finished.
+  /// Opens a file that is not finished, to write more.
   static Group reopen_file(const std::filesystem::path& file);
 
   Group create_group(const std::string& name) const;
@@ -122,7 +123,7 @@ class Group {
     return value;
   }
 
-  /// An int64 that must not be negative.
+  /// Reads an int64 that must not be negative.
   std::uint64_t read_count(const std::string& name) const;
 
   /// Strings have a fixed length, since HDF5 keeps no checksum of the others.
@@ -182,17 +183,14 @@ class Dataset {
   void close() { handle_.close("cannot write " + path_); }
 
  private:
-  struct Selection {
-    Handle memory;
-    Handle file;
-  };
-
-  Dataset(Handle handle, std::string path, NumberType type, Shape shape);
+  Dataset(Handle handle, std::string path, NumberType type, Shape shape)
+      : handle_(std::move(handle)), path_(std::move(path)), type_(type), shape_(shape) {}
 
   static Dataset create_with(const Handle& layout, const Group& group, const std::string& name, NumberType type,
                              Shape shape);
 
-  Selection select(std::uint64_t first_row, std::uint64_t rows) const;
+  /// Returns the spaces of these rows in memory and in the file.
+  std::pair<Handle, Handle> select(std::uint64_t first_row, std::uint64_t rows) const;
   void check_stored() const;
 
   Handle handle_;
@@ -208,18 +206,13 @@ void write_list(const Group& group, const std::string& name, const std::vector<N
   dataset.close();
 }
 
+/// Reads a list, which must have `length` entries if that is given.
 template <class Number>
-std::uint64_t length_of(const Group& group, const std::string& name) {
-  return Dataset::open(group, name, number_type<Number>()).shape().rows;
-}
-
-/// Reads a list that must have `length` entries.
-template <class Number>
-std::vector<Number> read_list(const Group& group, const std::string& name, std::uint64_t length) {
+std::vector<Number> read_list(const Group& group, const std::string& name, std::optional<std::uint64_t> length = {}) {
   const Dataset dataset = Dataset::open(group, name, number_type<Number>());
-  dataset.require({length});
-  std::vector<Number> values(length);
-  dataset.read(0, length, values.data());
+  dataset.require({length.value_or(dataset.shape().rows)});
+  std::vector<Number> values(dataset.shape().rows);
+  dataset.read(0, values.size(), values.data());
   return values;
 }
 
@@ -245,14 +238,27 @@ std::vector<std::vector<Number>> read_rows(const Group& group, const std::string
   return matrix;
 }
 
-/// A file has the oldest `version` whose readers would not misread it. Readers ignore names that they do not know.
-void write_header(const Group& root, const std::string& content, std::int64_t version = 1);
-
-/// Throws Error unless this is a file of Coset, of a known version, that holds `content`.
-void check_header(const Group& root, const std::string& content);
-
 /// Throws Error if writing `content` to `file` would destroy anything else. An empty file holds nothing, and a folder
 /// or a device is left for `replace_file` to refuse.
 void check_holds_no_other(const std::filesystem::path& file, const std::string& content);
+
+/// Makes the `draft` that is to replace `target`, with a header that names its `content`, such as "result". A file has
+/// the oldest `version` whose readers would not misread it. Readers ignore names that they do not know.
+Group start_file(const std::filesystem::path& draft, const std::filesystem::path& target, const std::string& content,
+                 std::int64_t version = 1);
+
+/// Throws Error unless this is a file of Coset, of a known version, that holds `content`.
+Group open_file_of(const std::filesystem::path& file, const std::string& content);
+
+/// Returns what `read` returns. If that throws an Error, this throws an InputError that names the file.
+template <class Read>
+auto reading(const std::filesystem::path& file, const Read& read) {
+  const LibraryUse library;
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw InputError(file.string(), error.what());
+  }
+}
 
 }  // namespace coset::detail::hdf5

@@ -2,51 +2,36 @@
 
 #include <coset/io/hdf5/file.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <span>
 #include <stdexcept>
 #include <string>
-#include <utility>
+#include <type_traits>
 #include <vector>
 
 namespace coset::detail::hdf5 {
 namespace {
 
-/// A dataset of /history, and the field of a report that it holds.
+/// Calls `visit(name, field)` for each list of a history, and the field of a report that it holds.
+template <class Visit>
+void for_each_history_list(const Visit& visit) {
+  visit("value", &StepReport::value);
+  visit("dropped_l1", &StepReport::dropped_l1);
+  visit("dropped_l2", &StepReport::dropped_l2);
+  visit("seconds", &StepReport::seconds);
+  visit("terms", &StepReport::terms);
+  visit("peak_bytes", &StepReport::peak_bytes);
+  visit("cutoff", &StepReport::cutoff);
+}
+
+/// The type in which a field is stored. Counts are signed, as `number_type` explains.
 template <class Field>
-using Column = std::pair<const char*, Field StepReport::*>;
-
-constexpr std::array<Column<double>, 4> real_columns = {{
-    {"value", &StepReport::value},
-    {"dropped_l1", &StepReport::dropped_l1},
-    {"dropped_l2", &StepReport::dropped_l2},
-    {"seconds", &StepReport::seconds},
-}};
-constexpr std::array<Column<std::uint64_t>, 2> count_columns = {{
-    {"terms", &StepReport::terms},
-    {"peak_bytes", &StepReport::peak_bytes},
-}};
-
-template <class Stored, class Field>
-void write_column(const Group& history, const Column<Field>& column, const std::vector<StepReport>& steps) {
-  std::vector<Stored> values;
-  values.reserve(steps.size());
-  for (const StepReport& step : steps) values.push_back(static_cast<Stored>(step.*column.second));
-  write_list(history, column.first, values);
-}
-
-template <class Stored, class Field>
-void read_column(const Group& history, const Column<Field>& column, std::vector<StepReport>& steps) {
-  const std::vector<Stored> values = read_list<Stored>(history, column.first, steps.size());
-  for (std::size_t i = 0; i < steps.size(); ++i) steps[i].*column.second = static_cast<Field>(values[i]);
-}
-
-/// If a file lacks it, the cutoff of the settings held throughout.
-constexpr Column<double> cutoff_column = {"cutoff", &StepReport::cutoff};
+using Stored = std::conditional_t<std::is_integral_v<Field>, std::int64_t, double>;
 
 /// Rows wider than this are mostly zeros, which cost less to compress than to write.
 constexpr std::size_t widest_plain_qubits = 512;
@@ -80,16 +65,20 @@ void unpack(std::span<const std::uint8_t> x, std::span<const std::uint8_t> z, st
 }  // namespace
 
 void write_history(const Group& history, const std::vector<StepReport>& steps) {
-  for (const auto& column : real_columns) write_column<double>(history, column, steps);
-  for (const auto& column : count_columns) write_column<std::int64_t>(history, column, steps);
-  write_column<double>(history, cutoff_column, steps);
+  for_each_history_list([&]<class Field>(const std::string& name, Field StepReport::* field) {
+    std::vector<Stored<Field>> values(steps.size());
+    for (std::size_t i = 0; i < steps.size(); ++i) values[i] = static_cast<Stored<Field>>(steps[i].*field);
+    write_list(history, name, values);
+  });
 }
 
 std::vector<StepReport> read_history(const Group& history, double cutoff) {
-  std::vector<StepReport> steps(length_of<double>(history, "value"), {.cutoff = cutoff});
-  for (const auto& column : real_columns) read_column<double>(history, column, steps);
-  for (const auto& column : count_columns) read_column<std::int64_t>(history, column, steps);
-  if (history.has_member(cutoff_column.first)) read_column<double>(history, cutoff_column, steps);
+  std::vector<StepReport> steps(read_list<double>(history, "value").size(), {.cutoff = cutoff});
+  for_each_history_list([&]<class Field>(const std::string& name, Field StepReport::* field) {
+    if (name == "cutoff" && !history.has_member(name)) return;
+    const auto values = read_list<Stored<Field>>(history, name, steps.size());
+    for (std::size_t i = 0; i < steps.size(); ++i) steps[i].*field = static_cast<Field>(values[i]);
+  });
   return steps;
 }
 
@@ -108,22 +97,17 @@ SumWriter::SumWriter(const Group& group, std::size_t qubits, std::uint64_t terms
   group.write_number("qubits", static_cast<std::int64_t>(qubits));
 }
 
-SumWriter::SumWriter(const Group& group)
+SumWriter::SumWriter(const Group& group, std::uint64_t first)
     : qubits_(group.read_count("qubits")),
       coefficient_(Dataset::reopen(group, "coefficient", number_type<double>())),
       x_(Dataset::reopen(group, "x", number_type<std::uint8_t>())),
-      z_(Dataset::reopen(group, "z", number_type<std::uint8_t>())) {}
-
-SumWriter SumWriter::resume(const Group& group, std::uint64_t first) {
-  SumWriter writer(group);
-  writer.written_ = first;
-  return writer;
-}
+      z_(Dataset::reopen(group, "z", number_type<std::uint8_t>())),
+      written_(first) {}
 
 void SumWriter::append(const PauliSum& part) {
   if (part.qubits() > qubits_) {
-    throw std::invalid_argument("a term acts on qubit " + std::to_string(part.qubits() - 1) +
-                                ", but the number of qubits is given as " + std::to_string(qubits_));
+    throw std::invalid_argument(
+        fmt::format("a term acts on qubit {}, but the number of qubits is given as {}", part.qubits() - 1, qubits_));
   }
   const std::size_t block = block_rows(qubits_);
   for (std::size_t first = 0; first < part.size(); first += block) {
@@ -163,7 +147,7 @@ void SumWriter::pause() {
 
 PauliSum read_sum(const Group& group, std::size_t qubits) {
   if (group.read_number<std::int64_t>("qubits") != static_cast<std::int64_t>(qubits)) {
-    throw Error(group.path_of("") + " is not a sum on " + std::to_string(qubits) + " qubits");
+    throw Error(fmt::format("{} is not a sum on {} qubits", group.path_of(""), qubits));
   }
   const Dataset coefficient = Dataset::open(group, "coefficient", number_type<double>());
   const Dataset x = Dataset::open(group, "x", number_type<std::uint8_t>());
@@ -181,7 +165,7 @@ PauliSum read_sum(const Group& group, std::size_t qubits) {
   std::vector<PauliFactor> string;
   PauliSum sum;
   const auto bad_term = [&](const std::string& fault) {
-    return Error("term " + std::to_string(sum.size()) + " of " + group.path_of("") + ' ' + fault);
+    return Error(fmt::format("term {} of {} {}", sum.size(), group.path_of(""), fault));
   };
   for (std::uint64_t first = 0; first < terms; first += block) {
     const std::size_t rows = std::min<std::uint64_t>(block, terms - first);

@@ -26,7 +26,7 @@ class SumWriter {
   SumWriter(const Group& group, std::size_t qubits, std::uint64_t terms);
 
   /// Goes on with a group that another writer has begun, from term `first` on.
-  static SumWriter resume(const Group& group, std::uint64_t first);
+  SumWriter(const Group& group, std::uint64_t first);
 
   /// Throws std::invalid_argument if `part` acts on more qubits than the sum has.
   void append(const PauliSum& part);
@@ -38,7 +38,6 @@ class SumWriter {
   void pause();
 
  private:
-  explicit SumWriter(const Group& group);
   void append_block(const PauliSum& part, std::size_t first, std::size_t rows);
 
   std::size_t qubits_;

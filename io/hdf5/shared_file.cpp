@@ -2,6 +2,8 @@
 
 #include <coset/io/hdf5/file.hpp>
 
+#include <fmt/core.h>
+
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -20,7 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::runtime_error unwritable(const fs::path& target, const std::runtime_error& cause) {
-  return std::runtime_error(target.string() + ": cannot be written: " + cause.what());
+  return std::runtime_error(fmt::format("{}: cannot be written: {}", target.string(), cause.what()));
 }
 
 [[noreturn]] void fail_with(int error) { throw std::runtime_error(std::generic_category().message(error)); }
@@ -41,7 +43,7 @@ fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.
 
 /// What the names of the drafts of `file` begin with. Its own name may be too long to be a part of theirs.
 std::string draft_prefix(const fs::path& file) {
-  return "coset-" + std::to_string(std::hash<std::string>{}(file.filename().string())) + '-';
+  return fmt::format("coset-{}-", std::hash<std::string>{}(file.filename().string()));
 }
 
 /// The file that `target` leads to. Throws unless that is absent, or a regular file that may be written.
@@ -59,7 +61,7 @@ fs::path replaceable_file(const fs::path& target) {
 }
 
 [[noreturn]] void fail_to_create_in(const fs::path& folder) {
-  if (errno == ENOENT) throw std::runtime_error("there is no folder '" + folder.string() + "'");
+  if (errno == ENOENT) throw std::runtime_error(fmt::format("there is no folder '{}'", folder.string()));
   fail_with(errno);
 }
 
@@ -85,7 +87,7 @@ class Draft {
   explicit Draft(const fs::path& target) : target_(replaceable_file(target)), folder_(folder_of(target_)) {
     std::random_device random;
     do {
-      path_ = folder_ / (draft_prefix(target_) + std::to_string(random()) + ".partial");
+      path_ = folder_ / fmt::format("{}{}.partial", draft_prefix(target_), random());
       descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (descriptor_ < 0 && errno == EEXIST);
     if (descriptor_ < 0) fail_to_create_in(folder_);
@@ -255,7 +257,7 @@ void RangeWriter::sync() const {
 }
 
 void RangeWriter::fail() const {
-  throw std::runtime_error(failure_ + " (" + std::generic_category().message(errno) + ')');
+  throw std::runtime_error(fmt::format("{} ({})", failure_, std::generic_category().message(errno)));
 }
 
 }  // namespace coset::detail

@@ -10,7 +10,6 @@
 #include <functional>
 #include <memory>
 #include <span>
-#include <stdexcept>
 #include <string>
 
 namespace coset::detail {
@@ -42,11 +41,12 @@ class FileLock {
   int descriptor_ = -1;
 };
 
-/// `replace_file`, with `write` called on every rank for the same draft. If it throws on one, this throws on all.
+/// Does what `replace_file` does, but calls `write` on every rank for the same draft. If it throws on one, this throws
+/// on all.
 void replace_shared_file(const Ranks& ranks, const std::filesystem::path& target,
                          const std::function<void(const std::filesystem::path&)>& write);
 
-/// `check_replaceable`, which also throws if some rank cannot reach what rank 0 makes.
+/// Throws as `check_replaceable` does, and also if some rank cannot reach what rank 0 makes.
 void check_shared_file(const Ranks& ranks, const std::filesystem::path& target);
 
 /// Takes `target` for the length of a run. Rank 0 gets the lock, and the others none. Throws as `check_shared_file`

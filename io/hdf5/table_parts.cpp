@@ -4,7 +4,8 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/hdf5/file.hpp>
 #include <coset/io/hdf5/shared_file.hpp>
-#include <coset/io/input_error.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -64,13 +65,13 @@ void write_columns(const Group& table, const Schema& schema, std::uint64_t rows,
 
 Field read_field(const Group& column) {
   Field field{column.read_string("name"), {}, column.read_string("sort_label")};
-  if (field.name.empty()) throw Error("attribute 'name' of " + column.path_of("") + " is empty");
+  if (field.name.empty()) throw Error(fmt::format("attribute 'name' of {} is empty", column.path_of("")));
   const std::string type = column.read_string("type");
   for (int index = 0; index <= static_cast<int>(ColumnType::float64); ++index) {
     field.type = static_cast<ColumnType>(index);
     if (to_string(field.type) == type) return field;
   }
-  throw Error(column.path_of("") + " has the unknown type " + in_quotes(type));
+  throw Error(fmt::format("{} has the unknown type {}", column.path_of(""), in_quotes(type)));
 }
 
 void read_columns(const Group& table, const std::function<void(const Schema&, std::uint64_t)>& start,
@@ -107,9 +108,7 @@ void write_table_parts(const std::filesystem::path& file, const Schema& schema, 
                        const MovePart& fill) {
   const hdf5::LibraryUse library;
   replace_file(file, [&](const std::filesystem::path& draft) {
-    hdf5::check_holds_no_other(file, "table");
-    Group root = Group::create_file(draft);
-    write_header(root, "table");
+    Group root = hdf5::start_file(draft, file, "table");
     write_columns(root.create_group("table"), schema, rows, fill);
     root.close();
   });
@@ -117,14 +116,7 @@ void write_table_parts(const std::filesystem::path& file, const Schema& schema, 
 
 void read_table_parts(const std::filesystem::path& file, const std::function<void(const Schema&, std::uint64_t)>& start,
                       const MovePart& take) {
-  const hdf5::LibraryUse library;
-  try {
-    const Group root = Group::open_file(file);
-    check_header(root, "table");
-    read_columns(root.open_group("table"), start, take);
-  } catch (const Error& error) {
-    throw InputError(file.string(), error.what());
-  }
+  hdf5::reading(file, [&] { read_columns(hdf5::open_file_of(file, "table").open_group("table"), start, take); });
 }
 
 }  // namespace coset::detail

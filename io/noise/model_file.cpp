@@ -1,26 +1,27 @@
+// Reads a noise model in JSON.
+//
 // Every function here throws std::invalid_argument for a value that is wrong, as Channel does. `within` puts the
 // value's place in front of the cause.
 #include <coset/core/wording.hpp>
 #include <coset/io/noise_model.hpp>
 #include <coset/io/pauli_sum_file.hpp>
+#include <coset/io/text/numbers.hpp>
 #include <coset/io/text/source_text.hpp>
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <complex>
-#include <initializer_list>
 #include <limits>
 #include <set>
 #include <stdexcept>
-#include <utility>
 
 namespace coset {
 namespace detail {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Keys = std::initializer_list<std::string_view>;
 
 constexpr int max_depth = 16;
 
@@ -28,7 +29,8 @@ constexpr int max_depth = 16;
 
 [[noreturn]] void refuse(const std::string& wanted, const Json& given) {
   const std::string text = given.dump();
-  refuse("expected " + wanted + ", but found " + (text.size() <= 60 ? text : std::string("an ") + given.type_name()));
+  refuse(fmt::format("expected {}, but found {}", wanted,
+                     text.size() <= 60 ? text : std::string("an ") + given.type_name()));
 }
 
 template <class Read>
@@ -36,22 +38,22 @@ auto within(const std::string& place, const Read& read) {
   try {
     return read();
   } catch (const std::invalid_argument& error) {
-    refuse(place + ": " + error.what());
+    refuse(fmt::format("{}: {}", place, error.what()));
   }
 }
 
-void check_keys(const Json& object, Keys known) {
+void check_keys(const Json& object, Words known) {
   if (!object.is_object()) refuse("an object with keys from " + joined(known), object);
   for (const auto& item : object.items()) {
-    if (std::ranges::count(known, item.key()) > 0) continue;
-    refuse("unknown key " + in_quotes(item.key()) + "; the keys here are " + joined(known));
+    if (is_among(item.key(), known)) continue;
+    refuse(fmt::format("unknown key {}; the keys here are {}", in_quotes(item.key()), joined(known)));
   }
 }
 
 /// Reads the value of a key that must be there.
 template <class Value>
 Value member(const Json& object, const std::string& key, Value (*read)(const Json&)) {
-  if (!object.contains(key)) refuse("the key " + in_quotes(key) + " is missing");
+  if (!object.contains(key)) refuse(fmt::format("the key {} is missing", in_quotes(key)));
   return within(in_quotes(key), [&] { return read(object.at(key)); });
 }
 
@@ -66,7 +68,7 @@ std::vector<Value> list_of(const Json& list, const std::string& noun, Value (*re
   if (!list.is_array() || list.empty()) refuse("a list with at least one " + noun, list);
   std::vector<Value> values;
   for (const Json& item : list) {
-    values.push_back(within(noun + ' ' + std::to_string(values.size() + 1), [&] { return read(item); }));
+    values.push_back(within(fmt::format("{} {}", noun, values.size() + 1), [&] { return read(item); }));
   }
   return values;
 }
@@ -122,8 +124,8 @@ Channel::Matrix read_matrix(const Json& value) {
   Channel::Matrix matrix;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (rows[row].size() != rows.size()) {
-      refuse("a matrix must be square, but this one has " + counted(rows.size(), "row") + ", and row " +
-             std::to_string(row + 1) + " has " + counted(rows[row].size(), "column"));
+      refuse(fmt::format("a matrix must be square, but this one has {}, and row {} has {}", counted(rows.size(), "row"),
+                         row + 1, counted(rows[row].size(), "column")));
     }
     matrix.insert(matrix.end(), rows[row].begin(), rows[row].end());
   }
@@ -202,9 +204,10 @@ Channel read_channel(const Json& value) {
     check_keys(value, {"type", "matrix"});
     return Channel::transfer_matrix(member(value, "matrix", read_real_matrix));
   }
-  refuse("unknown type " + in_quotes(type) +
-         "; the types are depolarizing, dephasing, pauli, pauli_lindblad, amplitude_damping, unitary, kraus, "
-         "transfer_matrix");
+  refuse(
+      fmt::format("unknown type {}; the types are depolarizing, dephasing, pauli, pauli_lindblad, amplitude_damping, "
+                  "unitary, kraus, transfer_matrix",
+                  in_quotes(type)));
 }
 
 NoiseRule read_rule(const Json& value) {
@@ -225,12 +228,12 @@ std::string cause_of(const Json::exception& error, std::string_view before) {
   return found == std::string::npos ? message : message.substr(found + before.size());
 }
 
-/// The library would keep only one value of a key that repeats.
+/// Refuses a key that repeats, of which the JSON library would keep only one value.
 Json parse_json(const SourceText& source) {
   std::vector<std::set<std::string>> keys;  // of each open object
   bool is_in_rules = false;
   std::size_t rules = 0;
-  const auto place = [&] { return is_in_rules && keys.size() > 1 ? "rule " + std::to_string(rules) + ": " : ""; };
+  const auto place = [&] { return is_in_rules && keys.size() > 1 ? fmt::format("rule {}: ", rules) : ""; };
   const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
     if (depth > max_depth) refuse("nests deeper than any noise model does");
     if (event == Json::parse_event_t::object_end) keys.pop_back();
@@ -241,7 +244,7 @@ Json parse_json(const SourceText& source) {
     if (event != Json::parse_event_t::key) return true;
     const auto key = parsed.get<std::string>();
     if (depth == 1) is_in_rules = key == "rules";
-    if (!keys.back().insert(key).second) refuse(place() + "the key " + in_quotes(key) + " is given twice");
+    if (!keys.back().insert(key).second) refuse(fmt::format("{}the key {} is given twice", place(), in_quotes(key)));
     return true;
   };
   try {

@@ -3,8 +3,12 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/stim/instructions.hpp>
+#include <coset/io/text/numbers.hpp>
 #include <coset/simulation/compile/noise_rules.hpp>
 #include <coset/simulation/model/gate_checks.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -49,7 +53,7 @@ std::string name_in_circuit(const std::string& name, const Program& program) {
 }
 
 /// The model's rules, with the names that their gates have in this circuit.
-std::vector<NoiseRule> rules_in_circuit(const coset::NoiseModel& model, const Program& program) {
+std::vector<NoiseRule> rules_in_circuit(const NoiseModel& model, const Program& program) {
   GateNames named;
   for (const NoiseRule& rule : model.rules) named.insert(rule.gates.begin(), rule.gates.end());
   if (named.empty()) return model.rules;
@@ -87,25 +91,24 @@ struct NoiseCoverage {
 
 /// Devices apply these without a pulse, so their models have no rule for them.
 bool needs_no_pulse(std::string_view name) {
-  constexpr auto names = std::to_array<std::string_view>({"id", "u0", "z", "s", "sdg", "t", "tdg", "rz", "p", "u1"});
-  return std::ranges::count(names, name) > 0;
+  return is_among(name, {"id", "u0", "z", "s", "sdg", "t", "tdg", "rz", "p", "u1"});
 }
 
-/// Asks what the planner asks, once for each distinct gate.
+/// Finds the rules for each distinct gate, as the planner will.
 void add_coverage(const std::vector<NoiseRule>& rules, const Program& program, NoiseCoverage& coverage) {
-  using Finder = detail::NoiseRules;
-  const Finder finder(rules, program.circuit);
+  const NoiseRules finder(rules, program.circuit);
   std::set<std::tuple<std::string_view, bool, std::vector<Qubit>>> seen;
   program.walk([&](const PlacedGate& gate) {
     if (!program.circuit[gate.position].takes_noise || gate.name == channel_name) return false;
     const std::vector qubits(gate.qubits.begin(), gate.qubits.end());
     if (!seen.emplace(gate.name, gate.is_defined, qubits).second) return false;
     coverage.gates.emplace(gate.name);
-    Finder::Gate kind = gate.is_defined ? Finder::Gate::defined : Finder::Gate::unitary;
-    if (gate.name == measure_name || gate.name == reset_name) kind = Finder::Gate::non_unitary;
+    NoiseRules::Gate kind = gate.is_defined ? NoiseRules::Gate::defined : NoiseRules::Gate::unitary;
+    if (gate.name == measure_name || gate.name == reset_name) kind = NoiseRules::Gate::non_unitary;
     const std::vector<const NoiseRule*> found = finder.rules_for(kind, gate.name, gate.qubits);
     for (const NoiseRule* rule : found) coverage.is_used[rule - rules.data()] = true;
-    if (found.empty() && kind == Finder::Gate::unitary) coverage.exact.at(qubits.size() > 1).emplace(gate.name, qubits);
+    if (found.empty() && kind == NoiseRules::Gate::unitary)
+      coverage.exact.at(qubits.size() > 1).emplace(gate.name, qubits);
     return found.empty();
   });
 }
@@ -120,19 +123,18 @@ bool is_for_gates(const NoiseRule& rule, const Circuit& circuit, bool on_several
   return fits_width(rule, 1) != on_several;
 }
 
-[[noreturn]] void refuse_missed_gate(const std::string& unused, const coset::NoiseModel& model, const std::string& gate,
+[[noreturn]] void refuse_missed_gate(const std::string& unused, const NoiseModel& model, const std::string& gate,
                                      const std::vector<Qubit>& qubits) {
-  std::vector<std::string> numbers;
-  numbers.reserve(qubits.size());
-  for (const Qubit qubit : qubits) numbers.push_back(std::to_string(qubit));
-  throw InputError(model.source, unused + ", and no rule is for " + in_quotes(gate) + " on [" + joined(numbers) +
-                                     "]; name that gate in a rule, or if it is to be exact, add the rule " +
-                                     R"({"gates": [")" + gate + R"("], "channel": {"type": "dephasing", "p": 0}})");
+  throw InputError(
+      model.source,
+      fmt::format("{}, and no rule is for {} on [{}]; name that gate in a rule, or if it is to be exact, add the rule "
+                  R"({{"gates": ["{}"], "channel": {{"type": "dephasing", "p": 0}}}})",
+                  unused, in_quotes(gate), fmt::join(qubits, ", "), gate));
 }
 
 }  // namespace
 
-void add_noise_rules(const coset::NoiseModel& model, std::span<Program> programs) {
+void add_noise_rules(const NoiseModel& model, std::span<Program> programs) {
   const auto is_known = [&](const std::string& name) {
     const auto knows = [&](const Program& one) {
       return one.circuit.find_gate(name_in_circuit(name, one)).has_value();
@@ -148,13 +150,13 @@ void add_noise_rules(const coset::NoiseModel& model, std::span<Program> programs
       try {
         if (foreign == 0 || !rule.gates.empty()) program.circuit.add_noise(rule);
       } catch (const std::invalid_argument& error) {
-        throw InputError(model.source, "rule " + std::to_string(position + 1) + ": " + error.what());
+        throw InputError(model.source, fmt::format("rule {}: {}", position + 1, error.what()));
       }
     }
   }
 }
 
-std::vector<std::string> unused_noise(const coset::NoiseModel& model, std::span<const Program> programs) {
+std::vector<std::string> unused_noise(const NoiseModel& model, std::span<const Program> programs) {
   if (model.rules.empty() && model.opaque_gates.empty()) return {};
   NoiseCoverage coverage{std::vector<bool>(model.rules.size()), {}, {}};
   for (const Program& program : programs) add_coverage(rules_in_circuit(model, program), program, coverage);
@@ -163,7 +165,7 @@ std::vector<std::string> unused_noise(const coset::NoiseModel& model, std::span<
   std::vector<std::string> messages;
   for (std::size_t rule = 0; rule < model.rules.size(); ++rule) {
     if (coverage.is_used[rule]) continue;
-    const std::string unused = "rule " + std::to_string(rule + 1) + " matches no gate";
+    const std::string unused = fmt::format("rule {} matches no gate", rule + 1);
     for (const bool on_several : {true, false}) {
       if (!matches_nothing && !is_for_gates(model.rules[rule], programs.back().circuit, on_several)) continue;
       for (const auto& [gate, qubits] : coverage.exact.at(on_several)) {
@@ -171,10 +173,12 @@ std::vector<std::string> unused_noise(const coset::NoiseModel& model, std::span<
       }
     }
     if (matches_nothing && !coverage.gates.empty()) {
-      throw InputError(model.source, unused + ", nor does any other; the circuit has " + joined(coverage.gates) +
-                                         ". Name one of those in a rule, or leave out the rules");
+      throw InputError(
+          model.source,
+          fmt::format("{}, nor does any other; the circuit has {}. Name one of those in a rule, or leave out the rules",
+                      unused, joined(coverage.gates)));
     }
-    messages.push_back(model.source + ": " + unused);
+    messages.push_back(fmt::format("{}: {}", model.source, unused));
   }
   for (const auto& gate : model.opaque_gates) {
     if (std::ranges::any_of(programs, [&](const Program& one) { return one.given_gates.contains(gate.first); }))
@@ -185,7 +189,7 @@ std::vector<std::string> unused_noise(const coset::NoiseModel& model, std::span<
                                          ", but applies another of that name; declare it opaque to give it this "
                                          "channel, or take it out of the model");
     }
-    messages.push_back(model.source + ": " + cause);
+    messages.push_back(fmt::format("{}: {}", model.source, cause));
   }
   return messages;
 }

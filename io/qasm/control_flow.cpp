@@ -4,6 +4,8 @@
 #include <coset/io/qasm/lexer.hpp>
 #include <coset/io/text/numbers.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -103,7 +105,7 @@ Interpreter::Flow Interpreter::run_branch(Branches& branches, const Cases& when,
   const Operations::Branch branch(operations_, branches, when, word);
   work_.spend(operations_.cases(), word);
   if (version_ > 2 && operations_.cases() == 0 && (was_reached || when.empty())) {
-    run_idle_branch(was_reached);
+    run_untaken_branch(was_reached);
     return Flow::onwards;
   }
   const Flow flow = run_body();
@@ -115,7 +117,7 @@ Interpreter::Flow Interpreter::run_branch(Branches& branches, const Cases& when,
 
 // A branch that is never taken is run only so that its angles keep their entries in the gradient. It may well be wrong,
 // as one that guards an index is, and then it ends at the fault.
-void Interpreter::run_idle_branch(bool is_outermost) {
+void Interpreter::run_untaken_branch(bool is_outermost) {
   const Lexer start = lexer_;
   try {
     run_body();
@@ -167,14 +169,14 @@ Interpreter::Flow Interpreter::run_for(const Token& word) {
     }
   } else {
     const Selection bits = read_operand(Symbol::Kind::bits);
-    if (bits.size > max_file_qubits) word.fail("this loop is above the limit of " + counted(max_file_qubits, "bit"));
+    if (bits.size > max_file_qubits) word.fail(above_limit("this loop", max_file_qubits, "bit"));
     work_.spend(bits.size, word);
     for (std::size_t i = 0; i < bits.size; ++i) values.push_back(bits_.read({bits.name, bits[i]}));
   }
   for (const Value& value : values) bits_.keep(value);
   const std::uint64_t turns = values.empty() ? range.count : values.size();
   if (turns > source_.max_gates / loop_turns_) {
-    word.fail("this loop, with those around it, is above the limit of " + counted(source_.max_gates, "turn"));
+    word.fail(above_limit("this loop, with those around it,", source_.max_gates, "turn"));
   }
 
   const Lexer body = lexer_;
@@ -242,7 +244,7 @@ void Interpreter::define_subroutine() {
     }
   }
   if (const auto [other, is_new] = subroutines_.emplace(name.text, subroutine); !is_new) {
-    name.fail(in_quotes(name.text) + " is already declared at " + other->second.name.place());
+    name.fail(fmt::format("{} is already declared at {}", in_quotes(name.text), other->second.name.place()));
   }
 }
 
@@ -268,13 +270,13 @@ std::vector<Symbol> Interpreter::read_arguments(Lexer& parameters, const Token& 
     if (!lexer_.at(")")) lexer_.expect(",");
     std::swap(lexer_, parameters);
 
-    const std::string parameter = in_quotes(argument.name.text) + " of " + in_quotes(name.text);
+    const std::string parameter = fmt::format("{} of {}", in_quotes(argument.name.text), in_quotes(name.text));
     if (lexer_.at(")")) lexer_.fail_expected("an argument for " + parameter);
     if (argument.kind == Symbol::Kind::qubits) {
       const Selection wanted = std::exchange(argument.elements, read_operand(Symbol::Kind::qubits));
       if (argument.elements.size != wanted.size) {
-        argument.elements.name.fail("parameter " + parameter + " takes " + counted(wanted.size, "qubit") +
-                                    ", but is given " + with_commas(argument.elements.size));
+        argument.elements.name.fail(fmt::format("parameter {} takes {}, but is given {}", parameter,
+                                                counted(wanted.size, "qubit"), with_commas(argument.elements.size)));
       }
       argument.elements.is_single = wanted.is_single;
     } else {
@@ -283,14 +285,15 @@ std::vector<Symbol> Interpreter::read_arguments(Lexer& parameters, const Token& 
     arguments.push_back(std::move(argument));
     if (!lexer_.at(")")) lexer_.expect(",");
   }
-  if (!lexer_.accept(")")) name.fail(in_quotes(name.text) + " takes " + counted(arguments.size(), "argument"));
+  if (!lexer_.accept(")"))
+    name.fail(fmt::format("{} takes {}", in_quotes(name.text), counted(arguments.size(), "argument")));
   return arguments;
 }
 
 std::optional<Value> Interpreter::call_subroutine(const Subroutine& subroutine, const Token& name) {
   if (open_gate_) name.fail("a subroutine cannot be called inside the definition of a gate");
   if (subroutine.calls > source_.max_gates) {
-    name.fail(in_quotes(name.text) + " is above the limit of " + counted(source_.max_gates, "call"));
+    name.fail(above_limit(in_quotes(name.text), source_.max_gates, "call"));
   }
   Lexer declaration = subroutine.parameters;
   std::vector<Symbol> arguments = read_arguments(declaration, name);

@@ -3,6 +3,8 @@
 #include <coset/io/qasm/interpreter.hpp>
 #include <coset/io/qasm/lexer.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -21,7 +23,7 @@ std::size_t Interpreter::read_size(std::string_view noun) {
   lexer_.expect("[");
   const Token start = lexer_.peek();
   const Integer size = read_integer();
-  if (size < 0) start.fail("a number of " + std::string(noun) + "s cannot be negative");
+  if (size < 0) start.fail(fmt::format("a number of {}s cannot be negative", noun));
   lexer_.expect("]");
   return static_cast<std::size_t>(size);
 }
@@ -58,8 +60,7 @@ void Interpreter::declare_qubits(const Token& name, std::optional<std::size_t> s
   const Selection qubits{name, program_.circuit.qubits(), size.value_or(1), !size};
   symbols_.declare({name, Symbol::Kind::qubits, qubits});
   if (qubits.size > max_file_qubits - qubits.first) {
-    size_place.fail("register " + in_quotes(name.text) + " takes the circuit past the limit of " +
-                    counted(max_file_qubits, "qubit"));
+    size_place.fail(past_limit("register " + in_quotes(name.text), max_file_qubits, "qubit"));
   }
   program_.circuit.add_qubits(qubits.size);
   qubit_registers_.push_back(qubits);
@@ -111,8 +112,7 @@ Symbol& Interpreter::declare(const Token& name, Type type, std::optional<Value> 
 }
 
 void Interpreter::store(const Selection& bits, const Value& value) {
-  if (bits.size > max_file_qubits)
-    bits.name.fail("this assignment is above the limit of " + counted(max_file_qubits, "bit"));
+  if (bits.size > max_file_qubits) bits.name.fail(above_limit("this assignment", max_file_qubits, "bit"));
   work_.spend(bits.size * (1 + (value.outcomes() != nullptr ? value.size() : 0)), bits.name);
   bits_.write(bits, value);
 }
@@ -124,10 +124,10 @@ void Interpreter::declare_input(Type type, const Token& name) {
     name.fail("the input " + in_quotes(text) + " has no value; give it one with --set " + text + "=VALUE");
   }
   const double number = given->second;
-  if (!std::isfinite(number)) name.fail("the value of the input " + in_quotes(text) + " must be finite");
+  if (!std::isfinite(number)) name.fail(fmt::format("the value of the input {} must be finite", in_quotes(text)));
   if (!type.is_real() && (number != std::trunc(number) || std::abs(number) >= 0x1p53 ||
                           convert({number}, type, name).to_real(name) != number)) {
-    name.fail("the value of the input " + in_quotes(text) + " must be a whole number that fits its type");
+    name.fail(fmt::format("the value of the input {} must be a whole number that fits its type", in_quotes(text)));
   }
   Symbol& symbol = declare(name, type, Value{number});
   if (type.is_real() && !type.is_coarse()) symbol.value = {Formula{program_.circuit.add_parameter(text, number)}};
@@ -145,7 +145,7 @@ void Interpreter::declare_alias() {
   while (lexer_.accept("++")) {
     const Selection more = read_operand(alias.kind);
     const std::size_t size = alias.elements.size + more.size;
-    if (size > max_file_qubits) name.fail("this alias is above the limit of " + counted(max_file_qubits, "element"));
+    if (size > max_file_qubits) name.fail(above_limit("this alias", max_file_qubits, "element"));
     work_.spend(size, name);
     std::vector<std::size_t> all;
     for (const Selection& part : {alias.elements, more}) {
@@ -205,7 +205,7 @@ void Interpreter::run_assignment(Symbol& symbol, const Token& name) {
   bits_.keep(*symbol.value);
 }
 
-// It is `value` for the outcomes with which the program comes here, and `old` for the others.
+// The result is `value` for the outcomes with which the program comes here, and `old` for the others.
 Value Interpreter::where_reached(const Value& old, const Value& value, const Token& place) {
   const Value change = combine(Operator::bit_xor, old, value, place);
   return combine(Operator::bit_xor, old, combine(Operator::multiply, change, operations_.is_reached(place), place),

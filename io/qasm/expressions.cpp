@@ -4,6 +4,8 @@
 #include <coset/io/qasm/lexer.hpp>
 #include <coset/io/text/numbers.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -22,27 +24,18 @@ constexpr int and_level = 2;
 /// How tightly a sign between two values binds, or 0 if it is none. A power binds tighter than a sign before a value,
 /// and is read with those.
 int level_of(std::string_view sign, int version) {
+  if (sign == ")" || sign == "]" || sign == ",") return 0;
   if (sign == "+" || sign == "-") return 9;
   if (sign == "*" || sign == "/") return 10;
-  if (version == 2 || sign == ")" || sign == "]" || sign == ",") return 0;
-  constexpr std::array<std::pair<std::string_view, int>, 14> levels = {{
-      {"||", or_level},
-      {"&&", and_level},
-      {"|", 3},
-      {"^", 4},
-      {"&", 5},
-      {"==", 6},
-      {"!=", 6},
-      {"<", 7},
-      {"<=", 7},
-      {">", 7},
-      {">=", 7},
-      {"<<", 8},
-      {">>", 8},
-      {"%", 10},
-  }};
-  const auto* found = std::ranges::find(levels, sign, &std::pair<std::string_view, int>::first);
-  return found == levels.end() ? 0 : found->second;
+  if (version == 2) return 0;
+  if (sign == "||" || sign == "&&") return sign == "||" ? or_level : and_level;
+  if (sign == "|") return 3;
+  if (sign == "^") return 4;
+  if (sign == "&") return 5;
+  if (sign == "==" || sign == "!=") return 6;
+  if (is_among(sign, {"<", "<=", ">", ">="})) return 7;
+  if (sign == "<<" || sign == ">>") return 8;
+  return sign == "%" ? 10 : 0;
 }
 
 std::optional<Unary> function_named(std::string_view name, int version) {
@@ -78,15 +71,14 @@ std::optional<Value> constant_named(std::string_view name, int version) {
   return {};
 }
 
-/// Such as "0110", whose last bit is bit 0.
+/// The value of a string such as "0110", whose last bit is bit 0.
 Value bit_string_in(const Token& token) {
   Value value;
-  for (const char digit : token.text.substr(1, token.text.size() - 2)) {
+  for (const char digit : token.unquoted()) {
     if (digit == '_') continue;
     if (digit != '0' && digit != '1') token.fail("a string of bits holds only 0 and 1");
-    value.content = calculate(Operator::add, calculate(Operator::multiply, value, {Integer{2}}, token),
-                              {Integer{digit - '0'}}, token)
-                        .content;
+    const Value doubled = calculate(Operator::multiply, value, {Integer{2}}, token);
+    value.content = calculate(Operator::add, doubled, {Integer{digit - '0'}}, token).content;
     ++value.width;
   }
   return value;
@@ -134,7 +126,7 @@ Integer Interpreter::read_integer() {
 
 // -a**b is -(a**b), and a**b**c is a**(b**c).
 Value Interpreter::read_signed() {
-  const Level level(*this);
+  const auto level = one_level_deeper();
   const Token sign = lexer_.peek();
   if (sign.kind == Token::Kind::symbol) {
     if (lexer_.accept("-")) return calculate(Unary::negate, read_signed(), sign);
@@ -176,7 +168,7 @@ Value Interpreter::read_primary() {
 
 Value Interpreter::read_symbol(const Symbol& symbol, const Token& name) {
   if (open_gate_ && symbol.kind != Symbol::Kind::constant && symbols_.find_local(name.text) == nullptr) {
-    name.fail("a gate sees only constants, and " + in_quotes(name.text) + " is none; pass it as a parameter");
+    name.fail(fmt::format("a gate sees only constants, and {} is none; pass it as a parameter", in_quotes(name.text)));
   }
   if (symbol.kind == Symbol::Kind::bits) {
     has_read_bits_ = true;
@@ -204,8 +196,7 @@ Value Interpreter::value_of(const Symbol& symbol, const Token& name) {
 // The positions of the bits of a whole number.
 Selection Interpreter::digits_of(const Symbol& symbol, const Token& name) {
   if (symbol.type.is_real()) name.fail("an index into a real number or an angle is not supported");
-  const std::size_t width = symbol.type.width == 0 ? integer_bits + 1 : symbol.type.width;
-  return {name, 0, std::min<std::size_t>(width, integer_bits + 1), false};
+  return {name, 0, symbol.type.width == 0 ? integer_bits + 1 : bounded_width(symbol.type.width), false};
 }
 
 Value Interpreter::read_digits(const Value& number, const Selection& digits) {

@@ -1,6 +1,8 @@
-// The built-in gates with their phases. The planner lowers them without, which will not do under a control.
+// The bodies of the built-in gates, with their global phases. The planner leaves those out, but under a control they
+// show.
 #include <coset/io/qasm/gates.hpp>
-#include <coset/simulation/model/gate_checks.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -62,9 +64,7 @@ class BodyWriter {
     } else if (name == "gphase") {
       phase(angle(0));
     } else if (name.size() > 1 && name[0] == 'r' && name.find_first_not_of("xyz", 1) == std::string_view::npos) {
-      std::string axis(name.substr(1));
-      for (char& letter : axis) letter = static_cast<char>(letter - 'x' + 'X');
-      rotate(axis, angle(0));
+      rotate(name.substr(1), angle(0));
     } else if (name == "r") {
       rotate("X", angle(0));
       turn_frame("Z", angle(1));
@@ -83,7 +83,7 @@ class BodyWriter {
     return true;
   }
 
-  /// The same for the gates that Circuit does not know.
+  /// Does the same for the gates that Circuit does not know.
   bool write_library_gate(std::string_view name) {
     if (name == "gpi") {
       phase_where("X", pi);
@@ -100,7 +100,7 @@ class BodyWriter {
       for (const char* axis : {"XX", "YY"}) rotate(axis, angle(0) * -0.5);
     } else if (name.starts_with("cphaseshift")) {
       const std::vector<bool> values = {name[name.size() - 2] == '1', name.back() == '1'};
-      append_controlled({nullptr, {std::string(rotation_name), {}, {angle(0) * -2}}}, values, gate_.body);
+      append_controlled({nullptr, rotation_call("", angle(0) * -2)}, values, gate_.body);
     } else if (name == "xx_plus_yy" || name == "xx_minus_yy") {
       const double sign = name == "xx_plus_yy" ? 1 : -1;
       rotate("XX", angle(0) * 0.5);
@@ -137,7 +137,7 @@ class BodyWriter {
     } else if (name == "rc3x") {
       eighth_turns({"+IIIX", "-IIZX", "-IIIZ", "+ZIIZ", "+IZIZ", "-ZZIZ", "+IIZX", "-IIIX"});
     } else {
-      throw std::logic_error("the built-in gate '" + std::string(name) + "' has no body");
+      throw std::logic_error(fmt::format("the built-in gate '{}' has no body", name));
     }
   }
 
@@ -157,13 +157,7 @@ class BodyWriter {
 
   /// `axis` has a letter for each of the gate's first qubits.
   Step& rotate(std::string_view axis, const Expression& by) {
-    GateCall call{std::string(rotation_name), {}, {by}};
-    for (std::size_t qubit = 0; qubit < axis.size(); ++qubit) {
-      if (axis[qubit] == 'I') continue;
-      call.qubits.push_back(static_cast<Qubit>(qubit));
-      call.axis.push_back(static_cast<Pauli>(std::string_view("IXZY").find(axis[qubit])));
-    }
-    return gate_.body.emplace_back(Step{nullptr, std::move(call)});
+    return gate_.body.emplace_back(Step{nullptr, rotation_call(axis, by)});
   }
 
   /// Turns the axes of all that has been written.

@@ -5,6 +5,8 @@
 #include <coset/io/text/numbers.hpp>
 #include <coset/simulation/model/built_in_gates.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -86,6 +88,7 @@ Step passing_on(const Gate& gate) {
   return step;
 }
 
+/// The shortest spelling of an exponent, which {fmt} does not always choose.
 std::string text_of(double exponent) {
   std::array<char, 32> digits{};
   return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), exponent).ptr};
@@ -96,7 +99,7 @@ std::string text_of(double exponent) {
 void check_call(const Gate& gate, const Token& name, std::size_t qubits, std::size_t angles) {
   const auto check = [&](std::size_t wanted, std::size_t given, std::string_view noun) {
     if (given == wanted) return;
-    name.fail("gate " + in_quotes(gate.name) + " takes " + counted(wanted, noun) + ", but " + was_given(given));
+    name.fail(fmt::format("gate {} takes {}, but {}", in_quotes(gate.name), counted(wanted, noun), was_given(given)));
   };
   check(gate.signature.angles, angles, "angle");
   check(gate.signature.qubits, qubits, "qubit");
@@ -154,7 +157,8 @@ const Gate& Gates::get(const Token& name) {
   std::string lower = in_lower_case(name.text);
   if (lower == "cnot") lower = "cx";
   const bool is_known = find(lower) != nullptr || is_keyword(lower, version_);
-  name.fail("gate " + in_quotes(name.text) + " is not defined" + (is_known ? "; did you mean '" + lower + "'?" : ""));
+  name.fail(fmt::format("gate {} is not defined{}", in_quotes(name.text),
+                        is_known ? fmt::format("; did you mean '{}'?", lower) : ""));
 }
 
 void Gates::check_name(const Token& name) const {
@@ -162,7 +166,8 @@ void Gates::check_name(const Token& name) const {
     name.fail(in_quotes(name.text) + " is a reserved word");
   }
   if (const auto found = by_name_.find(name.text); found != by_name_.end() && !found->second.declaration.text.empty()) {
-    name.fail("gate " + in_quotes(name.text) + " is already declared at " + found->second.declaration.place());
+    name.fail(
+        fmt::format("gate {} is already declared at {}", in_quotes(name.text), found->second.declaration.place()));
   }
 }
 
@@ -187,11 +192,13 @@ void Gates::declare_opaque(const Token& name, GateSignature signature) {
   const Gate* gate = nullptr;
   if (const auto given = noise.opaque_gates.find(text); given != noise.opaque_gates.end()) {
     const Channel& channel = given->second;
-    const std::string but = ", but its channel in " + noise.source;
-    if (signature.angles > 0) name.fail("gate " + in_quotes(text) + " takes angles" + but + " has none");
+    const auto fail = [&](const std::string& of_gate, const std::string& of_channel) {
+      name.fail(
+          fmt::format("gate {} {}, but its channel in {} {}", in_quotes(text), of_gate, noise.source, of_channel));
+    };
+    if (signature.angles > 0) fail("takes angles", "has none");
     if (signature.qubits != channel.qubits()) {
-      name.fail("gate " + in_quotes(text) + " acts on " + counted(signature.qubits, "qubit") + but + " on " +
-                std::to_string(channel.qubits()));
+      fail("acts on " + counted(signature.qubits, "qubit"), fmt::format("on {}", channel.qubits()));
     }
     gate = &add({text, signature, Gate::Kind::given, name.text}, name);
     program_.circuit.add_noise({.channel = channel, .gates = {text}});
@@ -231,8 +238,9 @@ const Gate& Gates::add(Gate gate, const Token& place) {
 
 template <class Write>
 const Gate& Modifiers::modified(const Gate& gate, const std::string& modifier, const Token& place, const Write& write) {
-  if (gate.kind != Gate::Kind::known) place.fail("gate " + in_quotes(gate.name) + " has no definition to modify");
-  if (gate.has_reset) place.fail("gate " + in_quotes(gate.name) + " resets a qubit, so it takes no modifier");
+  if (gate.kind != Gate::Kind::known)
+    place.fail(fmt::format("gate {} has no definition to modify", in_quotes(gate.name)));
+  if (gate.has_reset) place.fail(fmt::format("gate {} resets a qubit, so it takes no modifier", in_quotes(gate.name)));
   const Gate*& made = made_[{&gate, modifier}];
   if (made != nullptr) return *made;
   budget_.spend(1 + gate.body.size() + (gate.name.size() / 16), place);
@@ -285,7 +293,7 @@ const Gate& Modifiers::inverse(const Gate& gate, const Token& place) {
 const Gate& Modifiers::power(const Gate& gate, double exponent, const Token& place) {
   if (exponent == 1) return gate;  // NOLINT(bugprone-return-const-ref-*): Gates owns it
   if (exponent == -1) return inverse(gate, place);
-  return modified(gate, "pow(" + text_of(exponent) + ") @ ", place,
+  return modified(gate, fmt::format("pow({}) @ ", text_of(exponent)), place,
                   [&](Gate& result) { write_power(gate, exponent, place, result); });
 }
 
@@ -307,7 +315,7 @@ void Modifiers::write_power(const Gate& gate, double exponent, const Token& plac
   } else if (gate.body.size() == 1 && gate.body[0].gate != nullptr) {
     result.body = {with_gate(gate.body[0], power(*gate.body[0].gate, exponent, place))};
   } else {
-    place.fail("a power of gate " + in_quotes(gate.name) + " that is not a whole number is not supported");
+    place.fail(fmt::format("a power of gate {} that is not a whole number is not supported", in_quotes(gate.name)));
   }
 }
 

@@ -38,7 +38,7 @@ struct Gate {
     opaque,  ///< has no definition, or uses a gate that has none
   };
 
-  /// What multiplying the angles of the body gives.
+  /// Which powers of the gate are had by multiplying the angles of its body.
   enum class Powers : std::uint8_t { none, whole, all };
 
   std::string name;
@@ -76,7 +76,8 @@ void append_controlled(const Step& rotation, const std::vector<bool>& controls, 
 /// Throws InputError at `name` unless the counts are those of the gate.
 void check_call(const Gate& gate, const Token& name, std::size_t qubits, std::size_t angles);
 
-/// Who uses a name. Braket's and those of stdgates.inc count in version 3, and Quantinuum's after its include.
+/// The tools that use a name for a gate. Braket's names and those of stdgates.inc count in version 3, and Quantinuum's
+/// after its include.
 enum class Library : std::uint8_t { qiskit, version_3, quantinuum };
 
 /// The gates that a file can call: those built into the circuit, and those declared so far. References to them last.
@@ -93,14 +94,14 @@ class Gates {
   /// The gate of Circuit that has this name, whatever the file defines. Null if there is none.
   const Gate* built_in(std::string_view name);
 
-  /// Null if there is none.
+  /// The gate that the file means by this name. If there is none, `find` returns null and `get` throws.
   const Gate* find(std::string_view name);
   const Gate& get(const Token& name);
 
   /// Checks that a new gate may have this name.
   void check_name(const Token& name) const;
 
-  /// A gate with a body, which is opaque if one of its steps is.
+  /// Defines a gate with a body. It is opaque if one of its steps is.
   void define(const Token& name, GateSignature signature, std::vector<Step> body);
 
   /// Unless the noise model gives its channel, a built-in gate of the same name and signature keeps its meaning.
@@ -134,7 +135,7 @@ class Modifiers {
  public:
   Modifiers(Gates& gates, std::uint64_t max_steps) : gates_(gates), budget_(max_steps, "modified gate") {}
 
-  /// `gate` where each of the new first qubits has its value in `controls`.
+  /// The gate that acts as `gate` does where each of the new first qubits has its value in `controls`.
   const Gate& controlled(const Gate& gate, const std::vector<bool>& controls, const Token& place);
 
   const Gate& power(const Gate& gate, double exponent, const Token& place);

@@ -36,18 +36,6 @@ class Interpreter {
   /// Where a statement sends the program.
   enum class Flow : std::uint8_t { onwards, next_turn, out_of_loop, out_of_subroutine };
 
-  /// Counts one level of recursion for as long as it lives.
-  class Level {
-   public:
-    explicit Level(Interpreter& interpreter);
-    Level(const Level&) = delete;
-    Level& operator=(const Level&) = delete;
-    ~Level() { --depth_; }
-
-   private:
-    std::size_t& depth_;
-  };
-
   /// Gives a member another value for as long as it lives.
   template <class Member>
   class Setting {
@@ -70,11 +58,11 @@ class Interpreter {
   struct Subroutine {
     Token name;
     Lexer parameters;
-    std::uint64_t calls = 1;  // in its body and in theirs, with itself
+    std::uint64_t calls = 1;  // how many calls one call of it makes in all, with its own
   };
   struct Angles {
     std::vector<double> numbers;
-    std::vector<Expression> formulas;  // all of them, in a definition or if one depends on a parameter
+    std::vector<Expression> formulas;  // filled in a definition, or if an angle depends on a parameter
   };
   struct OpenGate {
     Token name;
@@ -90,6 +78,7 @@ class Interpreter {
 
   // statements.cpp
   void run_file(const SourceText& source);
+  Setting<std::size_t> one_level_deeper();
   Flow run_statement();
   Flow run_keyword(const Token& word);
   void check_placement(const Token& word) const;
@@ -107,7 +96,7 @@ class Interpreter {
   Flow run_if(const Token& word);
   Branches read_condition();
   Flow run_branch(Branches& branches, const Cases& when, bool is_expansion, const Token& word);
-  void run_idle_branch(bool is_outermost);
+  void run_untaken_branch(bool is_outermost);
   Flow run_switch(const Token& word);
   Flow run_for(const Token& word);
   Flow run_while(const Token& word);
@@ -143,8 +132,6 @@ class Interpreter {
   void run_measure(const Token& word);
   void measure_into(const Selection& qubits, const Selection& bits, const Token& word);
   Selection measure_into_new_bits(const Selection& qubits, const Token& word);
-
-  // operands.cpp
   void read_operands(bool takes_bits = false);
   const Symbol* find_bits();
   Selection read_operand(Symbol::Kind kind);

@@ -5,6 +5,8 @@
 #include <coset/io/text/numbers.hpp>
 #include <coset/io/text/source_text.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -37,7 +39,7 @@ std::size_t name_length(std::string_view text) {
   return length;
 }
 
-/// A decimal number, or one such as "0x1F", "0b101" or "1_000".
+/// The length of a decimal number, or of one such as "0x1F", "0b101" or "1_000".
 std::size_t numeral_length(std::string_view text) {
   std::size_t length = decimal_length(text);
   if (length == 0 || length == text.size()) return length;
@@ -101,12 +103,6 @@ void Token::fail(const std::string& cause) const { source->fail(offset_of(*this)
 
 Lexer::Lexer(const SourceText& source) : source_(&source), rest_(source.text()) { take(); }
 
-Token Lexer::take() {
-  const Token taken = next_;
-  next_ = scan();
-  return taken;
-}
-
 Token Lexer::take_line() {
   rest_ = source_->text().substr(offset_of(next_));
   next_ = cut(Token::Kind::string, std::min(rest_.find('\n'), rest_.size()));
@@ -124,14 +120,16 @@ Token Lexer::expect(Token::Kind kind, std::string_view what) {
 
 void Lexer::fail_expected(std::string_view what) const {
   const bool is_word = next_.kind != Token::Kind::end && (next_.kind != Token::Kind::symbol || next_.text.size() > 1);
-  next_.fail("expected " + std::string(what) + ", but found " +
-             (is_word ? in_quotes(next_.text) : source_->describe_character(offset_of(next_))));
+  next_.fail(fmt::format("expected {}, but found {}", what,
+                         is_word ? in_quotes(next_.text) : source_->describe_character(offset_of(next_))));
 }
 
 void Lexer::skip_blanks() {
   while (!rest_.empty()) {
     if (rest_[0] == ' ' || rest_[0] == '\n') {
       rest_.remove_prefix(1);
+    } else if (rest_[0] != '/') {
+      break;
     } else if (rest_.starts_with("//")) {
       rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
     } else if (rest_.starts_with("/*")) {
@@ -148,6 +146,8 @@ Token Lexer::scan() {
   skip_blanks();
   if (rest_.empty()) return cut(Token::Kind::end, 0);
   const char first = rest_[0];
+  if (first == '[' || first == ']' || first == ';' || first == ',')
+    return cut(Token::Kind::symbol, 1);  // the commonest
   if (const std::size_t length = is_digit(first) || first == '.' ? numeral_length(rest_) : 0; length > 0) {
     return cut(Token::Kind::number, length);
   }
@@ -160,29 +160,32 @@ Token Lexer::scan() {
   if (const std::size_t digits = first == '$' ? digits_length(rest_.substr(1)) : 0; digits > 0) {
     return cut(Token::Kind::physical_qubit, 1 + digits);
   }
-  if (constexpr std::string_view pragma = "#pragma"; rest_.starts_with(pragma))
-    return cut(Token::Kind::name, pragma.size());
+  constexpr std::string_view pragma = "#pragma";
+  if (first == '#' && rest_.starts_with(pragma)) return cut(Token::Kind::name, pragma.size());
   return cut(Token::Kind::symbol, symbol_length(rest_));
 }
 
 Token Lexer::cut(Token::Kind kind, std::size_t length) {
-  const Token token{kind, rest_.substr(0, length), source_};
+  const Token token{kind, {rest_.data(), length}, source_};
   rest_.remove_prefix(length);
   return token;
 }
+
+void Budget::fail(const Token& place) const { place.fail(past_limit(in_quotes(place.text), limit_, unit_)); }
 
 void skip_brackets(Lexer& lexer) {
   if (!at_opening(lexer)) lexer.fail_expected("a bracket");
   const Token opening = lexer.take();
   for (std::size_t open = 1; open > 0; lexer.take()) {
-    if (lexer.peek().kind == Token::Kind::end) opening.fail("this " + in_quotes(opening.text) + " is not closed");
+    if (lexer.peek().kind == Token::Kind::end)
+      opening.fail(fmt::format("this {} is not closed", in_quotes(opening.text)));
     open = open + (at_opening(lexer) ? 1 : 0) - (at_closing(lexer) ? 1 : 0);
   }
 }
 
 void skip_statement(Lexer& lexer, std::size_t depth) {
   if (depth > max_block_depth) {
-    lexer.peek().fail("blocks nest deeper than the limit of " + counted(max_block_depth, "level"));
+    lexer.peek().fail(nested_too_deep("blocks", max_block_depth));
   }
   while (lexer.at("@") || lexer.at("#pragma")) lexer.take_line();
   if (lexer.accept("if")) {

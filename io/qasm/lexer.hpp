@@ -1,12 +1,13 @@
 #pragma once
 
-#include <coset/core/wording.hpp>
 #include <coset/io/text/source_text.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace coset::detail::qasm {
 
@@ -19,6 +20,9 @@ struct Token {
   const SourceText* source = nullptr;
 
   std::string place() const;
+
+  /// The text of a string, without its quotes.
+  std::string_view unquoted() const { return text.substr(1, text.size() - 2); }
 
   /// Throws an InputError that points at the token.
   [[noreturn]] void fail(const std::string& cause) const;
@@ -33,13 +37,15 @@ class Lexer {
   explicit Lexer(const SourceText& source);
 
   const Token& peek() const { return next_; }
-  Token take();
+  Token take() { return std::exchange(next_, scan()); }
 
   /// Takes the next token and the rest of its line, as one.
   Token take_line();
 
   /// Whether the next token is this symbol or word.
-  bool at(std::string_view text) const { return next_.text == text; }
+  bool at(std::string_view text) const {
+    return std::ranges::equal(next_.text, text, [](char a, char b) { return a == b; });
+  }
 
   /// Takes the next token if it is this symbol or word.
   bool accept(std::string_view text) {
@@ -80,12 +86,13 @@ class Budget {
 
   /// Throws InputError at `place` if less than `amount` is left.
   void spend(std::uint64_t amount, const Token& place) {
-    if (amount > left_)
-      place.fail(in_quotes(place.text) + " takes the circuit past the limit of " + counted(limit_, unit_));
+    if (amount > left_) fail(place);
     left_ -= amount;
   }
 
  private:
+  [[noreturn]] void fail(const Token& place) const;
+
   std::uint64_t limit_;
   std::uint64_t left_;
   const char* unit_;

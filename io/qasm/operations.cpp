@@ -1,7 +1,5 @@
 #include <coset/io/qasm/operations.hpp>
 
-#include <coset/core/wording.hpp>
-
 #include <algorithm>
 #include <span>
 #include <utility>
@@ -42,8 +40,9 @@ bool add_to(std::vector<BitValue>& all, const std::vector<BitValue>& more) {
 
 /// Both conditions at once. Throws InputError at `place` if that has too many cases.
 Cases both(const Cases& first, const Cases& second, const Token& place) {
+  constexpr std::string_view subject = "this condition, with those around it,";
   if (first.size() * second.size() > max_cases) {
-    place.fail("this condition, with those around it, is above the limit of " + counted(max_cases, "case"));
+    place.fail(above_limit(subject, max_cases, "case"));
   }
   Cases cases;
   for (const std::vector<BitValue>& outer : first) {
@@ -51,8 +50,7 @@ Cases both(const Cases& first, const Cases& second, const Token& place) {
       std::vector<BitValue> all = outer;
       if (!add_to(all, inner)) continue;
       if (all.size() > Circuit::max_condition_bits) {
-        place.fail("this condition, with those around it, is above the limit of " +
-                   counted(Circuit::max_condition_bits, "measured bit"));
+        place.fail(above_limit(subject, Circuit::max_condition_bits, "measured bit"));
       }
       cases.push_back(std::move(all));
     }

@@ -3,6 +3,8 @@
 #include <coset/io/qasm/interpreter.hpp>
 #include <coset/io/text/numbers.hpp>
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <complex>
 #include <utility>
@@ -10,7 +12,7 @@
 namespace coset::detail::qasm {
 namespace {
 
-/// Such as "0.6 - 0.8im".
+/// Reads a number such as "0.6 - 0.8im".
 std::complex<double> read_complex(Lexer& lexer) {
   std::complex<double> sum;
   do {
@@ -42,7 +44,7 @@ Channel::Matrix read_matrix(Lexer& lexer) {
 Channel braket_channel(const Token& name, const std::vector<double>& numbers) {
   const auto is = [&](std::string_view known, std::size_t count) {
     if (name.text == known && numbers.size() != count)
-      name.fail(in_quotes(known) + " takes " + counted(count, "number"));
+      name.fail(fmt::format("{} takes {}", in_quotes(known), counted(count, "number")));
     return name.text == known;
   };
   const double p = numbers[0];

@@ -4,6 +4,8 @@
 #include <coset/io/qasm/lexer.hpp>
 #include <coset/io/text/numbers.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -55,9 +57,9 @@ void Interpreter::run_gate_call(Token word) {
   if (gate.kind == Gate::Kind::opaque && !open_gate_) {
     const std::string culprit = gate.undefined == word.text ? "it" : in_quotes(gate.undefined) + ", which it uses,";
     const bool is_given = program_.given_gates.contains(std::string(gate.undefined));
-    word.fail("gate " + in_quotes(word.text) + " cannot be simulated: " + culprit +
-              (is_given ? " is given as a channel, which cannot be part of a definition"
-                        : " is opaque, and neither the circuit nor a noise model says what it does"));
+    word.fail(fmt::format("gate {} cannot be simulated: {}{}", in_quotes(word.text), culprit,
+                          is_given ? " is given as a channel, which cannot be part of a definition"
+                                   : " is opaque, and neither the circuit nor a noise model says what it does"));
   }
   if (operations_.cases() == 0 && version_ > 2 && !gate.has_gradient_entries) return;
   if (gate.controls_disputed_phase && !options_.u_phase && !open_gate_ && operations_.cases() > 0) {
@@ -92,7 +94,8 @@ const Gate& Interpreter::read_gate(Token& word) {
     if (!is_control) exponents.push_back(number);
     lexer_.expect("@");
   }
-  if (open_gate_ && word.text == open_gate_->name.text) word.fail("gate " + in_quotes(word.text) + " calls itself");
+  if (open_gate_ && word.text == open_gate_->name.text)
+    word.fail(fmt::format("gate {} calls itself", in_quotes(word.text)));
   const Gate* gate = gates_.find(word.text);
   if (gate == nullptr) gate = find_controlled_gate(word, count_operands(lexer_) - controls.size());
   if (gate == nullptr) gate = &gates_.get(word);
@@ -153,7 +156,7 @@ void Interpreter::read_angles(const Gate& gate, Angles& angles) {
     angle.fail_if_rounded();
     const double number = angle.formula() != nullptr ? 0 : angle.to_real(start);
     if (!std::isfinite(number)) {
-      start.fail(std::string("an angle must be finite, but this one is ") + (std::isnan(number) ? "NaN" : "infinite"));
+      start.fail(fmt::format("an angle must be finite, but this one is {}", std::isnan(number) ? "NaN" : "infinite"));
     }
     if (open_gate_ || angle.formula() != nullptr || !angles.formulas.empty()) {
       if (angles.formulas.empty()) angles.formulas.assign(angles.numbers.begin(), angles.numbers.end());
@@ -250,14 +253,15 @@ Selection Interpreter::read_operand(Symbol::Kind kind) {
   const Token name = lexer_.expect(Token::Kind::name, is_quantum ? "a qubit" : "a bit");
   const Symbol* symbol = open_gate_ ? symbols_.find_local(name.text) : symbols_.find(name.text);
   if (open_gate_ && (symbol == nullptr || symbol->kind != kind)) {
-    name.fail(in_quotes(name.text) + " is not a " + std::string(noun) + " of gate " + in_quotes(open_gate_->name.text));
+    name.fail(fmt::format("{} is not a {} of gate {}", in_quotes(name.text), noun, in_quotes(open_gate_->name.text)));
   }
-  if (symbol == nullptr) name.fail("register " + in_quotes(name.text) + " is not declared");
+  if (symbol == nullptr) name.fail(fmt::format("register {} is not declared", in_quotes(name.text)));
   if (symbol->kind != kind) {
     const bool is_register = symbol->kind == Symbol::Kind::qubits || symbol->kind == Symbol::Kind::bits;
-    name.fail((is_register ? "register " + in_quotes(name.text) + (is_quantum ? " holds bits" : " holds qubits")
-                           : in_quotes(name.text) + " is a number") +
-              ", but a " + std::string(noun) + " is needed here");
+    const std::string quoted = in_quotes(name.text);
+    if (!is_register) name.fail(fmt::format("{} is a number, but a {} is needed here", quoted, noun));
+    name.fail(
+        fmt::format("register {} holds {}, but a {} is needed here", quoted, is_quantum ? "bits" : "qubits", noun));
   }
   Selection whole = symbol->elements;
   whole.name = name;
@@ -269,8 +273,7 @@ Selection Interpreter::read_operand(Symbol::Kind kind) {
 Selection Interpreter::read_physical_qubit(const Token& name) {
   if (!qubit_registers_.empty()) name.fail("a circuit that declares qubits cannot use physical ones too");
   const std::uint64_t qubit = parse_whole_number(name.text.substr(1)).value_or(max_file_qubits);
-  if (qubit >= max_file_qubits)
-    name.fail(in_quotes(name.text) + " is above the limit of " + counted(max_file_qubits, "qubit"));
+  if (qubit >= max_file_qubits) name.fail(above_limit(in_quotes(name.text), max_file_qubits, "qubit"));
   if (qubit >= program_.circuit.qubits()) program_.circuit.add_qubits(qubit + 1 - program_.circuit.qubits());
   has_physical_qubits_ = true;
   return {name, qubit};
@@ -278,7 +281,7 @@ Selection Interpreter::read_physical_qubit(const Token& name) {
 
 Selection Interpreter::read_subscripts(Selection whole, std::string_view noun) {
   while (lexer_.at("[")) {
-    if (whole.is_single) lexer_.peek().fail("one " + std::string(noun) + " takes no index");
+    if (whole.is_single) lexer_.peek().fail(fmt::format("one {} takes no index", noun));
     lexer_.take();
     whole = read_slice(whole, noun);
     lexer_.expect("]");
@@ -310,9 +313,9 @@ std::size_t Interpreter::position_in(const Selection& whole, Integer index, cons
                                      std::string_view noun) const {
   const auto size = static_cast<Integer>(whole.size);
   if (index >= -size && index < size) return static_cast<std::size_t>(index < 0 ? index + size : index);
-  place.fail("index " + in_quotes(version_ == 2 ? std::string(place.text) : std::to_string(index)) +
-             " is outside register " + in_quotes(whole.name.text) + ", which has " + counted(whole.size, noun) +
-             ", numbered from 0");
+  place.fail(fmt::format("index {} is outside register {}, which has {}, numbered from 0",
+                         in_quotes(version_ == 2 ? std::string(place.text) : std::to_string(index)),
+                         in_quotes(whole.name.text), counted(whole.size, noun)));
 }
 
 // Reads ":LAST" or ":STEP:LAST". In a slice of `whole`, the ends may be left out, and count back if they are negative.
@@ -350,9 +353,9 @@ void Interpreter::fail_if_qubit_repeats(std::size_t turn) const {
     std::string spelling = in_quotes(operand.name.text);
     for (const Selection& declared : qubit_registers_) {
       if (open_gate_ || declared.is_single || qubit - declared.first >= declared.size) continue;
-      spelling = std::string(declared.name.text) + '[' + std::to_string(qubit - declared.first) + ']';
+      spelling = fmt::format("{}[{}]", declared.name.text, qubit - declared.first);
     }
-    operand.name.fail("qubit " + spelling + " is given twice");
+    operand.name.fail(fmt::format("qubit {} is given twice", spelling));
   }
 }
 

@@ -2,10 +2,12 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/qasm/interpreter.hpp>
 #include <coset/io/qasm/lexer.hpp>
+#include <coset/io/text/numbers.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -20,10 +22,6 @@ constexpr std::uint64_t gates_for_each_modified = 100;
 constexpr std::size_t most_warnings = 10;
 constexpr std::size_t max_include_depth = 100;
 constexpr std::size_t max_includes = 100'000;
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
 
 /// Without a version line, the first word that only one version has decides.
 int version_of(const SourceText& source) {
@@ -44,14 +42,6 @@ int version_of(const SourceText& source) {
 }
 
 }  // namespace
-
-Interpreter::Level::Level(Interpreter& interpreter) : depth_(interpreter.depth_) {
-  if (depth_ == max_block_depth) {
-    interpreter.lexer_.peek().fail("brackets, blocks and calls nest deeper than the limit of " +
-                                   counted(max_block_depth, "level"));
-  }
-  ++depth_;
-}
 
 Interpreter::Interpreter(const CircuitSource& source, const ReadCircuitOptions& options)
     : source_(source),
@@ -98,10 +88,10 @@ void Interpreter::run_file(const SourceText& source) {
   if (lexer_.accept("OPENQASM")) {
     const Token version = lexer_.expect(Token::Kind::number, "a version");
     if (!is_among(version.text, {"2", "2.0", "3", "3.0", "3.1"})) {
-      version.fail("OpenQASM " + std::string(version.text.substr(0, 20)) + " is not supported; 2.0, 3.0 and 3.1 are");
+      version.fail(fmt::format("OpenQASM {} is not supported; 2.0, 3.0 and 3.1 are", version.text.substr(0, 20)));
     }
     if (version.text[0] != '0' + version_) {
-      version.fail("this file is included by one in OpenQASM " + std::to_string(version_));
+      version.fail(fmt::format("this file is included by one in OpenQASM {}", version_));
     }
     lexer_.expect(";");
   }
@@ -109,8 +99,14 @@ void Interpreter::run_file(const SourceText& source) {
   lexer_ = outer;
 }
 
+// Bounds the recursion: the level counts for as long as the result lives.
+Interpreter::Setting<std::size_t> Interpreter::one_level_deeper() {
+  if (depth_ == max_block_depth) lexer_.peek().fail(nested_too_deep("brackets, blocks and calls", max_block_depth));
+  return {depth_, depth_ + 1};
+}
+
 Interpreter::Flow Interpreter::run_statement() {
-  const Level level(*this);
+  const auto level = one_level_deeper();
   work_.spend(1, lexer_.peek());
   if (lexer_.peek().kind != Token::Kind::name) {
     if (lexer_.accept(";")) return Flow::onwards;
@@ -154,7 +150,8 @@ void Interpreter::check_placement(const Token& word) const {
   const std::string_view name = word.text;
   const bool is_global = is_among(name, {"include", "qreg", "qubit", "gate", "opaque", "def", "input", "output"});
   if (open_gate_ && (is_global || is_among(name, {"measure", "creg", "bit"}) || (version_ == 2 && name == "if"))) {
-    word.fail(in_quotes(name) + " cannot be used inside the definition of gate " + in_quotes(open_gate_->name.text));
+    word.fail(fmt::format("{} cannot be used inside the definition of gate {}", in_quotes(name),
+                          in_quotes(open_gate_->name.text)));
   }
   if (is_global && !symbols_.is_global()) word.fail(in_quotes(name) + " cannot be used inside a block");
   if (name == "OPENQASM") word.fail("'OPENQASM' must be the first statement of a file");
@@ -224,7 +221,7 @@ const SourceText& Interpreter::enter_file(const Token& name) {
 
   const fs::path written = open_files_.back().written.parent_path() / name.unquoted();
   const auto fail = [&](const std::string& cause) {
-    name.fail("cannot include " + in_quotes(written.string()) + ": " + cause);
+    name.fail(fmt::format("cannot include {}: {}", in_quotes(written.string()), cause));
   };
   std::error_code error;
   const fs::path canonical = fs::canonical(written, error);
@@ -234,7 +231,7 @@ const SourceText& Interpreter::enter_file(const Token& name) {
   if (auto file = std::ranges::find(open_files_, canonical, &OpenFile::canonical); file != open_files_.end()) {
     std::string cycle;
     for (; file != open_files_.end(); ++file) cycle += file->written.filename().string() + " -> ";
-    name.fail("the includes form a cycle: " + cycle + written.filename().string());
+    name.fail(fmt::format("the includes form a cycle: {}{}", cycle, written.filename().string()));
   }
 
   try {
@@ -248,7 +245,7 @@ const SourceText& Interpreter::enter_file(const Token& name) {
 
 void Interpreter::warn(const Token& place, const std::string& cause) {
   if (warnings_.size() == most_warnings || warnings_.contains(place.text.data())) return;
-  warnings_.emplace(place.text.data(), place.place() + ": " + cause);
+  warnings_.emplace(place.text.data(), fmt::format("{}: {}", place.place(), cause));
 }
 
 Program read(const CircuitSource& source, const ReadCircuitOptions& options) {

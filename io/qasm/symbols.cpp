@@ -4,6 +4,8 @@
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/text/numbers.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 #include <string>
@@ -20,7 +22,7 @@ std::set<std::size_t> ones_of(const Token& value) {
   if (digits_length(value.text) != value.text.size()) {
     value.fail("expected a whole number, but found " + in_quotes(value.text));
   }
-  if (value.text.size() > max_digits) value.fail("the number is above the limit of " + counted(max_digits, "digit"));
+  if (value.text.size() > max_digits) value.fail(above_limit("the number", max_digits, "digit"));
   std::set<std::size_t> ones;
   std::string digits(value.text);
   for (std::size_t position = 0; !digits.erase(0, digits.find_first_not_of('0')).empty(); ++position) {
@@ -55,9 +57,9 @@ std::size_t broadcast_turns(std::span<const Selection> operands) {
     if (operand.is_single) continue;
     if (first == nullptr) first = &operand;
     if (operand.size != first->size) {
-      operand.name.fail("registers in one statement must have one size, but " + in_quotes(first->name.text) + " has " +
-                        with_commas(first->size) + " and " + in_quotes(operand.name.text) + " has " +
-                        with_commas(operand.size));
+      operand.name.fail(fmt::format("registers in one statement must have one size, but {} has {} and {} has {}",
+                                    in_quotes(first->name.text), with_commas(first->size), in_quotes(operand.name.text),
+                                    with_commas(operand.size)));
     }
   }
   return first == nullptr ? 1 : first->size;
@@ -77,7 +79,7 @@ Symbols::Scope::~Scope() {
 Symbol& Symbols::declare(Symbol symbol) {
   const Token name = symbol.name;
   const auto [place, is_new] = scopes_.back().try_emplace(name.text, std::move(symbol));
-  if (!is_new) name.fail(in_quotes(name.text) + " is already declared at " + place->second.name.place());
+  if (!is_new) name.fail(fmt::format("{} is already declared at {}", in_quotes(name.text), place->second.name.place()));
   return place->second;
 }
 
@@ -96,22 +98,22 @@ Symbol* Symbols::find(std::string_view name) {
 
 std::size_t Bits::add(std::size_t count, const Token& place) {
   const std::size_t first = circuit_.bits();
-  if (count > max_bits - std::min(first, max_bits))
-    place.fail("this takes the circuit past the limit of " + counted(max_bits, "bit"));
+  if (count > max_bits - std::min(first, max_bits)) place.fail(past_limit("this", max_bits, "bit"));
   circuit_.add_bits(count);
   return first;
 }
 
 Value Bits::read(const Selection& bits) const {
   if (bits.size > max_file_qubits) {
-    bits.name.fail("arithmetic on more than " + counted(max_file_qubits, "bit") + " is not supported; take a slice");
+    bits.name.fail(
+        fmt::format("arithmetic on more than {} is not supported; take a slice", counted(max_file_qubits, "bit")));
   }
   std::vector<Value> digits(bits.size);
   for (std::size_t i = 0; i < bits.size; ++i) {
     if (const auto found = values_.find(bits[i]); found != values_.end()) digits[i] = found->second;
   }
   Value number = bits.size == 1 ? digits[0] : Value::of_digits(std::move(digits), bits.name);
-  number.width = static_cast<unsigned>(std::min<std::size_t>(bits.size, integer_bits + 1));
+  number.width = bounded_width(bits.size);
   return number;
 }
 
@@ -140,7 +142,8 @@ std::size_t Bits::take_outcome(std::size_t bit, bool is_conditional, const Token
 std::optional<Branches> Bits::compare(const Selection& bits, const Token& number) const {
   std::set<std::size_t> ones = ones_of(number);
   if (!ones.empty() && *ones.rbegin() >= bits.size) {
-    number.fail("the decimal number " + in_quotes(number.text) + " does not fit in " + counted(bits.size, "bit"));
+    number.fail(
+        fmt::format("the decimal number {} does not fit in {}", in_quotes(number.text), counted(bits.size, "bit")));
   }
   std::vector<BitValue> wanted;
   std::set<std::size_t> seen;
@@ -154,8 +157,8 @@ std::optional<Branches> Bits::compare(const Selection& bits, const Token& number
     const std::optional<std::size_t> own = sole_bit_of(bit->second);
     if (!own || !seen.insert(*own).second) return {};
     if (wanted.size() == Circuit::max_condition_bits) {
-      bits.name.fail("a condition on register " + in_quotes(bits.name.text) + " is above the limit of " +
-                     counted(Circuit::max_condition_bits, "measured bit"));
+      bits.name.fail(above_limit("a condition on register " + in_quotes(bits.name.text), Circuit::max_condition_bits,
+                                 "measured bit"));
     }
     wanted.push_back({*own, is_one});
   }

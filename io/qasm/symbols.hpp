@@ -74,7 +74,7 @@ class Symbols {
   /// Throws InputError if the innermost scope has the name.
   Symbol& declare(Symbol symbol);
 
-  /// Null if there is none.
+  /// These return null if the name is not in scope. The first leaves out the global names.
   Symbol* find_local(std::string_view name);
   Symbol* find(std::string_view name);
 
@@ -92,7 +92,7 @@ class Bits {
   /// Adds bits that hold 0, and returns the number of the first.
   std::size_t add(std::size_t count, const Token& place);
 
-  /// The first is the least significant.
+  /// Of the `bits`, the first is the least significant.
   Value read(const Selection& bits) const;
   void write(const Selection& bits, const Value& value);
 

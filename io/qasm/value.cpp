@@ -4,6 +4,8 @@
 #include <coset/io/text/numbers.hpp>
 #include <coset/simulation/circuit.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -89,7 +91,7 @@ Integer low_bits(Integer number, std::size_t width) {
 [[noreturn]] void fail_overflow(const Token& place) { place.fail("this whole number does not fit in 64 bits"); }
 
 [[noreturn]] void fail_too_wide(const Token& place) {
-  place.fail("this value is above the limit of " + counted(Circuit::max_condition_bits, "measured bit") +
+  place.fail(above_limit("this value", Circuit::max_condition_bits, "measured bit") +
              ", where a parity of any length counts as one");
 }
 
@@ -133,17 +135,14 @@ std::optional<Integer> whole_result(Operator operation, Integer left, Integer ri
                                     const Token& place) {
   using enum Operator;
   Integer result = 0;
-  bool overflows = false;
+  const auto unless = [&](bool overflows) { return overflows ? std::nullopt : std::optional(result); };
   switch (operation) {
     case add:
-      overflows = __builtin_add_overflow(left, right, &result);
-      break;
+      return unless(__builtin_add_overflow(left, right, &result));
     case subtract:
-      overflows = __builtin_sub_overflow(left, right, &result);
-      break;
+      return unless(__builtin_sub_overflow(left, right, &result));
     case multiply:
-      overflows = __builtin_mul_overflow(left, right, &result);
-      break;
+      return unless(__builtin_mul_overflow(left, right, &result));
     case divide:
     case remainder:
       if (right == 0) place.fail("this divides by 0");
@@ -157,8 +156,7 @@ std::optional<Integer> whole_result(Operator operation, Integer left, Integer ri
       if (right < 0 || right > integer_bits) place.fail("a shift must be by 0 to " + counted(integer_bits, "bit"));
       if (operation == shift_right) return left >> right;
       result = low_bits(left << right, width);
-      overflows = (width == 0 || width > integer_bits) && result >> right != left;
-      break;
+      return unless((width == 0 || width > integer_bits) && result >> right != left);
     case bit_and:
       return left & right;
     case bit_or:
@@ -168,7 +166,6 @@ std::optional<Integer> whole_result(Operator operation, Integer left, Integer ri
     default:
       return compare(operation, left, right);
   }
-  return overflows ? std::nullopt : std::optional(result);
 }
 
 Value real_result(Operator operation, double left, double right, const Token& place) {
@@ -188,7 +185,8 @@ Value real_result(Operator operation, double left, double right, const Token& pl
       return {std::fmod(left, right)};
     default:
       if (operation >= equal) return {compare(operation, left, right), 1};
-      place.fail(in_quotes(place.text) + " needs whole numbers" + (operation == bit_xor ? "; a power is '**'" : ""));
+      place.fail(fmt::format("{} needs whole numbers{}", in_quotes(place.text),
+                             operation == bit_xor ? "; a power is '**'" : ""));
   }
 }
 
@@ -210,6 +208,11 @@ double wrapped_angle(double angle, std::size_t width) {
     return angle >= 0 && angle < turn ? angle : turns * turn;
   turns = std::ldexp(std::nearbyint(std::ldexp(turns, static_cast<int>(width))), -static_cast<int>(width));
   return turns == 1 ? 0 : turns * turn;
+}
+
+/// The width of what a bitwise operator gives, which has none unless both operands have one.
+unsigned common_width(const Value& left, const Value& right) {
+  return left.width == 0 || right.width == 0 ? 0 : std::max(left.width, right.width);
 }
 
 bool is_wide_sum(const Value& value) { return std::holds_alternative<WideSum>(value.content); }
@@ -235,7 +238,7 @@ Value from_each_digit(std::size_t length, const Token& place, const Digit& digit
   return Value::of_digits(std::move(digits), place);
 }
 
-/// For operands that together depend on more bits than a table can hold.
+/// Calculates with operands that together depend on more bits than a table can hold.
 Value wide_result(Operator operation, const Value& left, const Value& right, const Token& place) {
   using enum Operator;
   if (!is_count(left) || !is_count(right)) fail_too_wide(place);
@@ -257,7 +260,7 @@ Value wide_result(Operator operation, const Value& left, const Value& right, con
   Value result = from_each_digit(std::max(length_of(left), length_of(right)), place, [&](std::size_t i) {
     return calculate(operation, left.digit(i, place), right.digit(i, place), place);
   });
-  result.width = left.width == 0 || right.width == 0 ? 0 : std::max(left.width, right.width);
+  result.width = common_width(left, right);
   return result;
 }
 
@@ -267,7 +270,7 @@ Value formula_result(Operator operation, Value left, const Value& right, const T
   Formula first = std::move(left).to_formula(place);
   const Formula second = Value(right).to_formula(place);
   const std::size_t size = first.size + second.size + 1;
-  if (size > max_formula_size) place.fail("this angle is above the limit of " + counted(max_formula_size, "part"));
+  if (size > max_formula_size) place.fail(above_limit("this angle", max_formula_size, "part"));
   return {Formula{{functions[static_cast<int>(operation)], std::move(first.expression), second.expression}, size}};
 }
 
@@ -285,7 +288,7 @@ std::optional<Value> angle_result(Operator operation, const Value& left, const V
   return convert({angle}, {Type::Base::angle, bits}, place);
 }
 
-/// For operands of which one is real, or a whole number that has overflowed.
+/// Calculates with operands of which one is real, or a whole number that has overflowed.
 Value rounded_result(Operator operation, const Value& left, const Value& right, const Token& place) {
   const double first = left.to_real(place);
   const double second = right.to_real(place);
@@ -448,7 +451,7 @@ Value calculate(Operator operation, Value left, const Value& right, const Token&
   if (operation >= Operator::equal) {
     result.width = 1;
   } else if (operation >= Operator::bit_and) {
-    result.width = left.width == 0 || right.width == 0 ? 0 : std::max(left.width, right.width);
+    result.width = common_width(left, right);
   } else if (operation >= Operator::shift_left) {
     result.width = left.width;
   }
@@ -480,15 +483,16 @@ Value convert(Value value, Type type, const Token& place) {
   using enum Type::Base;
   if (type.is_real()) {
     if (value.formula() != nullptr && type.is_coarse()) {
-      place.fail("a value that depends on parameters cannot be rounded to an angle of " + counted(type.width, "bit") +
-                 "; leave out the size to take it as it is");
+      place.fail(
+          fmt::format("a value that depends on parameters cannot be rounded to an angle of {}; leave out the size to "
+                      "take it as it is",
+                      counted(type.width, "bit")));
     }
     if (value.formula() != nullptr) return value;
     if (type.base == real) return {value.to_real(place)};
     if (value.width > 0) place.fail("a cast from bits to an angle is not supported");
     value.fail_if_rounded();
-    return {.content = wrapped_angle(value.to_real(place), type.width),
-            .angle_bits = static_cast<unsigned>(std::min<std::size_t>(type.width, integer_bits + 1))};
+    return {.content = wrapped_angle(value.to_real(place), type.width), .angle_bits = bounded_width(type.width)};
   }
   if (type.base == bit && type.width == 0) type.width = 1;
   if (is_wide(value) && type.base != boolean) {
@@ -498,7 +502,7 @@ Value convert(Value value, Type type, const Token& place) {
         type.width == 0 || (is_sum ? type.base != integer || type.width >= 32 : type.width > length_of(value));
     if (!fits && type.base == integer) fail_too_wide(place);
     if (!fits) value = from_each_digit(type.width, place, [&](std::size_t i) { return value.digit(i, place); });
-    value.width = type.base == integer ? 0 : static_cast<unsigned>(std::min<std::size_t>(type.width, integer_bits + 1));
+    value.width = type.base == integer ? 0 : bounded_width(type.width);
     return value;
   }
   if (!is_whole(value)) {
@@ -507,8 +511,7 @@ Value convert(Value value, Type type, const Token& place) {
     value = {type.base == boolean ? Integer{number != 0} : value.to_integer(place)};
   }
   Value result = for_each_outcome(value, [&](Integer number) { return wrapped(number, type, place); });
-  if (type.base != integer)
-    result.width = type.base == boolean ? 1 : std::min<std::size_t>(type.width, integer_bits + 1);
+  if (type.base != integer) result.width = type.base == boolean ? 1 : bounded_width(type.width);
   return result;
 }
 
@@ -528,7 +531,8 @@ Value number_in(const Token& token, bool may_be_whole) {
     if (error == std::errc{} && end == last) return {number};
   }
   const std::optional<double> real = parse_decimal(digits);
-  if (!real) token.fail("the number " + in_quotes(token.text) + (base == 10 ? " is too large" : " cannot be read"));
+  if (!real)
+    token.fail(fmt::format("the number {} {}", in_quotes(token.text), base == 10 ? "is too large" : "cannot be read"));
   return {*real};
 }
 

@@ -19,6 +19,8 @@ using Integer = std::int64_t;
 /// The exclusive or of one or more bits of the circuit, which are in rising order.
 using Parity = std::vector<std::size_t>;
 
+/// A whole number that depends on measurements, as a table with a value for each outcome.
+///
 /// Bits that matter only through their exclusive or share a column of the table, so a parity of any length has two
 /// values.
 struct Outcomes {
@@ -71,7 +73,7 @@ struct Value {
   /// How much work it is to copy it or to calculate with it.
   std::size_t size() const;
 
-  /// For a value that must be known as the file is read.
+  /// These throw unless the value is known as the file is read.
   Integer to_integer(const Token& place) const;
   double to_real(const Token& place) const;
   bool is_true(const Token& place) const;
@@ -79,7 +81,7 @@ struct Value {
   /// Throws if it is a whole number that was rounded to fit, and is still too large for its last digits to be right.
   void fail_if_rounded() const;
 
-  /// For one that may depend on parameters.
+  /// This also takes a value that depends on parameters.
   Formula to_formula(const Token& place) &&;
 };
 
@@ -115,12 +117,17 @@ enum class Operator : std::uint8_t {
   greater_or_equal,
 };
 
-/// Nothing if `text` is no such word or sign.
+/// These return nothing if `text` is no such word or sign.
 std::optional<Type::Base> type_named(std::string_view text);
 std::optional<Operator> operator_named(std::string_view text);
 
 /// The most bits of a whole number that is not negative.
 inline constexpr unsigned integer_bits = 63;
+
+/// Value::width for a string of this many bits. All that are wider than an Integer count as equally wide.
+inline unsigned bounded_width(std::size_t bits) {
+  return bits > integer_bits ? integer_bits + 1 : static_cast<unsigned>(bits);
+}
 
 Value calculate(Operator operation, Value left, const Value& right, const Token& place);
 Value calculate(Expression::Unary function, Value argument, const Token& place);
@@ -128,7 +135,7 @@ Value calculate(Expression::Unary function, Value argument, const Token& place);
 /// The number of ones among its bits.
 Value count_ones(const Value& value, const Token& place);
 
-/// A real number loses its fraction, a whole one wraps around at its width, and an angle at 2 pi.
+/// Casts a value. A real number loses its fraction, a whole one wraps around at its width, and an angle at 2 pi.
 Value convert(Value value, Type type, const Token& place);
 
 /// The value of a number's token: a real one, unless `may_be_whole`.

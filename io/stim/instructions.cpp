@@ -3,7 +3,8 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/text/numbers.hpp>
 
-#include <algorithm>
+#include <fmt/core.h>
+
 #include <array>
 #include <numbers>
 #include <optional>
@@ -177,9 +178,10 @@ TaggedInstruction with_tag(const Instruction& instruction, std::string_view tag)
   const bool is_carrier = name == "ii" || name == "i_error" || name == "ii_error";
   const bool names_gate = is_t || tag == "T_DAG" || call.ends_with(')');
   if (!(is_carrier && !tag.empty()) && !(names_gate && (name == "i" || is_product))) return {&instruction};
-  throw std::invalid_argument("the tag " + in_quotes(tag) +
-                              " stands for an operation that Coset does not know; remove the tag to ignore it, as "
-                              "Stim does, or write a gate as in S[T] or I[R_Z(theta=0.3*pi)]");
+  throw std::invalid_argument(
+      fmt::format("the tag {} stands for an operation that Coset does not know; remove the tag to ignore it, as Stim "
+                  "does, or write a gate as in S[T] or I[R_Z(theta=0.3*pi)]",
+                  in_quotes(tag)));
 }
 
 }  // namespace coset::detail::stim

@@ -39,7 +39,7 @@ struct Instruction {
   bool has_results() const { return kind >= Kind::heralded_noise && kind <= Kind::pad && kind != Kind::reset; }
 };
 
-/// By any of its names, in any letter case. Null if there is none.
+/// Finds an instruction by any of its names, in any letter case. Returns null if there is none.
 const Instruction* find_instruction(std::string_view name);
 
 /// What a line does. The angles are in radians, and take the place of its arguments.

@@ -4,12 +4,13 @@
 #include <coset/io/stim/instructions.hpp>
 #include <coset/io/text/scanner.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <optional>
 #include <stdexcept>
-#include <string>
 #include <utility>
 
 namespace coset::detail::stim {
@@ -36,11 +37,8 @@ bool multiply_factors(std::vector<Target>& targets, std::size_t first) {
       targets.push_back({factor.number, Target::Kind::pauli, factor.pauli, false, true});
       continue;
     }
-    const auto left = static_cast<unsigned>(targets.back().pauli);
-    const auto right = static_cast<unsigned>(factor.pauli);
-    if (left != right) power_of_i += right % 3 + 1 == left ? 1 : 3;  // XY, YZ and ZX give i
-    targets.back().pauli = static_cast<Pauli>(left ^ right);
-    if (left == right) targets.pop_back();
+    power_of_i += multiply_paulis(targets.back().pauli, factor.pauli);
+    if (targets.back().pauli == Pauli::I) targets.pop_back();
   }
   if (targets.size() == first) targets.push_back({0, Target::Kind::pauli});
   targets.back().joins_next = false;
@@ -100,8 +98,7 @@ class ListingReader {
   }
 
   void read_repeat(const Scanner& start, std::size_t depth) {
-    if (depth == max_block_depth)
-      start.fail("blocks nest deeper than the limit of " + counted(max_block_depth, "level"));
+    if (depth == max_block_depth) start.fail(nested_too_deep("blocks", max_block_depth));
     const std::uint64_t repeats = read_number("how often to repeat the block");
     if (repeats == 0) start.fail("a block must be repeated at least once");
     text_.expect('{');
@@ -118,8 +115,7 @@ class ListingReader {
   }
 
   void grow(std::uint64_t size, std::uint64_t times, const Scanner& start) {
-    if (times > (limit_ - size_) / size)
-      start.fail("this takes the circuit past the limit of " + counted(limit_, "gate"));
+    if (times > (limit_ - size_) / size) start.fail(past_limit("this", limit_, "gate"));
     size_ += size * times;
   }
 
@@ -146,7 +142,8 @@ class ListingReader {
     if (instruction.kind == Kind::correlated_error) multiply_factors(targets, first);
     listing_.lines[line].targets_end = targets.size();
     if (instruction.qubits == 2 && (targets.size() - first) % 2 == 1) {
-      start.fail(in_quotes(name_) + " takes qubits in pairs, but was given " + with_commas(targets.size() - first));
+      start.fail(fmt::format("{} takes qubits in pairs, but was given {}", in_quotes(name_),
+                             with_commas(targets.size() - first)));
     }
 
     grow(std::max<std::size_t>(1, targets.size() - first), 1, start);
@@ -173,9 +170,9 @@ class ListingReader {
     if (instruction.arguments == Instruction::any_number) return;
     const bool may_have_none = instruction.has_results() && instruction.kind != Kind::heralded_noise;
     if (arguments.size() != instruction.arguments && !(may_have_none && arguments.empty())) {
-      start.fail(in_quotes(name_) + " takes " + (may_have_none ? "at most " : "") +
-                 counted(instruction.arguments, "number") + " in brackets, but was given " +
-                 with_commas(arguments.size()));
+      start.fail(fmt::format("{} takes {}{} in brackets, but was given {}", in_quotes(name_),
+                             may_have_none ? "at most " : "", counted(instruction.arguments, "number"),
+                             with_commas(arguments.size())));
     }
     if (instruction.kind == Kind::observable_part) {
       if (arguments[0] >= 0 && arguments[0] == std::trunc(arguments[0])) return;
@@ -189,18 +186,18 @@ class ListingReader {
     }
   }
 
-  /// Saturates.
-  std::uint64_t read_number(const std::string& what) {
-    const std::string_view digits = text_.rest().substr(0, digits_length(text_.rest()));
+  /// A number that is too large for 64 bits is read as the largest that fits.
+  std::uint64_t read_number(const char* what) {
+    const std::string_view digits = text_.digits();
     if (digits.empty()) text_.fail_expected(what);
     if (const char next = text_.peek(digits.size()); is_letter(next) || next == '.') {
-      text_.fail("expected " + what + ", in digits only");
+      text_.fail(fmt::format("expected {}, in digits only", what));
     }
     text_.take(digits.size());
     return parse_whole_number(digits).value_or(~std::uint64_t{0});
   }
 
-  /// `position` is that in its pair.
+  /// Reads a target, which is the first or the second of its pair as `position` is 0 or 1.
   Target read_target(const Instruction& instruction, std::size_t position) {
     const Scanner start = text_;
     Target target{.is_inverted = text_.accept('!')};
@@ -209,8 +206,8 @@ class ListingReader {
       const std::uint64_t back = read_number("how far back the result lies");
       text_.expect(']');
       if (back == 0 || back > listing_.results) {
-        start.fail("this looks back " + counted(back, "result") + ", but " + with_commas(listing_.results) +
-                   " came before it");
+        start.fail(fmt::format("this looks back {}, but {} came before it", counted(back, "result"),
+                               with_commas(listing_.results)));
       }
       target = {static_cast<std::uint32_t>(back), Target::Kind::result, Pauli::I, target.is_inverted};
     } else if (text_.accept("sweep[")) {
@@ -222,22 +219,21 @@ class ListingReader {
     }
     if (!can_take(instruction, target, position)) {
       const std::string_view written = start.line().substr(0, text_.offset() - start.offset());
-      start.fail(in_quotes(name_) + " cannot take the target " +
-                 in_quotes(written.substr(0, written.find_last_not_of(' ') + 1)) + " here");
+      start.fail(fmt::format("{} cannot take the target {} here", in_quotes(name_),
+                             in_quotes(written.substr(0, written.find_last_not_of(' ') + 1))));
     }
     return target;
   }
 
   void read_qubit(const Instruction& instruction, Target& target) {
     const Scanner start = text_;
-    if (const std::size_t letter = std::string_view("xzy").find(to_lower(text_.peek()));
-        letter != std::string_view::npos && is_digit(text_.peek(1))) {
+    if (pauli_of(text_.peek()) > Pauli::I && is_digit(text_.peek(1))) {
       target.kind = Target::Kind::pauli;
-      target.pauli = static_cast<Pauli>(letter + 1);
+      target.pauli = *pauli_of(text_.peek());
       text_.take(1);
     }
     const std::uint64_t qubit = read_number("a target, such as 3, X3 or rec[-1]");
-    if (qubit >= max_file_qubits) start.fail("this qubit is above the limit of " + counted(max_file_qubits, "qubit"));
+    if (qubit >= max_file_qubits) start.fail(above_limit("this qubit", max_file_qubits, "qubit"));
     target.number = static_cast<std::uint32_t>(qubit);
     if (instruction.kind != Kind::pad) listing_.qubits = std::max<std::size_t>(listing_.qubits, qubit + 1);
   }
@@ -261,7 +257,7 @@ class ListingReader {
     const Target& first = listing_.all_targets.end()[-2];
     const Target& second = listing_.all_targets.back();
     if (first.kind == Target::Kind::qubit && second.kind == Target::Kind::qubit && first.number == second.number) {
-      at_second.fail("qubit " + std::to_string(first.number) + " is given twice in one pair");
+      at_second.fail(fmt::format("qubit {} is given twice in one pair", first.number));
     }
   }
 

@@ -5,8 +5,9 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
 #include <coset/io/stim/listing.hpp>
-#include <coset/io/text/numbers.hpp>
-#include <coset/simulation/model/gate_checks.hpp>
+#include <coset/io/text/scanner.hpp>
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
@@ -21,7 +22,7 @@
 namespace coset::detail::stim {
 namespace {
 
-/// Whether it is a detector, and its number.
+/// Names a detector, if `first` is true, or else a logical observable, by its number.
 using Parity = std::pair<bool, double>;
 
 Parity parity_named(const std::string& name, const SourceText& source) {
@@ -70,8 +71,8 @@ ResultUses find_result_uses(const Listing& listing, const std::vector<std::strin
   if (const auto missing = std::find(is_found.begin(), is_found.end(), false); missing != is_found.end()) {
     const std::string& name = wanted[missing - is_found.begin()];
     throw InputError(source.name(), parity_named(name, source).first
-                                        ? "has no " + in_quotes(name) + ": it has " + counted(detectors, "detector") +
-                                              ", numbered from 0"
+                                        ? fmt::format("has no {}: it has {}, numbered from 0", in_quotes(name),
+                                                      counted(detectors, "detector"))
                                         : "has no logical observable " + in_quotes(name));
   }
   return uses;
@@ -79,12 +80,10 @@ ResultUses find_result_uses(const Listing& listing, const std::vector<std::strin
 
 constexpr double quarter_turn = std::numbers::pi / 2;
 
-Pauli pauli_named(char letter) { return static_cast<Pauli>(std::string_view("IXZY").find(letter)); }
-
 /// The string with one of `letters` on each qubit from 0.
 PauliString string_of_letters(std::string_view letters) {
   std::vector<PauliFactor> factors;
-  for (const char letter : letters) factors.push_back({static_cast<Qubit>(factors.size()), pauli_named(letter)});
+  for (const char letter : letters) factors.push_back({static_cast<Qubit>(factors.size()), *pauli_of(letter)});
   return PauliString(std::move(factors));
 }
 
@@ -102,18 +101,12 @@ GateDefinition definition_of(const Instruction& instruction) {
     turns = {'+', turns[0], ' ', '+', 'I', turns[1], ' ', '-', turns[0], turns[1]};
   GateDefinition definition{std::string(instruction.name), {.qubits = instruction.qubits}, {}};
   for_each_word(turns, [&](std::string_view turn) {
-    GateCall call{std::string(rotation_name), {}, {turn[0] == '+' ? quarter_turn : -quarter_turn}};
-    const PauliString axis = string_of_letters(turn.substr(1));
-    for (const auto [qubit, pauli] : axis.factors()) {
-      call.qubits.push_back(qubit);
-      call.axis.push_back(pauli);
-    }
-    definition.body.push_back(std::move(call));
+    definition.body.push_back(rotation_call(turn.substr(1), turn[0] == '+' ? quarter_turn : -quarter_turn));
   });
   return definition;
 }
 
-/// That of heralded noise has the herald as its qubit 1, if it `has_herald`.
+/// The channel of a noise instruction. If it `has_herald`, that is its qubit 1.
 Channel channel_of(const Instruction& instruction, std::span<const double> probabilities, bool has_herald) {
   if (instruction.kind == Instruction::Kind::depolarizing) {
     const double strings = instruction.qubits == 1 ? 4 : 16;
@@ -165,7 +158,7 @@ class Translator {
     bool is_inverted = false;
     for (const Target& target : targets) {
       const bool has_letters = instruction.kind >= measure && instruction.kind <= reset;
-      const Pauli pauli = has_letters ? pauli_named(instruction.detail[qubits_.size()]) : target.pauli;
+      const Pauli pauli = has_letters ? *pauli_of(instruction.detail[qubits_.size()]) : target.pauli;
       qubits_.push_back(target.number);
       if (pauli != Pauli::I) factors_.push_back({target.number, pauli});
       is_inverted = is_inverted != target.is_inverted;
@@ -305,13 +298,13 @@ class Translator {
   Qubit scratch_ = 0;
   Qubit first_parity_ = 0;
   std::size_t results_ = 0;
-  std::unordered_map<std::size_t, BitValue> ones_;  // by result
+  std::unordered_map<std::size_t, BitValue> ones_;  // for each result that is used, the condition under which it is 1
 
   using ChannelKey = std::tuple<const Instruction*, bool, std::vector<double>>;
   std::map<ChannelKey, Channel> channels_;
   ChannelKey key_;
 
-  // Of the present line and targets.
+  // These belong to the present line and targets.
   std::span<const double> arguments_;
   std::vector<Qubit> qubits_;
   std::vector<PauliFactor> factors_;

@@ -2,8 +2,11 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/sums/layouts.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <optional>
 #include <utility>
@@ -20,19 +23,16 @@ struct Product {
 
   /// Multiplies the operators on each qubit, which leaves a Pauli string.
   void reduce() {
-    if (!std::ranges::is_sorted(factors, {}, &PauliFactor::qubit)) {
-      std::ranges::stable_sort(factors, {}, &PauliFactor::qubit);
-    }
+    if (std::ranges::adjacent_find(factors, std::greater_equal(), &PauliFactor::qubit) == factors.end()) return;
+    std::ranges::stable_sort(factors, {}, &PauliFactor::qubit);
     std::size_t kept = 0;
     for (const PauliFactor factor : factors) {
       if (kept == 0 || factors[kept - 1].qubit != factor.qubit) {
         factors[kept++] = factor;
-      } else if (Pauli& left = factors[kept - 1].pauli; left == factor.pauli) {
+      } else if (const unsigned power_of_i = multiply_paulis(factors[kept - 1].pauli, factor.pauli); power_of_i == 0) {
         --kept;
       } else {
-        const bool is_cyclic = factor.pauli == (left == Pauli::X ? Pauli::Y : left == Pauli::Y ? Pauli::Z : Pauli::X);
-        coefficient *= Coefficient(0, is_cyclic ? 1 : -1);
-        left = static_cast<Pauli>(static_cast<int>(left) ^ static_cast<int>(factor.pauli));
+        coefficient *= Coefficient(0, power_of_i == 1 ? 1 : -1);
       }
     }
     factors.resize(kept);
@@ -69,7 +69,7 @@ class FormulaReader {
   /// Reads up to the end of the text, and hands over each term as it ends. If `depth` brackets are open, it reads up
   /// to one that closes, and returns the terms.
   Products read_sum(std::size_t depth) {
-    if (depth > max_depth) text_.fail("brackets nest deeper than the limit of " + counted(max_depth, "level"));
+    check_depth(text_, depth);
     Products sum;
     for (bool starts_line = true;; starts_line = false) {
       for (skip_markup(text_); text_.at_line_end() && !text_.at_end(); skip_markup(text_)) {
@@ -132,8 +132,8 @@ class FormulaReader {
     return term;
   }
 
-  /// An operator, and then perhaps one more sign. An operator after a term may end the line. A sign that touches a
-  /// number is left to it, since that of "-1+2j" is only for the real part.
+  /// Takes the '+' or '-' between two terms, and perhaps one more sign. The first may end its line. A sign that touches
+  /// a number is left to it, since that of "-1+2j" is only for the real part.
   double read_signs(bool starts_line) {
     double sign = 1;
     const Scanner start = text_;
@@ -181,7 +181,7 @@ class FormulaReader {
     }
   }
 
-  /// Empty brackets are the identity, as OpenFermion and Qiskit print it.
+  /// Reads a sum in brackets. Empty ones are the identity, as OpenFermion and Qiskit print it.
   Products read_brackets(std::size_t depth) {
     const Scanner start = text_;
     const std::size_t kind = std::string_view("([{").find(text_.peek());
@@ -198,11 +198,11 @@ class FormulaReader {
     return sum;
   }
 
-  /// `base`, to the power that follows if there is one.
+  /// Raises `base` to the power that follows, if one does.
   Products raised(Products base) {
     if (!text_.accept("**") && !text_.accept('^')) return base;
     const bool has_braces = text_.accept('{');
-    const std::string_view digits = text_.rest().substr(0, decimal_length(text_.rest()));
+    const std::string_view digits = text_.decimal();
     const std::optional<std::uint64_t> exponent = parse_whole_number(digits);
     if (!exponent) text_.fail_expected("a whole exponent");
     Products power = {{1, {}, base[0].offset}};
@@ -261,23 +261,25 @@ class FormulaReader {
   void spend(double work) {
     work_left_ -= work;
     if (work_left_ >= 0) return;
-    text_.fail("these products make more than the limit of " + with_commas(most_expanded) +
-               " terms and operators; multiply large sums with 'coset sum multiply', or with '@' in Python");
+    text_.fail(
+        fmt::format("these products make more than the limit of {} terms and operators; multiply large sums with "
+                    "'coset sum multiply', or with '@' in Python",
+                    with_commas(most_expanded)));
   }
 
   /// Whether the sign at `offset` has a space on one side only, as in "Z0 -0.5", and so may be no operator.
-  bool is_lopsided(std::size_t offset) const {
+  bool has_space_on_one_side(std::size_t offset) const {
     return (text_.char_at(offset - 1) == ' ') != (text_.char_at(offset + 1) == ' ');
   }
 
   /// A number with no string is a multiple of the identity, unless it could be the coefficient of its neighbour.
   void check_constant(std::size_t start, std::size_t number, bool starts_line) const {
     if (text_.at_line_end()) {
-      if (!starts_line && !is_lopsided(start)) return;
+      if (!starts_line && !has_space_on_one_side(start)) return;
     } else {
       Scanner next = text_;
       next.take(1);
-      if (!text_.at_sign() || !is_lopsided(text_.offset()) || !is_letter(next.peek())) return;
+      if (!text_.at_sign() || !has_space_on_one_side(text_.offset()) || !is_letter(next.peek())) return;
     }
     text_.source().fail(number,
                         "this number has no Pauli string; put a coefficient before its string, as in '-0.5 Z0', "
@@ -285,7 +287,7 @@ class FormulaReader {
   }
 
   [[noreturn]] void fail_after_term() const {
-    if (decimal_length(text_.rest()) > 0) text_.fail(misplaced_coefficient);
+    if (!text_.decimal().empty()) text_.fail(misplaced_coefficient);
     text_.fail_expected("'+', '-' or the end of the line");
   }
 
@@ -294,7 +296,7 @@ class FormulaReader {
 
   Scanner text_;
   Terms& terms_;
-  std::size_t strings_ = 0;  // read so far
+  std::size_t strings_ = 0;  // how many have been read
   double work_left_;
 };
 

@@ -3,29 +3,29 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/sums/layouts.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <initializer_list>
 #include <optional>
-#include <string>
 #include <utility>
 
 namespace coset::detail::sums {
 namespace {
 
-bool is_any_of(std::string_view key, std::initializer_list<std::string_view> names) {
+bool is_spelled_among(std::string_view key, Words names) {
   return std::ranges::any_of(names, [&](std::string_view name) { return is_spelled(key, name); });
 }
 
 bool is_string_key(std::string_view key) {
-  return is_any_of(key, {"label", "labels", "pauli", "paulis", "string", "strings", "term", "terms", "operator",
-                         "operators", "ops", "pauli_string", "pauli_strings", "hamiltonian", "observable"});
+  return is_spelled_among(key, {"label", "labels", "pauli", "paulis", "string", "strings", "term", "terms", "operator",
+                                "operators", "ops", "pauli_string", "pauli_strings", "hamiltonian", "observable"});
 }
 
 bool is_real_key(std::string_view key) {
-  return is_any_of(key, {"coeff", "coeffs", "coefficient", "coefficients", "weight", "weights", "real", "re"});
+  return is_spelled_among(key, {"coeff", "coeffs", "coefficient", "coefficients", "weight", "weights", "real", "re"});
 }
 
-bool is_imaginary_key(std::string_view key) { return is_any_of(key, {"imag", "im"}); }
+bool is_imaginary_key(std::string_view key) { return is_spelled_among(key, {"imag", "im"}); }
 
 /// Steps through nested values. Here, the end of a line is a space.
 class Values {
@@ -60,7 +60,7 @@ class Values {
     const char closing = open();
     while (!accept(closing)) {
       read_item();
-      if (!accept(',') && text.peek() != closing) text.fail_expected(std::string("',' or '") + closing + '\'');
+      if (!accept(',') && text.peek() != closing) text.fail_expected(fmt::format("',' or '{}'", closing));
     }
   }
 
@@ -96,7 +96,7 @@ class Values {
     }
   }
 
-  /// A number, one in quotes, [real, imaginary] or {"real": ..., "imag": ...}.
+  /// Takes a number, one in quotes, [real, imaginary] or {"real": ..., "imag": ...}.
   Coefficient coefficient() {
     if (const char quote = text.peek(); text.at_quote()) {
       text.take(1);
@@ -154,7 +154,8 @@ class NestedReader {
     terms_.set_own_order(QubitOrder::right, "Qiskit's format");
     const bool is_list = in_.text.accept(".from_list") || in_.text.accept(".from_sparse_list");
     in_.expect('(');
-    Members members{.strings = in_, .real = {}, .imaginary = {}, .strings_key = {}};
+    Members members;
+    members.strings = in_;
     if (is_list) {
       read_sum(0);
       if (in_.accept(',')) in_.skip_value();  // the number of qubits
@@ -169,7 +170,7 @@ class NestedReader {
     in_.expect(')');
   }
 
-  /// The rest of "<SparseObservable with 1 term on 3 qubits: (0.5+0j)(X_2 Z_0)>".
+  /// Reads the rest of "<SparseObservable with 1 term on 3 qubits: (0.5+0j)(X_2 Z_0)>".
   void read_sparse_observable() {
     Scanner& text = in_.text;
     const std::size_t start = text.offset();
@@ -189,7 +190,7 @@ class NestedReader {
     text.next_line();
   }
 
-  /// The rest of "cirq.PauliSum(cirq.LinearDict({frozenset({(cirq.LineQubit(0), cirq.X)}): (0.5+0j)}))".
+  /// Reads the rest of "cirq.PauliSum(cirq.LinearDict({frozenset({(cirq.LineQubit(0), cirq.X)}): (0.5+0j)}))".
   void read_cirq_sum() {
     Scanner& text = in_.text;
     in_.for_each([&] {
@@ -213,7 +214,7 @@ class NestedReader {
   }
 
   void read_sum(std::size_t depth) {
-    if (depth > max_depth) in_.text.fail("brackets nest deeper than the limit of " + counted(max_depth, "level"));
+    check_depth(in_.text, depth);
     if (!in_.at_object()) return in_.for_each([&] { in_.at_object() ? read_named_term() : read_listed_term(); });
     if (!has_strings_as_keys()) return read_wrapper(depth);
     in_.for_each([&] {
@@ -231,7 +232,7 @@ class NestedReader {
     return std::ranges::none_of(ahead.quoted(), [](char c) { return is_letter(c) && !pauli_of(c); });
   }
 
-  /// An object with the sum under one key, beside others that do not matter.
+  /// Reads an object with the sum under one key, beside others that do not matter.
   void read_wrapper(std::size_t depth) {
     const Scanner start = in_.text;
     Members members = find_members();
@@ -272,8 +273,10 @@ class NestedReader {
       if (is_real_key(key)) member = &members.real;
       if (is_imaginary_key(key)) member = &members.imaginary;
       if (is_term && member == nullptr && !is_remark(key, in_)) {
-        start.fail("the key " + in_quotes(key) + " is not understood, and may change the term; work it into the " +
-                   "'label' or the 'coeff', or put 'note' in its name to skip it");
+        start.fail(
+            fmt::format("the key {} is not understood, and may change the term; work it into the 'label' or the "
+                        "'coeff', or put 'note' in its name to skip it",
+                        in_quotes(key)));
       }
       if (member != nullptr && member->has_value()) start.fail(in_quotes(key) + " and an earlier key mean the same");
       if (member != nullptr) *member = in_;
@@ -292,7 +295,7 @@ class NestedReader {
     terms_.end_term(sign * coefficient, start);
   }
 
-  /// Lists of equal length.
+  /// Reads the terms from members that are lists of equal length.
   void read_columns(Members& members) {
     const auto each_number_list = [&](const auto& step) {
       step(*members.real);
@@ -314,7 +317,7 @@ class NestedReader {
     });
   }
 
-  /// {"label": "XZ", "coeff": 0.5}
+  /// Reads a term like {"label": "XZ", "coeff": 0.5}.
   void read_named_term() {
     const Scanner start = in_.text;
     Members members = find_members(true);
@@ -325,7 +328,7 @@ class NestedReader {
     }
   }
 
-  /// ["XZ", 0.5], [0.5, "XZ"] or ["XZ", [0, 3], 0.5]
+  /// Reads a term like ["XZ", 0.5], [0.5, "XZ"] or ["XZ", [0, 3], 0.5].
   void read_listed_term() {
     const std::size_t start = in_.text.offset();
     if (!in_.at_list()) in_.text.fail_expected("a Pauli string and its coefficient, in brackets");
@@ -364,7 +367,7 @@ class NestedReader {
     return true;
   }
 
-  /// "XZ", "-X0 Z1", {"0": "X", "1": "Z"} or ((0, 'X'), (1, 'Z')). Returns its sign.
+  /// Reads "XZ", "-X0 Z1", {"0": "X", "1": "Z"} or ((0, 'X'), (1, 'Z')). Returns its sign.
   double read_string(Values& in) {
     if (!in.text.at_quote()) {
       if (!in.at_list() && !in.at_object()) in.text.fail_expected("a Pauli string");

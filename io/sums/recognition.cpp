@@ -2,8 +2,9 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/sums/layouts.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <utility>
@@ -26,17 +27,13 @@ void accept_name(Scanner& text) {
   text.skip_blank_lines();
 }
 
-using Names = std::initializer_list<std::string_view>;
-
 constexpr std::size_t most_title_lines = 20;
 
-bool is_among(std::string_view word, Names names) { return std::ranges::count(names, word) > 0; }
-
-bool starts_with_any(std::string_view word, Names starts) {
+bool starts_with_any(std::string_view word, Words starts) {
   return std::ranges::any_of(starts, [&](std::string_view start) { return word.starts_with(start); });
 }
 
-bool contains_any(std::string_view word, Names parts) {
+bool contains_any(std::string_view word, Words parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return word.find(part) != std::string_view::npos; });
 }
 
@@ -129,7 +126,9 @@ bool is_rule(std::string_view line) { return line != "-" && line.find_first_not_
 bool has(const RowLayout& layout, Column column) { return std::ranges::count(layout.columns, column) > 0; }
 
 /// How many of the two columns that a table needs are named.
-int needs_met(const RowLayout& layout) { return int{has(layout, Column::string)} + int{has(layout, Column::real)}; }
+int named_needed_columns(const RowLayout& layout) {
+  return int{has(layout, Column::string)} + int{has(layout, Column::real)};
+}
 
 /// The columns that `line` names if it is split at `separator`, or none if it is no header when split in that way.
 RowLayout split_header(const Scanner& line, char separator) {
@@ -154,7 +153,8 @@ RowLayout split_header(const Scanner& line, char separator) {
 RowLayout best_header(const Scanner& line) {
   RowLayout best;
   for (const char separator : {',', ';', '|', '\t', ' '}) {
-    if (RowLayout layout = split_header(line, separator); needs_met(layout) > needs_met(best)) best = std::move(layout);
+    if (RowLayout layout = split_header(line, separator); named_needed_columns(layout) > named_needed_columns(best))
+      best = std::move(layout);
   }
   return best;
 }
@@ -165,19 +165,22 @@ void complete_columns(RowLayout& layout, const Scanner& line) {
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const std::string name = in_quotes(layout.names[i]);
     if (columns[i] == Column::unsupported) {
-      line.fail("a column of " + name + " is not supported; write each term whole, as in '-0.5' and 'X0 Z2', or put " +
-                "'note' in the name of the column to skip it");
+      line.fail(
+          fmt::format("a column of {} is not supported; write each term whole, as in '-0.5' and 'X0 Z2', or put 'note' "
+                      "in the name of the column to skip it",
+                      name));
     }
     if (columns[i] <= Column::imaginary && std::ranges::count(columns, columns[i]) > 1) {
-      line.fail("the column " + name +
-                " and a later one seem to hold the same; put 'note' in the name of one to skip it");
+      line.fail(fmt::format(
+          "the column {} and a later one seem to hold the same; put 'note' in the name of one to skip it", name));
     }
   }
   for (const auto& [needed, name] : {std::pair(Column::string, "label"), std::pair(Column::real, "coefficient")}) {
     if (has(layout, needed)) continue;
     if (std::ranges::count(columns, Column::unknown) != 1) {
-      line.fail("this table has no column named " + in_quotes(name) +
-                "; add or rename one, or start this line with '#' if it is a title");
+      line.fail(fmt::format(
+          "this table has no column named {}; add or rename one, or start this line with '#' if it is a title",
+          in_quotes(name)));
     }
     std::ranges::replace(columns, Column::unknown, needed);
   }
@@ -187,8 +190,8 @@ void complete_columns(RowLayout& layout, const Scanner& line) {
 std::optional<RowLayout> layout_below(const Scanner& line, const Scanner& row) {
   RowLayout layout = best_header(line);
   const std::size_t cells = split_cells(row, layout.separator).size();
-  const bool may_be_title =
-      needs_met(layout) < 2 && (cells != layout.columns.size() || std::ranges::any_of(line.line(), is_digit));
+  const bool may_be_title = named_needed_columns(layout) < 2 &&
+                            (cells != layout.columns.size() || std::ranges::any_of(line.line(), is_digit));
   if (cells < 2 || may_be_title) return {};
   complete_columns(layout, line);
   // Spaces and tabs may also align cells, or stand inside them, so they are counted only where they must be.
@@ -215,7 +218,7 @@ Heading skip_heading(Scanner& text) {
     if (is_spelled(line.line(), "fermionoperator:")) line.fail("this is a fermionic operator; map it to qubits first");
     if (is_rule(line.line())) continue;
     const LineKind kind = kind_of(line);
-    const bool is_header = kind != LineKind::terms && needs_met(best_header(line)) == 2;
+    const bool is_header = kind != LineKind::terms && named_needed_columns(best_header(line)) == 2;
     if (is_header || is_spelled(line.line(), "qubitoperator:") ||
         (kind == LineKind::title && !first_term && !has_header)) {
       last_title = line;

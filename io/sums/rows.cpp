@@ -2,6 +2,8 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/sums/layouts.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -92,8 +94,10 @@ class RowReader {
       if (cell >= columns.size()) text_.fail("this row has more cells than the header");
       if (columns[cell] == Column::unknown) {
         if (!may_matter(cells[cell])) continue;
-        text_.fail("the column " + in_quotes(layout_.names[cell]) + " is not understood, and may change the terms; " +
-                   "work it into the coefficients, or put 'note' in its name to skip it");
+        text_.fail(
+            fmt::format("the column {} is not understood, and may change the terms; work it into the coefficients, or "
+                        "put 'note' in its name to skip it",
+                        in_quotes(layout_.names[cell])));
       }
       read_cell(columns[cell], layout_.separator == ';' ? Comma::decimal_point : comma_in(cells[cell]));
       if (!text_.at_line_end()) text_.fail_expected("the end of the cell");
@@ -143,13 +147,13 @@ class RowReader {
   /// Refuses "Z 3", whose number is at `after`, unless only one of its readings fits the circuit.
   void check_is_no_qubit(Scanner after) const {
     after.accept('(');
-    const std::string digits(after.rest().substr(0, digits_length(after.rest())));
+    const std::string digits(after.digits());
     const bool is_whole = !digits.empty() && after.peek(digits.size()) != ',' && after.peek(digits.size()) != '/' &&
-                          decimal_length(after.rest()) == digits.size() && after.peek(digits.size()) != '+';
+                          after.decimal() == digits && after.peek(digits.size()) != '+';
     if (!is_whole || (terms_.options().qubits == 1 && parse_whole_number(digits) != 0)) return;
     const std::string letter(text_.word());
-    text_.fail("this number could be a qubit or a coefficient; write " + in_quotes(letter + digits) + " or " +
-               in_quotes(digits + ' ' + letter + '0'));
+    text_.fail(fmt::format("this number could be a qubit or a coefficient; write {} or {}", in_quotes(letter + digits),
+                           in_quotes(digits + ' ' + letter + '0')));
   }
 
   void add_number(Coefficient number, std::optional<Column> column, const Scanner& start) {
@@ -170,7 +174,7 @@ class RowReader {
   static void check_brackets(Scanner cell) {
     const Scanner start = cell;
     cell.take(1);
-    cell.take(decimal_length(cell.rest()));
+    cell.take(cell.decimal().size());
     if (cell.peek() == ')') start.fail("these brackets could stand for a minus sign; write '0.5' or '-0.5'");
   }
 
@@ -202,10 +206,10 @@ class RowReader {
   const RowLayout& layout_;
   Terms& terms_;
   Row row_;
-  double rows_ = 0;  // before it
+  double rows_ = 0;  // how many came before `row_`
   std::string codes_;
   std::optional<std::size_t> doubtful_comma_;
-  bool has_decimal_comma_ = false;  // in some number where it can be nothing else
+  bool has_decimal_comma_ = false;  // whether some comma can be nothing but a decimal point
 };
 
 }  // namespace
@@ -225,6 +229,7 @@ std::vector<std::string_view> split_cells(const Scanner& text, char separator, s
   std::vector<std::string_view> cells;
   std::size_t at = start;
   for (; text.char_at(at) != '\n'; ++at) {
+    if (is_letter(all[at]) || is_digit(all[at])) continue;
     const bool starts_comment = all[at] == '#' || all.substr(at, 2) == "//";
     if (starts_comment && cells.size() >= plain_cells && !starts_with_spreadsheet_error(all.substr(at))) break;
     if (const std::size_t kind = std::string_view("\"([").find(all[at]); kind != std::string_view::npos) {

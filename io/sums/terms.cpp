@@ -1,5 +1,4 @@
-#include <coset/io/sums/terms.hpp>
-
+// Reads the parts of a term: its coefficient and its operators.
 #include <coset/core/wording.hpp>
 #include <coset/io/sums/layouts.hpp>
 
@@ -9,10 +8,102 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <string>
+#include <string_view>
 #include <utility>
 
 namespace coset::detail::sums {
 namespace {
+
+/// The length of the unsigned number that `text` starts with. It may have Fortran's exponent, as in "1.5D-3".
+std::size_t number_length(std::string_view text, Comma comma) {
+  std::size_t length = decimal_length(text);
+  const auto at = [&](std::size_t ahead) { return length + ahead < text.size() ? text[length + ahead] : ' '; };
+  if (length == 0) return 0;
+  if (comma == Comma::decimal_point && at(0) == ',' && is_digit(at(1))) {
+    length += 1 + decimal_length(text.substr(length + 1));
+  }
+  const std::size_t mark = at(1) == '+' || at(1) == '-' ? 2 : 1;
+  if (to_lower(at(0)) == 'd' && is_digit(at(mark))) length += mark + digits_length(text.substr(length + mark));
+  return length;
+}
+
+double value_of(const Scanner& text, std::string_view digits) {
+  if (const std::optional<double> value = parse_decimal(digits)) return *value;
+  std::string plain(digits);
+  std::ranges::replace(plain, ',', '.');
+  std::ranges::replace_if(plain, [](char c) { return to_lower(c) == 'd'; }, 'e');
+  if (const std::optional<double> value = parse_decimal(plain)) return *value;
+  text.fail(decimal_length(plain) == plain.size()
+                ? fmt::format("the number {} is too large", in_quotes(digits))
+                : in_quotes(digits) + " is ambiguous; use a decimal point, and no thousands separator");
+}
+
+/// The length of the imaginary unit that is `ahead` characters on. An "I" is the identity, unless it `ends_pair`.
+std::size_t unit_length(const Scanner& text, std::size_t ahead, bool ends_pair) {
+  const char unit = text.peek(ahead);
+  const char next = text.peek(ahead + 1);
+  if (to_lower(unit) != 'i') return to_lower(unit) == 'j' ? 1 : 0;
+  if (to_lower(next) == 'm') return 2;
+  const bool is_operator = is_letter(next) || is_digit(next) || next == '(' || next == '[' || next == '_';
+  return is_operator || (unit == 'I' && !ends_pair) ? 0 : 1;
+}
+
+/// A real or an imaginary number.
+struct Part {
+  Coefficient value;
+  bool is_imaginary;
+};
+
+std::optional<Part> accept_unsigned(Scanner& text, Comma comma, bool ends_pair) {
+  const std::size_t length = number_length(text.rest(), comma);
+  if (length == 0) return {};
+  const double value = value_of(text, text.rest().substr(0, length));
+  if (comma == Comma::refused && text.peek(length) == ',' && is_digit(text.peek(length + 1))) {
+    text.source().fail(text.offset() + length,
+                       "a comma in a number is ambiguous; use a decimal point, and no thousands separator");
+  }
+  const std::size_t unit = unit_length(text, length, ends_pair);
+  text.take(length + unit);
+  return Part{unit == 0 ? Coefficient(value) : Coefficient(0, value), unit != 0};
+}
+
+std::optional<Coefficient> accept_bare(Scanner& text, Comma comma) {
+  Scanner ahead = text;
+  const std::size_t signs = text.at_sign() ? 1 : 0;
+  if (text.peek(signs) == ' ') return {};
+  ahead.take(signs);
+  if (names_non_finite(ahead.word())) ahead.fail("a coefficient must be finite");
+  const std::optional<Part> first = accept_unsigned(ahead, comma, false);
+  if (!first) return {};
+  Coefficient value = text.peek() == '-' ? -first->value : first->value;
+
+  if (Scanner divided = ahead; divided.accept('/') && decimal_length(divided.rest()) > 0) {
+    ahead = divided;
+    const std::optional<Part> divisor = accept_unsigned(ahead, comma, false);
+    if (divisor->is_imaginary) divided.fail_expected("a real number");
+    value /= divisor->value.real();
+    if (!std::isfinite(value.real()) || !std::isfinite(value.imag())) text.fail("a coefficient must be finite");
+  }
+  text = ahead;
+  if (first->is_imaginary || !ahead.at_sign()) return value;
+
+  const bool is_minus = ahead.peek() == '-';
+  const bool is_tight = ahead.char_at(ahead.offset() - 1) != ' ' && ahead.peek(1) != ' ';
+  ahead.take(1);
+  // "1+2I" could be 1 + 2 times the identity, and only "1+0I" is the same either way.
+  const bool is_zero = parse_decimal(ahead.decimal()) == 0.0;
+  const std::optional<Part> second = accept_unsigned(ahead, comma, is_tight && is_zero);
+  if (!second || !second->is_imaginary) return value;
+  text = ahead;
+  return is_minus ? value - second->value : value + second->value;
+}
+
+/// Takes the "np.float64" of "np.float64(0.5)".
+void accept_type_name(Scanner& text) {
+  if (!text.accept("np.")) text.accept("numpy.");
+  if (text.accept("float") || text.accept("complex") || text.accept("int")) text.take(text.digits().size());
+}
 
 std::string name_of(QubitOrder order) { return order == QubitOrder::left ? "left" : "right"; }
 
@@ -27,14 +118,15 @@ std::optional<int> subscript_at(const Scanner& text, std::size_t ahead) {
 /// must be of one case, since "iXZ" and "Z_i" mean other things.
 std::size_t label_length(const Scanner& text) {
   std::size_t length = 0;
-  while (pauli_of(text.peek(length)) || text.peek(length) == '_') ++length;
-  const std::string_view label = text.rest().substr(0, length);
-  const char next = text.peek(length);
-  if (is_letter(next) || is_digit(next) || std::string_view("([{^").find(next) != std::string_view::npos) return 0;
-  const auto is_lower = [](char c) { return c >= 'a'; };
-  const bool is_mixed =
-      std::ranges::any_of(label, is_lower) && std::ranges::any_of(label, [](char c) { return c <= 'Z'; });
-  return is_mixed || subscript_at(text, length) ? 0 : length;
+  bool has_lower = false;
+  bool has_upper = false;
+  char next = text.peek();
+  for (; pauli_of(next) || next == '_'; next = text.peek(++length)) {
+    has_lower |= next >= 'a';
+    has_upper |= next <= 'Z';
+  }
+  if (is_letter(next) || is_digit(next) || next == '(' || next == '[' || next == '{' || next == '^') return 0;
+  return (has_lower && has_upper) || subscript_at(text, length) ? 0 : length;
 }
 
 /// Takes the brackets that open a script in LaTeX, as in "{(3)}", and returns those that must close it.
@@ -43,25 +135,51 @@ std::string_view open_script(Scanner& text) {
   return text.accept('(') ? ")}" : "}";
 }
 
-Pauli pauli_in_label(char code) {
-  return pauli_of(is_digit(code) ? std::string_view("IXYZ").at(code - '0') : code).value_or(Pauli::I);
-}
+Pauli pauli_in_label(char code) { return pauli_of(is_digit(code) ? "IXYZ"[code - '0'] : code).value_or(Pauli::I); }
 
 }  // namespace
 
-std::optional<Pauli> pauli_of(char letter) {
-  switch (to_lower(letter)) {
-    case 'i':
-      return Pauli::I;
-    case 'x':
-      return Pauli::X;
-    case 'y':
-      return Pauli::Y;
-    case 'z':
-      return Pauli::Z;
-    default:
-      return {};
+std::optional<Coefficient> accept_coefficient(Scanner& text, Comma comma) {
+  const char first = to_lower(text.peek());
+  if (first >= 'x' && first <= 'z') return {};
+  if (const std::optional<Coefficient> bare = accept_bare(text, comma)) return bare;
+
+  Scanner ahead = text;
+  accept_type_name(ahead);
+  if (!ahead.accept('(')) return {};
+  const Comma inner = comma == Comma::decimal_point ? comma : Comma::separator;
+  std::optional<Coefficient> value = accept_bare(ahead, inner);
+  if (value && value->imag() == 0 && ahead.accept(',')) {
+    const std::optional<Coefficient> imaginary = accept_bare(ahead, inner);
+    if (!imaginary || imaginary->imag() != 0) return {};
+    value->imag(imaginary->real());
   }
+  if (!value || !ahead.accept(')')) return {};
+  text = ahead;
+  return value;
+}
+
+std::optional<Coefficient> accept_number(Scanner& text) {
+  if (is_letter(text.peek())) return accept_coefficient(text);
+  const double sign = text.peek() == '-' ? -1 : 1;
+  const std::size_t signs = text.at_sign() ? 1 : 0;
+  if (decimal_length(text.rest().substr(signs)) == 0) return {};
+  text.take(signs);
+  return sign * accept_unsigned(text, Comma::refused, false)->value;
+}
+
+Coefficient expect_coefficient(Scanner& text, Comma comma) {
+  const std::optional<Coefficient> value = accept_coefficient(text, comma);
+  if (!value && text.rest().starts_with("...")) {
+    text.fail("NumPy has left out coefficients here; print the operator's to_sparse_list() instead");
+  }
+  if (!value) text.fail_expected("a coefficient");
+  return *value;
+}
+
+void check_depth(const Scanner& text, std::size_t depth) {
+  constexpr std::size_t max_depth = 100;
+  if (depth > max_depth) text.fail(nested_too_deep("brackets", max_depth));
 }
 
 bool accept_product_sign(Scanner& text) {
@@ -70,16 +188,10 @@ bool accept_product_sign(Scanner& text) {
   return text.accept("·") || text.accept("×") || text.accept("⊗");
 }
 
-void skip_markup(Scanner& text) {
-  const auto accept = [&](std::string_view markup) { return text.accept(markup); };
-  while (text.peek() == '$' || text.peek() == '&' || text.peek() == '\\') {
-    if (std::ranges::none_of(
-            std::initializer_list<std::string_view>{"$", "&", "\\\\", "\\,", "\\;", "\\:", "\\!", "\\ ", "\\[", "\\]",
-                                                    "\\(", "\\)", "\\quad", "\\left", "\\right"},
-            accept)) {
-      return;
-    }
-  }
+bool accept_markup(Scanner& text) {
+  const Words markup = {"$",   "&",   "\\\\", "\\,", "\\;",    "\\:",    "\\!",    "\\ ",
+                        "\\[", "\\]", "\\(",  "\\)", "\\quad", "\\left", "\\right"};
+  return std::ranges::any_of(markup, [&](std::string_view piece) { return text.accept(piece); });
 }
 
 bool at_operator(const Scanner& text) {
@@ -96,9 +208,11 @@ void Terms::read_string(Scanner& text) {
 }
 
 std::size_t Terms::read_adjacent_operators(Scanner& text) {
-  if (accept_label(text)) return 1;
   for (std::size_t count = 1;; ++count) {
-    read_operator(text);
+    if (!accept_plain_operator(text)) {
+      if (count == 1 && accept_label(text)) return 1;
+      read_operator(text);
+    }
     if (!is_letter(text.peek())) return count;
   }
 }
@@ -131,7 +245,7 @@ bool Terms::accept_label(Scanner& text) {
 }
 
 void Terms::read_product(Scanner& text, std::size_t depth) {
-  if (depth > max_depth) text.fail("brackets nest deeper than the limit of " + counted(max_depth, "level"));
+  check_depth(text, depth);
   do {
     if (text.accept('[')) {
       if (text.peek() != ']' && !accept_label(text)) read_product(text, depth + 1);
@@ -139,10 +253,25 @@ void Terms::read_product(Scanner& text, std::size_t depth) {
     } else if (text.accept('(')) {
       read_product(text, depth + 1);
       text.expect(')');
-    } else {
+    } else if (!accept_plain_operator(text)) {
       read_operator(text);
     }
   } while (accept_product_sign(text) || (is_letter(text.peek()) && !is_spelled(text.word(), "np")));
+}
+
+/// Takes "X3" or "X(3)". `read_operator` reads these too, but large files consist of them, and this is faster.
+bool Terms::accept_plain_operator(Scanner& text) {
+  const std::size_t start = text.offset();
+  const Pauli pauli = pauli_of(text.peek()).value_or(Pauli::I);
+  if (pauli == Pauli::I) return false;
+  const bool has_brackets = text.peek(1) == '(';
+  const std::size_t before = has_brackets ? 2 : 1;
+  const std::string_view digits = text.digits(before);
+  if (digits.empty() || (has_brackets && text.peek(before + digits.size()) != ')')) return false;
+  text.take(before + digits.size());
+  add_factor(qubit_numbered(digits, start), pauli, start);
+  if (has_brackets) text.take(1);
+  return true;
 }
 
 void Terms::read_operator(Scanner& text) {
@@ -160,16 +289,13 @@ void Terms::read_operator(Scanner& text) {
   const Scanner at_name = text;
   const std::string_view name = text.word();
   const std::optional<Pauli> pauli = pauli_of(text.peek());
-  if (names_non_finite(name)) text.fail("a coefficient must be finite");
   if (!pauli || (name.size() > 1 && !is_spelled(name, "identity"))) {
+    if (names_non_finite(name)) text.fail("a coefficient must be finite");
     text.fail_expected("a Pauli operator such as X0, Y1 or Z2");
   }
-  const std::string_view index = text.rest().substr(name.size());
-  if (index.starts_with('(') || index.starts_with('[')) {
-    text.take(name.size());
-    return read_wires(text, *pauli, start);
-  }
+  const char next = text.peek(name.size());
   text.take(name.size());
+  if (next == '(' || next == '[') return read_wires(text, *pauli, start);
   for (const char bracket : closing) text.expect(bracket);
   const bool is_script = text.peek() == '_' || text.rest().starts_with("^{(");
   const bool is_attached = text.char_at(text.offset() - 1) != ' ';
@@ -221,9 +347,13 @@ void Terms::read_wires(Scanner& text, Pauli pauli, std::size_t start) {
 }
 
 Qubit Terms::read_qubit(Scanner& text, std::size_t offset) const {
+  if (const std::string_view digits = text.digits(); !digits.empty()) {
+    text.take(digits.size());
+    return qubit_numbered(digits, offset);
+  }
   const Scanner start = text;
   const bool is_wrapped = is_letter(text.peek()) && (text.accept("q(") || text.accept("cirq.linequbit("));
-  std::string digits(text.rest().substr(0, digits_length(text.rest())));
+  std::string digits(text.digits());
   std::size_t length = digits.size();
   for (; !is_digit(text.peek()) && subscript_at(text, length); length += 3) {
     digits += static_cast<char>('0' + *subscript_at(text, length));
@@ -235,30 +365,34 @@ Qubit Terms::read_qubit(Scanner& text, std::size_t offset) const {
         "a qubit needs a number, not a name or a place on a grid; number them as in the circuit, with Cirq's "
         "with_qubits or PennyLane's map_wires");
   }
+  return qubit_numbered(digits, offset);
+}
+
+Qubit Terms::qubit_numbered(std::string_view digits, std::size_t offset) const {
   const std::optional<std::uint64_t> qubit = parse_whole_number(digits);
   if (!qubit || *qubit >= std::numeric_limits<Qubit>::max()) {
-    source_.fail(offset, "the qubit number " + in_quotes(digits) + " is too large");
+    source_.fail(offset, fmt::format("the qubit number {} is too large", in_quotes(digits)));
   }
   return static_cast<Qubit>(*qubit);
 }
 
 void Terms::add_factor(Qubit qubit, Pauli pauli, std::size_t offset) {
   if (options_.qubits && qubit >= *options_.qubits) {
-    source_.fail(offset, "qubit " + std::to_string(qubit) + " is outside the circuit, which has " +
-                             counted(*options_.qubits, "qubit") + ", numbered from 0");
+    source_.fail(offset, fmt::format("qubit {} is outside the circuit, which has {}, numbered from 0", qubit,
+                                     counted(*options_.qubits, "qubit")));
   }
   placed_.push_back({{qubit, pauli}, offset});
 }
 
 void Terms::set_label_length(std::size_t qubits, std::string_view subject, std::size_t offset) {
-  const std::string claim = std::string(subject) + " is for " + counted(qubits, "qubit");
-  if (label_length_ != 0) source_.fail(offset, claim + ", but those before it are for " + with_commas(label_length_));
+  const std::string claim = fmt::format("{} is for {}", subject, counted(qubits, "qubit"));
+  if (label_length_ != 0)
+    source_.fail(offset, fmt::format("{}, but those before it are for {}", claim, with_commas(label_length_)));
   label_length_ = qubits;
   if (!options_.whole_labels || options_.qubits.value_or(qubits) == qubits) return;
-  source_.fail(offset,
-               claim + ", but the circuit has " + with_commas(*options_.qubits) +
-                   "; give each operator its qubit, as in 'X0 Z2'. For the first qubits, 'coset sum scale SUM 1' "
-                   "does that, or coset.PauliSum(SUM) in Python");
+  source_.fail(offset, fmt::format("{}, but the circuit has {}; give each operator its qubit, as in 'X0 Z2'. For the "
+                                   "first qubits, 'coset sum scale SUM 1' does that, or coset.PauliSum(SUM) in Python",
+                                   claim, with_commas(*options_.qubits)));
 }
 
 /// Whether qubit 0 is the right end of `label`.
@@ -294,8 +428,9 @@ const std::vector<PauliFactor>& Terms::take_string() {
   for (std::size_t i = 0; i < placed_.size(); ++i) {
     const PauliFactor factor = placed_[i].factor;
     if (i > 0 && factor.qubit == placed_[i - 1].factor.qubit) {
-      source_.fail(placed_[i].offset, "qubit " + std::to_string(factor.qubit) +
-                                          " appears twice in one term; terms are separated by '+', '-' or a new line");
+      source_.fail(placed_[i].offset,
+                   fmt::format("qubit {} appears twice in one term; terms are separated by '+', '-' or a new line",
+                               factor.qubit));
     }
     if (factor.pauli != Pauli::I) string_.push_back(factor);
   }

@@ -1,7 +1,6 @@
 #include <coset/io/text/numbers.hpp>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <locale>
@@ -10,12 +9,6 @@
 #include <system_error>
 
 namespace coset::detail {
-
-std::size_t digits_length(std::string_view text) {
-  std::size_t length = 0;
-  while (length < text.size() && is_digit(text[length])) ++length;
-  return length;
-}
 
 std::size_t decimal_length(std::string_view text) {
   const auto is_at = [&](std::size_t at, char c) { return at < text.size() && to_lower(text[at]) == c; };
@@ -60,8 +53,7 @@ bool names_non_finite(std::string_view word) {
 }
 
 bool starts_with_spreadsheet_error(std::string_view text) {
-  constexpr std::array<std::string_view, 7> errors = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
-                                                      "#NUM!",   "#REF!", "#VALUE!"};
+  const Words errors = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
   return std::ranges::any_of(errors, [&](std::string_view error) { return text.starts_with(error); });
 }
 

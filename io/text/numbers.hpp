@@ -1,9 +1,10 @@
-// Decimal numbers in text, whatever the locale.
+// Letters, words and decimal numbers in text, whatever the locale.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,8 +26,16 @@ constexpr bool is_spelled(std::string_view text, std::string_view lower_case) {
   return std::ranges::equal(text, lower_case, {}, to_lower);
 }
 
+using Words = std::initializer_list<std::string_view>;
+
+inline bool is_among(std::string_view word, Words words) { return std::ranges::find(words, word) != words.end(); }
+
 /// How many digits `text` starts with.
-std::size_t digits_length(std::string_view text);
+constexpr std::size_t digits_length(std::string_view text) {
+  std::size_t length = 0;
+  while (length < text.size() && is_digit(text[length])) ++length;
+  return length;
+}
 
 /// The length of the unsigned number that `text` starts with, such as "2", "2.", ".5" or "1e-3"; 0 if there is none.
 std::size_t decimal_length(std::string_view text);

@@ -2,6 +2,8 @@
 
 #include <coset/core/wording.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace coset::detail {
@@ -25,12 +27,11 @@ void Scanner::next_line() {
   skip_blank_lines();
 }
 
-void Scanner::expect(char symbol) {
-  if (!accept(symbol)) fail_expected(in_quotes({&symbol, 1}));
-}
+void Scanner::fail_expected(char symbol) const { fail_expected(in_quotes({&symbol, 1})); }
 
 void Scanner::fail_expected(const std::string& what) const {
-  fail("expected " + what + ", but found " + (word().empty() ? source_->describe_character(at_) : in_quotes(word())));
+  fail(fmt::format("expected {}, but found {}", what,
+                   word().empty() ? source_->describe_character(at_) : in_quotes(word())));
 }
 
 void Scanner::skip_comment() {

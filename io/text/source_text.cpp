@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <system_error>
@@ -40,25 +41,46 @@ std::optional<char> plain_form(char32_t value) {
   constexpr std::u32string_view line_ends = U"\r\x85\u2028\u2029";
   constexpr std::u32string_view minus_signs = U"\u2010\u2011\u2012\u2013\u2212\uFF0D";
   constexpr std::u32string_view quotes = U"\u201C\u201D\u201E";
-  const auto is_among = [value](std::u32string_view set) { return set.find(value) != std::u32string_view::npos; };
-  if (is_among(spaces) || (value >= 0x2000 && value <= 0x200F)) return ' ';
-  if (is_among(line_ends)) return '\n';
-  if (is_among(minus_signs)) return '-';
-  if (is_among(quotes)) return '"';
+  const auto is_in = [value](std::u32string_view set) { return set.find(value) != std::u32string_view::npos; };
+  if (is_in(spaces) || (value >= 0x2000 && value <= 0x200F)) return ' ';
+  if (is_in(line_ends)) return '\n';
+  if (is_in(minus_signs)) return '-';
+  if (is_in(quotes)) return '"';
   if (value == 0x2018 || value == 0x2019) return '\'';
   return {};
 }
 
-/// Works in place, since no character grows. Marks in `tabs` where the tabs were.
+bool is_plain_ascii(char c) { return (c >= ' ' && c <= '~') || c == '\n'; }
+
+/// The loop has no early exit, so that the compiler vectorizes it.
+bool is_all_plain(std::string_view line) {
+  std::uint8_t has_other = 0;
+  for (const char c : line) has_other |= is_plain_ascii(c) ? 0 : 1;
+  return has_other == 0;
+}
+
+/// Replaces the characters that have a plain form, in place, since none grows. Marks in `tabs` where the tabs were.
 void make_plain(std::string& text, SourceText::Quoted quoted, std::vector<bool>& tabs) {
   const std::string_view input = text;
+
   std::size_t from = input.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   std::size_t to = 0;
   bool in_quotes = false;
-  while (from < input.size()) {
+  for (std::size_t next_line = 0; from < input.size();) {
+    if (from >= next_line) {  // most lines need only be moved
+      std::string_view line = input.substr(from, input.find('\n', from) - from);
+      next_line = from + line.size() + 1;
+      if (line.ends_with('\r')) line.remove_suffix(1);
+      if (is_all_plain(line)) {
+        std::memmove(&text[to], line.data(), line.size());
+        from += line.size();
+        to += line.size();
+        continue;
+      }
+    }
     char next = input[from];
     std::size_t bytes = 1;
-    if (const auto byte = static_cast<unsigned char>(next); (byte < ' ' && byte != '\n') || byte > '~') {
+    if (!is_plain_ascii(next)) {
       const CodePoint point = first_code_point(input.substr(from)).value_or(CodePoint{0, 1});
       if (next == '\t') {
         tabs.resize(to);
@@ -95,6 +117,18 @@ struct CloseFile {
 };
 
 }  // namespace
+
+std::string above_limit(std::string_view subject, std::uint64_t limit, std::string_view noun) {
+  return fmt::format("{} is above the limit of {}", subject, counted(limit, noun));
+}
+
+std::string past_limit(std::string_view subject, std::uint64_t limit, std::string_view noun) {
+  return fmt::format("{} takes the circuit past the limit of {}", subject, counted(limit, noun));
+}
+
+std::string nested_too_deep(std::string_view subject, std::uint64_t limit, std::string_view noun) {
+  return fmt::format("{} nest deeper than the limit of {}", subject, counted(limit, noun));
+}
 
 std::optional<CodePoint> first_code_point(std::string_view text) {
   text = text.substr(0, 4);

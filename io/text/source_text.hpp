@@ -10,6 +10,17 @@
 
 namespace coset::detail {
 
+// The readers word their limits with these. `noun` is in the singular.
+
+/// "SUBJECT is above the limit of 1,000 bits".
+std::string above_limit(std::string_view subject, std::uint64_t limit, std::string_view noun);
+
+/// "SUBJECT takes the circuit past the limit of 1,000 gates".
+std::string past_limit(std::string_view subject, std::uint64_t limit, std::string_view noun);
+
+/// "SUBJECT nest deeper than the limit of 100 levels".
+std::string nested_too_deep(std::string_view subject, std::uint64_t limit, std::string_view noun = "level");
+
 struct CodePoint {
   char32_t value = 0;
   std::size_t bytes = 0;
@@ -54,7 +65,7 @@ class SourceText {
  private:
   std::string name_;
   std::string text_;
-  std::vector<bool> tabs_;  // up to the last one
+  std::vector<bool> tabs_;  // ends with the last tab
 };
 
 }  // namespace coset::detail
