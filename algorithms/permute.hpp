@@ -65,7 +65,7 @@ void permute_rows(const Space& space, const Index* sources, const StridedRows<T>
   for_each_index(space, "coset::permute::copy", count, CopyStridedRow<T, Index>{nullptr, buffer, rows});
 }
 
-/// A view with gaps stands for its first item alone.
+/// In the check for overlap, a view with gaps counts as its first item alone, so that such views may interleave.
 template <class View>
 Argument permuted_argument(const char* name, const View& view) {
   return {name, view.data(),

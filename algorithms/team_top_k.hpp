@@ -8,7 +8,7 @@
 #include <coset/algorithms/decomposer.hpp>
 #include <coset/algorithms/detail/exchange.hpp>
 #include <coset/algorithms/detail/key_order.hpp>
-#include <coset/algorithms/portable/tile_select.hpp>
+#include <coset/algorithms/portable/find_bucket.hpp>
 #include <coset/algorithms/sort_options.hpp>
 #include <coset/algorithms/team_scan.hpp>
 #ifdef __CUDACC__
@@ -47,7 +47,7 @@ COSET_INLINE int narrow_candidates(const Team& team, void* scratch, const Key (&
     for (int i = 0; i < N; ++i) {
       digits[i] = states[i] == candidate ? static_cast<int>(order.digit(keys[i], shift, end - shift)) : -1;
     }
-    const Bucket<int> bucket = TileSelect<Team>::find(team, scratch, digits, wanted);
+    const portable::Bucket<int> bucket = TileSelect<Team>::find(team, scratch, digits, wanted);
     COSET_UNROLL
     for (int i = 0; i < N; ++i) {
       if (digits[i] >= 0 && digits[i] < bucket.digit) states[i] = selected;

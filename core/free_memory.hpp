@@ -1,3 +1,4 @@
+// How much host memory a process may take.
 #pragma once
 
 #include <sys/resource.h>

@@ -66,10 +66,24 @@ T read_back(const Space& space, const char* label, const T* item) {
   return copy;
 }
 
+/// A reference to a task of any type, so that Kokkos's loop is compiled once for all tasks, and each task only once.
+class HostTask {
+ public:
+  template <class Task>
+  HostTask(const Task& task)  // NOLINT(google-explicit-constructor): callers pass a lambda.
+      : task_(&task), call_([](const void* erased, int index) { (*static_cast<const Task*>(erased))(index); }) {}
+
+  void operator()(int index) const { call_(task_, index); }
+
+ private:
+  const void* task_;
+  void (*call_)(const void*, int);
+};
+
 /// Calls `task(i)` for each i below `count` on the threads of a host space, handing them out one at a time, and waits
 /// for them. A single task runs on the calling thread.
-template <class Space, class Task>
-void run_host_tasks(const Space& space, const char* label, int count, const Task& task) {
+template <class Space>
+void run_host_tasks(const Space& space, const char* label, int count, HostTask task) {
   static_assert(is_host_space<Space>);
   if (count == 1) {
     fence(space, label);

@@ -1,6 +1,5 @@
-#include <coset/algorithms/cuda/check.hpp>
-#include <coset/algorithms/cuda/copy_rows.hpp>
 #include <coset/algorithms/cuda/cub_sort.hpp>
+#include <coset/algorithms/cuda/runtime.hpp>
 
 #include <cub/device/device_radix_sort.cuh>
 

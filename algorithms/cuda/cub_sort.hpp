@@ -2,9 +2,8 @@
 // ascending order.
 #pragma once
 
+#include <coset/algorithms/cuda/runtime.hpp>
 #include <coset/algorithms/detail/rows.hpp>
-
-#include <cuda_runtime_api.h>
 
 #include <climits>
 #include <cstddef>
@@ -13,12 +12,21 @@
 
 namespace coset::detail::gpu {
 
+/// Queues a copy on `stream`. A sort ends with one if its rows are not yet in the output.
+template <class Key, class Value>
+void copy_rows(cudaStream_t stream, Rows<const Key, const Value> from, Rows<Key, Value> to, std::size_t count) {
+  check(cudaMemcpyAsync(to.keys, from.keys, count * sizeof(Key), cudaMemcpyDefault, stream));
+  if constexpr (has_values<Value>) {
+    check(cudaMemcpyAsync(to.values, from.values, count * sizeof(Value), cudaMemcpyDefault, stream));
+  }
+}
+
 using CubJob = SortJob<std::uint32_t, std::uint32_t, KeyTraits<std::uint32_t>>;
 
 template <class Job>
 inline constexpr bool has_cub_sort = std::is_same_v<Job, CubJob>;
 
-/// With 64-bit offsets CUB would lose its lead.
+/// CUB gets at most this many rows, since with 64-bit offsets it would be no faster than our own sort.
 inline constexpr std::size_t max_cub_count = INT_MAX;
 
 /// The storage that `cub_sort` needs, in place or not, for any bit range.

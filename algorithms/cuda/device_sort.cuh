@@ -2,10 +2,8 @@
 // Needs no Kokkos. device_sort.cu compiles it for the common types.
 #pragma once
 
-#include <coset/algorithms/cuda/check.hpp>
-#include <coset/algorithms/cuda/copy_rows.hpp>
 #include <coset/algorithms/cuda/cub_sort.hpp>
-#include <coset/algorithms/cuda/digit_starts.cuh>
+#include <coset/algorithms/cuda/runtime.hpp>
 #include <coset/algorithms/cuda/sort_plan.hpp>
 #include <coset/algorithms/cuda/survey.cuh>
 #include <coset/algorithms/cuda/sweep.cuh>
@@ -19,11 +17,7 @@ namespace coset::detail::gpu {
 
 /// A grid for a kernel whose blocks loop over `tiles`: enough to fill the device, and no more.
 inline unsigned looping_grid(std::size_t tiles) {
-  int device = 0;
-  int multiprocessors = 0;
-  check(cudaGetDevice(&device));
-  check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device));
-  return static_cast<unsigned>(lesser<std::size_t>(tiles, 8 * multiprocessors));
+  return static_cast<unsigned>(lesser<std::size_t>(tiles, 8 * device_attribute(cudaDevAttrMultiProcessorCount)));
 }
 
 template <class Key, class Value, class Decomposer, class Shape = DefaultSweepShape<sizeof(Key), value_bytes<Value>>>
@@ -80,7 +74,7 @@ class DeviceSort {
                                       finished_blocks_ + first_pass});
   }
 
-  /// Makes the one read-back.
+  /// Surveys the keys. This is the only time that the sort waits for the device.
   Survey inspect(const Job& job, int digits) const {
     zero(survey_, long_run_count_);
     const dim3 grid(sample_size(job.count) / survey_threads, digits);
@@ -119,7 +113,7 @@ class DeviceSort {
     }
   }
 
-  /// From the spare rows, which are in order of the bits from `cut` up, to the output.
+  /// Sorts the spare rows, which are in order of the bits from `cut` up, into the output.
   void sort_ties(const Job& job, int cut) const {
     const Ties<Key, Value, Order> ties{spare_,
                                        job.output,
@@ -132,8 +126,8 @@ class DeviceSort {
     sort_long_runs<<<looping_grid(tiles_), long_run_threads, 0, stream_>>>(ties);
   }
 
-  /// `counted` is what a survey has counted already. It is of use unless the sample missed a digit that varies.
-  void follow(const Job& job, const Plan& plan, const CountedPasses& counted) const {
+  /// Makes the passes of `plan`. The survey's counts, `counted`, serve unless the sample missed a digit that varies.
+  void run_plan(const Job& job, const Plan& plan, const CountedPasses& counted) const {
     const bool reusable = counted == plan.counted_from(0, job.in_place());
     zero(reusable ? static_cast<void*>(long_run_count_) : finished_blocks_, status_ + tiles_ * radix);
     for (int first = reusable ? passes_per_count : 0; first < plan.passes; first += passes_per_count) {
@@ -188,7 +182,7 @@ void DeviceSort<Key, Value, Decomposer, Shape>::run(const Job& job) const {
       return cub_sort(stream_, job, reinterpret_cast<std::byte*>(spare_.keys), bytes_);
     }
   }
-  follow(job, plan, survey.counted);
+  run_plan(job, plan, survey.counted);
 }
 
 extern template class DeviceSort<std::uint32_t, NoValue, KeyTraits<std::uint32_t>>;

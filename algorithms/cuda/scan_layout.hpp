@@ -7,6 +7,7 @@
 
 namespace coset::detail::gpu {
 
+/// Small records are scanned by raking: each lane of one warp walks through the values of several threads.
 template <class T>
 inline constexpr bool is_raked = sizeof(T) <= 16;
 
@@ -15,7 +16,7 @@ inline constexpr int raked_items = 8;
 inline constexpr int max_raked_threads = raked_items * warp_size;
 inline constexpr int raked_slots = (raked_items + 1) * warp_size;
 
-/// Aligned so that one instruction moves it.
+/// A value in scratch, aligned so that one instruction moves it.
 template <class T>
 struct alignas(sizeof(T) == 8 || sizeof(T) == 16 ? sizeof(T) : alignof(T)) RakedSlot {
   T value;

@@ -25,7 +25,7 @@ template <int Bits>
 struct KeySurvey {
   static constexpr int max_digits = (Bits + radix_bits - 1) / radix_bits;
 
-  /// Among the sample, and then among all keys if they are read.
+  /// The bits that vary in the sample, and later those that vary in all keys if they are read.
   VaryingBits<(Bits + 63) / 64> varying;
 
   /// For each digit that the passes could stop at, the pairs of samples that agree in it and in all above it.
@@ -73,7 +73,7 @@ struct SortPlan {
   }
 };
 
-/// A pass for every digit.
+/// Plans a pass for every digit.
 template <int Bits>
 SortPlan<Bits> plan_all_digits(BitRange bits) {
   SortPlan<Bits> plan;
@@ -81,8 +81,8 @@ SortPlan<Bits> plan_all_digits(BitRange bits) {
   return plan;
 }
 
-/// Passes for the digits that vary. Stops, from the top, at the first digit that leaves short runs of ties, if that
-/// saves more than the one pass that sorting those runs costs.
+/// Plans passes for the digits that vary. Leaves out the low digits if those above them leave only short runs of ties,
+/// and if that saves more than the one pass that sorting those runs costs.
 template <int Bits>
 COSET_INLINE SortPlan<Bits> plan_from_survey(BitRange bits, std::size_t count, const KeySurvey<Bits>& survey) {
   SortPlan<Bits> plan;

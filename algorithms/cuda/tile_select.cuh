@@ -1,6 +1,7 @@
+// One step of the top-k of a tile on CUDA.
 #pragma once
 
-#include <coset/algorithms/detail/bucket.hpp>
+#include <coset/algorithms/portable/find_bucket.hpp>
 
 #include <cstddef>
 
@@ -12,7 +13,7 @@ struct TileSelect {
 
   struct Shared {
     int sizes[radix];
-    Bucket<int> bucket;
+    portable::Bucket<int> bucket;
   };
 
   template <class Team>
@@ -22,8 +23,8 @@ struct TileSelect {
 
   /// The bucket of the `wanted`-th candidate. An item that is no candidate has a negative digit.
   template <class Team, int N>
-  COSET_INLINE static Bucket<int> find(const Team& team, void* scratch, [[maybe_unused]] const int (&digits)[N],
-                                       int wanted) {
+  COSET_INLINE static portable::Bucket<int> find(const Team& team, void* scratch,
+                                                 [[maybe_unused]] const int (&digits)[N], int wanted) {
     Shared* const shared = scratch_array<Shared>(scratch);
     for (int digit = team.team_rank(); digit < radix; digit += team.team_size()) shared->sizes[digit] = 0;
     team.team_barrier();
@@ -34,10 +35,10 @@ struct TileSelect {
     }
 #endif
     team.team_barrier();
-    find_bucket(team, scratch_array<char>(scratch, scratch_bytes_for<Shared>(1)), shared->sizes, radix, wanted,
-                [shared](Bucket<int> bucket) { shared->bucket = bucket; });
+    portable::find_bucket(team, scratch_array<char>(scratch, scratch_bytes_for<Shared>(1)), shared->sizes, radix,
+                          wanted, [shared](portable::Bucket<int> bucket) { shared->bucket = bucket; });
     team.team_barrier();
-    const Bucket<int> bucket = shared->bucket;
+    const portable::Bucket<int> bucket = shared->bucket;
     team.team_barrier();
     return bucket;
   }

@@ -1,3 +1,4 @@
+// How sorts and selections read the digits of a key, and find the bits in which keys differ. Needs no Kokkos.
 #pragma once
 
 #include <coset/algorithms/decomposer.hpp>

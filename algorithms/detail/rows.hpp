@@ -37,7 +37,7 @@ struct Rows {
   }
 };
 
-/// The body of a kernel over rows.
+/// A body for `for_each_index` that copies rows.
 template <class Key, class Value>
 struct CopyRows {
   Rows<const Key, const Value> from;

@@ -18,6 +18,17 @@ struct SoloTeam {
   COSET_INLINE static void team_barrier() {}
 };
 
+/// Runs a kernel on a SoloTeam. Its type names no execution space, so all host spaces share the compiled kernel.
+template <class Kernel>
+struct SoloTask {
+  const Kernel& kernel;
+
+  void operator()(int index) const {
+    alignas(scratch_alignment) std::byte scratch[Kernel::scratch_bytes + 1];
+    kernel(SoloTeam(), index, scratch);
+  }
+};
+
 /// Runs kernels of the form
 ///
 ///   static constexpr std::size_t scratch_bytes;
@@ -31,10 +42,7 @@ struct HostTeams {
 
   template <class Kernel>
   void run(const char* label, int teams, const Kernel& kernel) const {
-    run_host_tasks(space, label, teams, [&](int index) {
-      alignas(scratch_alignment) std::byte scratch[Kernel::scratch_bytes + 1];
-      kernel(SoloTeam(), index, scratch);
-    });
+    run_host_tasks(space, label, teams, SoloTask<Kernel>{kernel});
   }
 };
 

@@ -12,7 +12,7 @@ namespace coset::detail {
 
 inline constexpr int warp_size = 32;
 
-/// The digit of a pass over GPU memory, and of the CUDA team sort.
+/// The bits in a digit, both for a pass over GPU memory and for the CUDA team sort.
 inline constexpr int radix_bits = 8;
 inline constexpr int radix = 1 << radix_bits;
 
@@ -42,6 +42,7 @@ struct PortableTeam {
   COSET_INLINE void team_barrier() const { team.team_barrier(); }
 };
 
+/// std::min and std::max, for use on a device.
 template <class T>
 COSET_INLINE constexpr T lesser(T a, T b) {
   return b < a ? b : a;
@@ -58,7 +59,7 @@ struct Tile {
   int items;    ///< in the whole tile
   int threads;  ///< that hold at least one
   int mine;     ///< that this thread holds
-  bool whole;   ///< known to be full when compiled, if `valid` was a constant
+  bool whole;   ///< whether the tile is full, which the compiler knows if `valid` is a constant
 
   template <class Team>
   COSET_INLINE Tile(const Team& team, int valid)

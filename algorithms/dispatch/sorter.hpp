@@ -7,8 +7,8 @@
 #include <coset/algorithms/portable/tiled_sort.hpp>
 #include <coset/core/launch.hpp>
 #ifdef KOKKOS_ENABLE_CUDA
-#include <coset/algorithms/cuda/current_device.hpp>
 #include <coset/algorithms/cuda/device_sort.cuh>
+#include <coset/algorithms/cuda/runtime.hpp>
 #endif
 
 #include <cstddef>

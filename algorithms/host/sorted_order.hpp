@@ -49,6 +49,7 @@ std::vector<std::size_t> order_by_key(std::size_t count, const KeyOf& key_of) {
       count, [&](std::size_t number, std::size_t depth) { return depth == 0 ? std::uint64_t{key_of(number)} : 0; });
 }
 
+/// The items whose numbers `order` lists, in that order.
 template <class Item>
 std::vector<Item> in_order(const std::vector<Item>& items, const std::vector<std::size_t>& order) {
   std::vector<Item> ordered;

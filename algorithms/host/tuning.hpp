@@ -19,7 +19,7 @@ inline constexpr std::size_t bucket_bytes = std::size_t{128} << 10;
 /// The widest digit of a counting pass or a parallel split.
 inline constexpr int max_digit_bits = 11;
 
-/// The digit of one thread's split.
+/// The bits by which one thread splits rows that do not fit in its cache.
 inline constexpr int serial_split_bits = 8;
 
 /// Sorting n random keys by this many bits more than n has leaves few ties.

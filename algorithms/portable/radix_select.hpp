@@ -3,9 +3,9 @@
 // needless return at once.
 #pragma once
 
-#include <coset/algorithms/detail/bucket.hpp>
 #include <coset/algorithms/detail/rows.hpp>
 #include <coset/algorithms/detail/teams.hpp>
+#include <coset/algorithms/portable/find_bucket.hpp>
 #include <coset/algorithms/portable/tuning.hpp>
 #include <coset/algorithms/team_reduce.hpp>
 
@@ -22,7 +22,7 @@ struct Threshold {
   std::uint64_t words[Order::words];
   int known_from;  ///< its bits from here up are in `words`
   std::uint64_t candidates;
-  std::uint64_t wanted;  ///< of the candidates
+  std::uint64_t wanted;  ///< how many of the candidates are selected
 
   [[nodiscard]] COSET_INLINE bool settled() const { return wanted == candidates; }
 
@@ -39,6 +39,7 @@ struct Threshold {
   }
 };
 
+/// How many of some keys come before the k-th, and how many tie with it.
 struct Tally {
   std::uint64_t selected;
   std::uint64_t candidates;
@@ -83,7 +84,7 @@ struct CountCandidates {
   }
 };
 
-/// One team.
+/// Runs on one team, and adds the digit that has just been counted to what is known of the k-th key.
 template <class Key, class Order, int Size>
 struct NarrowThreshold {
   static constexpr std::size_t scratch_bytes = team_scan_scratch_bytes<SoloTeam, std::uint64_t>(Size);

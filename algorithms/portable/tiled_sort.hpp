@@ -17,7 +17,7 @@
 
 namespace coset::detail::portable {
 
-/// Values take the registers of one team in three.
+/// Three teams fit on a multiprocessor, but only two if values need registers as well.
 template <class Space, class Value>
 using TiledSortTeams = DeviceTeams<Space, 256, has_values<Value> ? 2 : 3>;
 
@@ -134,7 +134,7 @@ struct CountChunk {
   }
 };
 
-/// One team for each digit.
+/// Runs one team for each digit, which scans that digit's counts over the chunks.
 template <class Key, class Order, int Size>
 struct ScanChunks {
   static constexpr std::size_t scratch_bytes = team_scan_scratch_bytes<SoloTeam, std::uint64_t>(Size);
@@ -147,7 +147,7 @@ struct ScanChunks {
   }
 };
 
-/// One team.
+/// Runs on one team, and scans the totals of the digits.
 template <int Size>
 struct ScanDigits {
   static constexpr std::size_t scratch_bytes = team_scan_scratch_bytes<SoloTeam, std::uint64_t>(Size);
@@ -277,7 +277,7 @@ class TiledSort {
         ScatterTile<Key, Value, Order, size, N>{pass, static_cast<int>(chunks_.chunk_rows / tile), source, target});
   }
 
-  /// Makes the one read-back.
+  /// Finds the bits that vary. This is the only time that the sort waits for the device.
   [[nodiscard]] Varying inspect(const Job& job) const {
     for_each_index(teams_.space, "coset::radix_sort::inspect", 1, Fill<Varying>{varying_, {}});
     teams_.run("coset::radix_sort::inspect", chunks_.count,

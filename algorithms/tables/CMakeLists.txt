@@ -1,5 +1,5 @@
 # Coset::table_model is all of the tables that needs no Kokkos.
-coset_add_library(table_model grouping.cpp host_hash.cpp huge_pages.cpp key_packing.cpp schema.cpp)
+coset_add_library(table_model grouping.cpp host_hash.cpp schema.cpp)
 target_link_libraries(coset_table_model PUBLIC Coset::core)
 if(COSET_ENABLE_CUDA)
   target_sources(coset_table_model PRIVATE cuda/block_hash.cu)

@@ -13,7 +13,8 @@
 #include <cstdint>
 #include <type_traits>
 
-// Before a template for both sides that calls its argument, which may be for one side only.
+// Marks a host and device template that calls its argument, so that nvcc accepts an argument for the host or the
+// device alone.
 #ifdef __NVCC__
 #define COSET_DETAIL_CALLS_EITHER_SIDE _Pragma("nv_exec_check_disable")
 #else

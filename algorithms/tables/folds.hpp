@@ -23,7 +23,7 @@ struct Measure {
   [[nodiscard]] COSET_INLINE bool counts() const { return statistic == Statistic::count; }
 };
 
-/// `kind` is the widened type of the column.
+/// The number in `word` as a double. `kind` is the widened type of the column.
 COSET_INLINE double real_of(ColumnType kind, Word word) {
   if (kind == ColumnType::float64) return bit_cast<double>(word);
   return kind == ColumnType::int64 ? static_cast<double>(static_cast<std::int64_t>(word)) : static_cast<double>(word);

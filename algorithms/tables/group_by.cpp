@@ -1,20 +1,97 @@
-// Group-by tries the hash method, which gives up at once on many groups. One read-back tells whether it did, and what
-// the keys are like. The sort method then groups either the table or the few partial groups.
+// Group-by first tries to hash each part of the table into a few partial groups, and gives that up at once if there are
+// many. One read-back tells whether it did, and the ranges of the keys. Sorting then merges the partial groups, or
+// groups the whole table.
 #include <coset/algorithms/group_by.hpp>
 
-#include <coset/algorithms/tables/hasher.hpp>
-#include <coset/algorithms/tables/huge_pages.hpp>
+#include <coset/algorithms/tables/host_hash.hpp>
 #include <coset/algorithms/tables/sort_method.hpp>
+#include <coset/algorithms/tables/storage.hpp>
 #include <coset/algorithms/tables/survey.hpp>
+#include <coset/core/launch.hpp>
 #include <coset/core/spaces.hpp>
+#ifdef KOKKOS_ENABLE_CUDA
+#include <coset/algorithms/cuda/runtime.hpp>
+#include <coset/algorithms/tables/cuda/block_hash.hpp>
+#endif
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace coset {
 namespace detail::tables {
 namespace {
+
+/// The hash method of an execution space. `run` fills partial groups of `capacity()` rows, and returns how many rows
+/// that makes. It tells of too many groups by returning 0, or by setting `*overflowed` on the device.
+///
+/// This form is for GPUs that have no hash method, and so always sort.
+template <class Space>
+class Hasher {
+ public:
+  Hasher(const Space& /*space*/, const Grouping& /*grouping*/, std::size_t /*most_rows*/) {}
+
+  [[nodiscard]] std::size_t capacity() const { return 0; }
+  std::size_t run(const std::uint64_t* /*rows*/, const PartialGroups& /*partial*/, Word* /*overflowed*/) const {
+    return 0;
+  }
+};
+
+/// On the host, `most_rows` is the row count.
+template <class Space>
+  requires is_host_space<Space>
+class Hasher<Space> {
+ public:
+  Hasher(const Space& space, const Grouping& grouping, std::size_t rows)
+      : space_(space), grouping_(grouping), plan_(HostHashPlan::make(grouping, rows)) {}
+
+  [[nodiscard]] std::size_t capacity() const { return plan_ ? plan_->partial_capacity() : 0; }
+
+  std::size_t run(const std::uint64_t* /*rows*/, const PartialGroups& partial, Word* /*overflowed*/) const {
+    if (!plan_) return 0;
+    std::array<std::size_t, HostHashPlan::max_chunks> groups{};
+    std::atomic<bool> fits = true;
+    run_host_tasks(space_, "coset::group_by::hash", plan_->chunks, [&](int chunk) {
+      const std::optional<std::size_t> found = fits ? hash_chunk(grouping_, *plan_, chunk, partial) : std::nullopt;
+      if (!found) fits = false;
+      groups[chunk] = found.value_or(0);
+    });
+    return fits ? close_gaps(grouping_, *plan_, groups.data(), partial) : 0;
+  }
+
+ private:
+  Space space_;
+  const Grouping& grouping_;
+  std::optional<HostHashPlan> plan_;
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+class Hasher<Kokkos::Cuda> {
+ public:
+  Hasher(const Kokkos::Cuda& space, const Grouping& grouping, std::size_t most_rows)
+      : device_(space.cuda_device()),
+        stream_(space.cuda_stream()),
+        grouping_(grouping),
+        plan_(BlockHashPlan::make(grouping, most_rows)) {}
+
+  [[nodiscard]] std::size_t capacity() const { return plan_ ? plan_->partial_capacity() : 0; }
+
+  std::size_t run(const std::uint64_t* rows, const PartialGroups& partial, Word* overflowed) const {
+    if (plan_) hash_blocks(stream_, grouping_, *plan_, rows, partial, overflowed);
+    return capacity();
+  }
+
+ private:
+  gpu::CurrentDevice device_;
+  cudaStream_t stream_;
+  const Grouping& grouping_;
+  std::optional<BlockHashPlan> plan_;
+};
+#endif
 
 template <class Space>
 class GroupBy {
@@ -44,7 +121,7 @@ class GroupBy {
 
     Inspection(Arena& arena, const Space& space, const Grouping& grouping, std::size_t most_rows, std::size_t capacity)
         : survey(arena, space, grouping.keys.size(), most_rows,
-                 is_host_space<Space> ? ~std::size_t{0} : ranking_from_rows),
+                 SortMethod<Space>::can_rank ? ranking_from_rows : ~std::size_t{0}),
           partial{arena.take<Word>(PartialGroups::words_for(grouping, capacity)), capacity, grouping.keys.size()} {}
   };
 

@@ -36,7 +36,7 @@ struct MarkedRuns {
   [[nodiscard]] COSET_INLINE bool starts_run(std::size_t row) const { return (starts[row / 8] >> (row % 8) & 1) != 0; }
 };
 
-/// Rows that are not real form one last run, which is no group.
+/// Turns the number of runs into that of groups. The padding after the real rows forms one last run, which is no group.
 struct CountGroups {
   RowSpan span;
   const std::uint64_t* runs;
@@ -45,7 +45,7 @@ struct CountGroups {
   COSET_INLINE void operator()(std::size_t /*index*/) const { *groups = *runs - (span.real() < span.all ? 1 : 0); }
 };
 
-/// Calls `write(group)` for the groups that there are.
+/// Calls `write(group)` only for the groups that exist, whose number may be known on the device alone.
 template <class Write>
 struct ForGroups {
   const std::uint64_t* groups;
@@ -143,7 +143,7 @@ class GroupReduction {
     for_each_index(space_, "coset::group_by::count_groups", 1, CountGroups{span_, runs_, groups});
   }
 
-  /// For a caller that has learnt the number of groups, and has no room for more.
+  /// Writes at most this many groups from now on. The caller may have learnt their number, and have no room for more.
   void limit_to(std::size_t groups) { capacity_ = groups; }
 
   void write_key(const SortedRows& sorted, const KeyField& field, Cells source, const Word* codes_of_ranks,

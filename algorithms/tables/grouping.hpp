@@ -1,4 +1,5 @@
-// A group-by whose arguments have been checked, in terms of raw columns. Needs no Kokkos.
+// What every method of group-by starts from: the checked arguments as raw columns, and the layouts of partial groups
+// and of packed keys. Needs no Kokkos.
 #pragma once
 
 #include <coset/algorithms/aggregate.hpp>
@@ -37,6 +38,34 @@ struct PartialGroups {
   [[nodiscard]] COSET_INLINE Word* states(std::size_t measure) const {
     return codes(keys + (max_state_words * measure));
   }
+};
+
+/// The least and the greatest code in a column, or bounds on them.
+struct CodeRange {
+  Word least = 0;
+  Word greatest = 0;
+};
+
+CodeRange range_of_type(ColumnType type);
+
+/// Where one key lies: `code - least` takes `bits` bits of word `word`, from `shift` up.
+struct KeyField {
+  Word least = 0;
+  int word = 0;
+  int shift = 0;
+  int bits = 0;
+};
+
+/// Packs the codes of several key columns into as few words as their ranges allow. No key spans two words. Rows are in
+/// key order if they are in order of word 0, then of word 1, and so on.
+struct KeyPacking {
+  std::vector<KeyField> fields;  ///< for each key
+  std::vector<int> word_bits;    ///< for each word, how many of its low bits are in use
+
+  explicit KeyPacking(const std::vector<CodeRange>& ranges);
+
+  /// A bound on the number of groups among `rows` rows.
+  [[nodiscard]] std::size_t most_groups(std::size_t rows) const;
 };
 
 }  // namespace coset::detail::tables

@@ -17,7 +17,7 @@ struct HostHashPlan {
   int chunks = 0;
   std::size_t chunk_groups = 0;  ///< the most that a chunk may have
 
-  /// Nothing if there are too many key columns.
+  /// Returns no plan if there are too many key columns.
   static std::optional<HostHashPlan> make(const Grouping& grouping, std::size_t rows);
 
   [[nodiscard]] std::size_t partial_capacity() const { return chunks * chunk_groups; }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <coset/algorithms/dispatch/sorter.hpp>
-#include <coset/algorithms/tables/key_packing.hpp>
+#include <coset/algorithms/tables/grouping.hpp>
 #include <coset/core/arena.hpp>
 #include <coset/core/launch.hpp>
 
@@ -14,8 +14,8 @@
 
 namespace coset::detail::tables {
 
-/// The rows that are sorted. If only the device knows how many are real, the others get the greatest key. The sort is
-/// stable, so they stay at the end.
+/// The rows that are sorted. If only the device knows the table's row count, all of its capacity is sorted. The padding
+/// after the real rows gets the greatest key, so the stable sort leaves it at the end.
 struct RowSpan {
   std::size_t all = 0;
   const std::uint64_t* real_on_device = nullptr;  ///< null if all are real

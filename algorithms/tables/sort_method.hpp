@@ -17,10 +17,10 @@ namespace coset::detail::tables {
 struct SortInput {
   RowSpan span;
   std::vector<CodeRange> ranges;  ///< of each key
-  PartialGroups partial = {};     ///< if it has words, these are the rows in place of the table's
-  bool may_wait = false;
+  PartialGroups partial = {};     ///< unless empty, these rows are grouped in place of the table's
+  bool may_wait = false;          ///< whether the host may wait for the instance
 
-  /// For each key, or for none: if not 0, the key has this many codes, and is to be sorted by their ranks.
+  /// For each key that is to be sorted by the ranks of its codes, their number, and 0 for the others. May be empty.
   std::vector<std::size_t> distinct = {};
 
   [[nodiscard]] bool ranks(std::size_t key) const { return !distinct.empty() && distinct[key] != 0; }
@@ -37,6 +37,9 @@ struct SortInput {
 template <class Space>
 class SortMethod {
  public:
+  /// Only a GPU ranks its keys; see `ranking_from_rows`.
+  static constexpr bool can_rank = !is_host_space<Space>;
+
   /// Ranking, sorting and reducing take turns in one block of memory.
   SortMethod(Arena& arena, const Space& space, const Grouping& grouping, const SortInput& input)
       : space_(space),
@@ -98,11 +101,15 @@ class SortMethod {
   /// The column to sort by.
   [[nodiscard]] Cells prepare_key(std::size_t key) const {
     if (merges()) return {input_.partial.codes(key)};
-    if (!input_.ranks(key)) return grouping_.keys[key];
-    Arena arena(block_);
-    Ranking<Space>(arena, space_, input_.distinct[key])
-        .run(grouping_.keys[key], input_.span.all, input_.ranges[key].least, ranked_[key]);
-    return {ranked_[key].ranks, ColumnType::uint32};
+    if constexpr (can_rank) {
+      if (input_.ranks(key)) {
+        Arena arena(block_);
+        Ranking<Space>(arena, space_, input_.distinct[key])
+            .run(grouping_.keys[key], input_.span.all, input_.ranges[key].least, ranked_[key]);
+        return {ranked_[key].ranks, ColumnType::uint32};
+      }
+    }
+    return grouping_.keys[key];
   }
 
   /// If all aggregates read one column, its values move with the keys, which saves fetching them by row number.

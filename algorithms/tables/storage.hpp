@@ -1,8 +1,12 @@
+// The memory behind a Table, and how long it lives.
 #pragma once
 
 #include <coset/algorithms/table.hpp>
 #include <coset/algorithms/tables/cells.hpp>
-#include <coset/algorithms/tables/marker.hpp>
+#include <coset/core/kokkos_compat.hpp>
+#ifdef KOKKOS_ENABLE_CUDA
+#include <coset/algorithms/cuda/runtime.hpp>
+#endif
 
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +18,53 @@
 
 namespace coset::detail::tables {
 
+/// Asks the system to back a large block of host memory with huge pages. Filling a new column otherwise spends more
+/// time in page faults than in copying.
+void prefer_huge_pages(void* block, std::size_t bytes);
+
+/// Marks the end of the work that is queued on an instance so far, as a CUDA event does. Kokkos has no events, so the
+/// portable form waits for that work at once.
+template <class Space>
+class Marker {
+ public:
+  explicit Marker(const Space& space) { fence(space, "coset::Table::mark"); }
+
+  [[nodiscard]] bool reached() const { return true; }
+
+  /// Makes work that is queued on `other` from now on run after this point.
+  void hold_back(const Space& /*other*/) const {}
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+class Marker<Kokkos::Cuda> {
+ public:
+  explicit Marker(const Kokkos::Cuda& space) {
+    const gpu::CurrentDevice device(space.cuda_device());
+    gpu::check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "coset::Table");
+    const cudaError_t status = cudaEventRecord(event_, space.cuda_stream());
+    if (status != cudaSuccess) cudaEventDestroy(event_);
+    gpu::check(status, "coset::Table");
+  }
+  Marker(const Marker&) = delete;
+  Marker& operator=(const Marker&) = delete;
+  ~Marker() { cudaEventDestroy(event_); }
+
+  [[nodiscard]] bool reached() const {
+    if (cudaEventQuery(event_) == cudaSuccess) return true;
+    if (cudaPeekAtLastError() == cudaErrorNotReady) cudaGetLastError();  // no error for the next launch to report
+    return false;
+  }
+
+  void hold_back(const Kokkos::Cuda& other) const {
+    gpu::check(cudaStreamWaitEvent(other.cuda_stream(), event_, 0), "coset::Table");
+  }
+
+ private:
+  cudaEvent_t event_ = nullptr;
+};
+#endif
+
 /// What the copies of a table share, and the rules of its lifetime.
 ///
 /// An operation makes one, calls `read_from` before it queues any work, fills it, and calls `publish`. The destructor
@@ -24,7 +75,7 @@ class Storage {
   using Pointer = std::shared_ptr<Storage>;
   using Count = Kokkos::View<std::uint64_t, typename Space::memory_space>;
 
-  /// With a row count that is not set, and no columns yet.
+  /// Leaves the row count unset, and adds no columns.
   Storage(const Space& space, Schema table_schema);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
@@ -32,7 +83,7 @@ class Storage {
 
   static const Pointer& of(const Table<Space>& table) { return table.storage_; }
 
-  /// Puts the work to come after that of `source`, and keeps `source` alive for it.
+  /// Makes this table's later work wait for that of `source`, and keeps `source` alive until it has been read.
   void read_from(const Pointer& source);
 
   /// Makes `space` the table's instance, after the work on the one before.
@@ -75,7 +126,7 @@ class Storage {
   void release_finished();
 
   Space space_;
-  mutable std::mutex mutex_;  ///< for what follows, which even a const table changes
+  mutable std::mutex mutex_;  ///< guards the members below, which even a const table changes
   std::optional<std::uint64_t> known_rows_;
   std::list<Reading> readings_;  ///< more than one only in a table that is filled again and again
 };

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <coset/algorithms/detail/teams.hpp>
-#include <coset/algorithms/tables/code_set.hpp>
 #include <coset/algorithms/tables/grouping.hpp>
-#include <coset/algorithms/tables/key_packing.hpp>
+#include <coset/algorithms/tables/ranking.hpp>
 #include <coset/algorithms/tables/tuning.hpp>
 #include <coset/algorithms/team_reduce.hpp>
 #include <coset/core/arena.hpp>
@@ -25,7 +24,7 @@ struct Findings {
   std::vector<std::size_t> distinct = {};
 };
 
-/// A range in a form that starts from zeros and only rises.
+/// A range of codes, stored so that both members start from zero and an atomic maximum widens it.
 struct CodeBounds {
   Word greatest = 0;
   Word inverted_least = 0;
@@ -42,8 +41,8 @@ struct SurveyRecord {
   std::uint64_t rows = 0;
   Word overflowed = 0;  ///< set by the hash method
   CodeBounds bounds = {};
-  Word fullness = 0;  ///< of the key's CodeSet
-  Word entries = 0;   ///< in that set
+  Word fullness = 0;  ///< the estimated entries of the key's CodeSet
+  Word entries = 0;   ///< their exact number
 };
 
 struct StartSurvey {
@@ -94,7 +93,7 @@ struct FindBounds {
   }
 };
 
-/// Counts the codes of a key if the table is to be sorted and their range is wide. Gives up at once on many.
+/// Counts the codes of a key if the table is to be sorted and their range is wide. Gives up early if they are many.
 template <int Size>
 struct CountCodes {
   static constexpr std::size_t scratch_bytes = team_reduce_scratch_bytes<SoloTeam, Word>(Size);
@@ -127,7 +126,7 @@ class Survey {
     for_each_index(space_, "coset::group_by::survey", keys_, StartSurvey{records_, rows});
   }
 
-  /// For the hash method to set.
+  /// The flag that the hash method sets if it finds too many groups.
   [[nodiscard]] Word* overflowed() const { return &records_->overflowed; }
 
   /// Waits for the instance. `partial_rows` is 0 if there are no partial groups.
@@ -153,9 +152,7 @@ class Survey {
 
   [[nodiscard]] Findings read_findings(bool tried_hashing) const {
     std::vector<SurveyRecord> records(keys_);
-    Kokkos::deep_copy(space_, Kokkos::View<SurveyRecord*, Kokkos::HostSpace>(records.data(), keys_),
-                      Kokkos::View<SurveyRecord*, typename Space::memory_space>(records_, keys_));
-    fence(space_, "coset::group_by::read_back");
+    copy_to_host(space_, "coset::group_by::read_back", records_, keys_, records.data());
     Findings findings{records[0].rows, tried_hashing && records[0].overflowed == 0};
     for (const SurveyRecord& record : records) {
       findings.ranges.push_back({~record.bounds.inverted_least, record.bounds.greatest});

@@ -1,11 +1,13 @@
 #include <coset/algorithms/table.hpp>
 
-#include <coset/algorithms/tables/huge_pages.hpp>
 #include <coset/algorithms/tables/storage.hpp>
 #include <coset/core/launch.hpp>
 #include <coset/core/spaces.hpp>
 
+#include <sys/mman.h>
+
 #include <limits>
+#include <memory>
 #include <stdexcept>
 
 namespace coset {
@@ -58,6 +60,14 @@ struct HasOneOwner {
 };
 
 }  // namespace
+
+void prefer_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (bytes < 4 * huge_page || std::align(huge_page, huge_page, block, bytes) == nullptr) return;
+  madvise(block, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+}
 
 template <class Space>
 Storage<Space>::Storage(const Space& space, Schema table_schema)

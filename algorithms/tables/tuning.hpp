@@ -10,15 +10,17 @@ namespace coset::detail::tables {
 inline constexpr std::size_t host_hash_groups = 8192;
 inline constexpr std::size_t host_hash_rows_for_a_group = 4;
 
+/// The most key columns that the host hashes, the least rows in a chunk, and the rows that it takes at a time.
 inline constexpr std::size_t host_hash_keys = 8;
 inline constexpr std::size_t host_hash_chunk_rows = std::size_t{1} << 16;
 inline constexpr std::size_t host_hash_batch = 256;
 
-/// A CUDA block holds the states of this many groups for each of its warps. It has as many warps as leave room for the
-/// first number.
+/// Each warp of a CUDA block holds the states of at most `block_hash_groups` groups. A block has as many warps as leave
+/// each of them room for `block_hash_least_groups`.
 inline constexpr int block_hash_least_groups = 256;
 inline constexpr int block_hash_groups = 512;
 
+/// The most key columns and aggregates that CUDA hashes.
 inline constexpr int block_hash_keys = 4;
 inline constexpr int block_hash_measures = 16;
 

@@ -1,4 +1,4 @@
-#include <coset/algorithms/cuda/check.hpp>
+#include <coset/algorithms/cuda/runtime.hpp>
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>

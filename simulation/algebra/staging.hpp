@@ -5,7 +5,7 @@
 #include <coset/simulation/algebra/allowance.hpp>
 #include <coset/simulation/algebra/kernels.hpp>
 #ifdef KOKKOS_ENABLE_CUDA
-#include <coset/algorithms/cuda/free_memory.hpp>
+#include <coset/algorithms/cuda/runtime.hpp>
 #endif
 
 #include <cstddef>

@@ -7,7 +7,7 @@
 #include <coset/simulation/store/select_priority.hpp>
 #include <coset/simulation/store/tiled/tiled_store.hpp>
 #ifdef KOKKOS_ENABLE_CUDA
-#include <coset/algorithms/cuda/free_memory.hpp>
+#include <coset/algorithms/cuda/runtime.hpp>
 #endif
 
 #include <mutex>

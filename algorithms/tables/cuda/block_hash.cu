@@ -2,7 +2,7 @@
 // warp takes fixed rows in a fixed order, and nothing is added atomically, so sums are the same on every run.
 //
 // Warps only read the dictionary. One that meets a new key stops, and the block enters such keys between two barriers.
-#include <coset/algorithms/cuda/check.hpp>
+#include <coset/algorithms/cuda/runtime.hpp>
 #include <coset/algorithms/cuda/warp.cuh>
 #include <coset/algorithms/tables/cuda/block_hash.hpp>
 #include <coset/algorithms/tables/tuning.hpp>
@@ -249,13 +249,7 @@ __global__ void __launch_bounds__(max_warps* warp_size, 1) hash_rows(const __gri
   BlockHash<Keys>(job, hash_memory[0]).run();
 }
 
-int device_attribute(cudaDeviceAttr attribute) {
-  int device = 0;
-  int value = 0;
-  gpu::check(cudaGetDevice(&device), "coset::group_by");
-  gpu::check(cudaDeviceGetAttribute(&value, attribute, device), "coset::group_by");
-  return value;
-}
+int group_by_attribute(cudaDeviceAttr attribute) { return gpu::device_attribute(attribute, "coset::group_by"); }
 
 }  // namespace
 
@@ -265,13 +259,13 @@ std::optional<BlockHashPlan> BlockHashPlan::make(const Grouping& grouping, std::
   for (const Measure& measure : grouping.measures) group_bytes += state_words(measure) * static_cast<int>(sizeof(Word));
   const auto fixed_bytes =
       static_cast<int>(sizeof(Dictionary) + grouping.keys.size() * block_hash_groups * sizeof(Word));
-  const int room = device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - fixed_bytes;
+  const int room = group_by_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - fixed_bytes;
   BlockHashPlan plan;
   plan.warps = std::clamp(room / (block_hash_least_groups * group_bytes), 4, max_warps);
   plan.block_groups = std::min(room / (plan.warps * group_bytes), int{block_hash_groups});
   plan.shared_bytes = fixed_bytes + plan.warps * plan.block_groups * group_bytes;
   plan.blocks = static_cast<int>(
-      std::clamp<std::size_t>(rows / (16 * block_hash_groups), 1, device_attribute(cudaDevAttrMultiProcessorCount)));
+      std::clamp<std::size_t>(rows / (16 * block_hash_groups), 1, group_by_attribute(cudaDevAttrMultiProcessorCount)));
   return plan;
 }
 
@@ -287,7 +281,7 @@ void hash_blocks(cudaStream_t stream, const Grouping& grouping, const BlockHashP
   void (*const kernels[block_hash_keys])(HashJob) = {hash_rows<1>, hash_rows<2>, hash_rows<3>, hash_rows<4>};
   const auto kernel = kernels[grouping.keys.size() - 1];
   gpu::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                  device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
+                                  group_by_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin)),
              "coset::group_by");
   kernel<<<plan.blocks, plan.warps * warp_size, plan.shared_bytes, stream>>>(job);
   gpu::check(cudaGetLastError(), "coset::group_by");

@@ -17,7 +17,7 @@ struct BlockHashPlan {
   int block_groups = 0;  ///< the most that a block may have
   std::size_t shared_bytes = 0;
 
-  /// For a table of at most `rows` rows, on the current device. Nothing if there are too many keys or aggregates.
+  /// Plans for at most `rows` rows on the current device. Returns no plan if there are too many keys or aggregates.
   static std::optional<BlockHashPlan> make(const Grouping& grouping, std::size_t rows);
 
   [[nodiscard]] std::size_t partial_capacity() const { return static_cast<std::size_t>(blocks) * block_groups; }

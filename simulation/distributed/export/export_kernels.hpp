@@ -6,7 +6,7 @@
 #include <coset/simulation/distributed/export/emission.hpp>
 #include <coset/simulation/store/tiled/portable_kernels.hpp>
 #ifdef KOKKOS_ENABLE_CUDA
-#include <coset/algorithms/cuda/current_device.hpp>
+#include <coset/algorithms/cuda/runtime.hpp>
 #include <coset/simulation/distributed/export/cuda/premerge.hpp>
 #endif
 

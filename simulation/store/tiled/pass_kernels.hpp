@@ -3,7 +3,7 @@
 #include <coset/simulation/store/tiled/portable_kernels.hpp>
 #include <coset/simulation/store/tiled/tuning.hpp>
 #ifdef KOKKOS_ENABLE_CUDA
-#include <coset/algorithms/cuda/current_device.hpp>
+#include <coset/algorithms/cuda/runtime.hpp>
 #include <coset/simulation/store/tiled/cuda/tile_kernels.hpp>
 #endif
 

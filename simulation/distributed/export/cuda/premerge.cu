@@ -1,4 +1,4 @@
-#include <coset/algorithms/cuda/check.hpp>
+#include <coset/algorithms/cuda/runtime.hpp>
 #include <coset/algorithms/cuda/warp.cuh>
 #include <coset/simulation/distributed/export/cuda/premerge.hpp>
 

@@ -1,5 +1,5 @@
 #include <coset/algorithms/cuda/block.cuh>
-#include <coset/algorithms/cuda/check.hpp>
+#include <coset/algorithms/cuda/runtime.hpp>
 #include <coset/simulation/store/tiled/cuda/tile_kernels.hpp>
 #include <coset/simulation/store/tiled/grouping.hpp>
 #include <coset/simulation/store/tiled/tile_runner.hpp>
