@@ -1,29 +1,81 @@
 #include "harness.hpp"
 
-namespace coset::perf {
-namespace {
+#include <coset/core/kokkos_compat.hpp>
 
-std::vector<Suite>& suites() {
-  static std::vector<Suite> all;
-  return all;
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <stdexcept>
+
+namespace coset::perf {
+
+std::string to_string(Backend backend) {
+  if (backend == Backend::cuda) return "cuda";
+  return backend == Backend::openmp ? "openmp" : "serial";
 }
 
-}  // namespace
+std::vector<Backend> built_backends() {
+  std::vector<Backend> backends;
+#ifdef KOKKOS_ENABLE_CUDA
+  backends.push_back(Backend::cuda);
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+  backends.push_back(Backend::openmp);
+#endif
+#ifdef KOKKOS_ENABLE_SERIAL
+  backends.push_back(Backend::serial);
+#endif
+  return backends;
+}
 
-Session::Session(Backend backend, bool quick, std::vector<std::string> filters)
-    : backend_(backend), quick_(quick), filters_(std::move(filters)) {}
+Backend backend_named(const std::string& name) {
+  for (const Backend backend : built_backends()) {
+    if (to_string(backend) == name) return backend;
+  }
+  throw std::invalid_argument("this build has no back end '" + name + "'");
+}
+
+int host_threads(Backend backend) {
+  return backend == Backend::serial ? 1 : Kokkos::DefaultHostExecutionSpace().concurrency();
+}
+
+void run_with_kokkos(int threads, const std::function<void()>& body) {
+  detail::initialize_kokkos(threads);
+  try {
+    body();
+  } catch (...) {
+    Kokkos::finalize();
+    throw;
+  }
+  Kokkos::finalize();
+}
 
 bool Session::wants(std::string_view name) const {
   const auto matches = [&](const std::string& filter) { return name.find(filter) != std::string_view::npos; };
-  return filters_.empty() || std::any_of(filters_.begin(), filters_.end(), matches);
+  return filters.empty() || std::ranges::any_of(filters, matches);
 }
 
-Registration::Registration(Suite suite) {
-  const auto later = [&](const Suite& other) { return other.name > suite.name; };
-  const auto place = std::find_if(suites().begin(), suites().end(), later);
-  suites().insert(place, std::move(suite));
+std::map<std::string, Suite>& suites() {
+  static std::map<std::string, Suite> all;
+  return all;
 }
 
-const std::vector<Suite>& registered_suites() { return suites(); }
+ProgramRun run_program(const std::vector<std::string>& words) {
+  ProgramRun run;
+  for (const std::string& word : words) {
+    run.command += " '";
+    for (const char letter : word) run.command += letter == '\'' ? "'\\''" : std::string(1, letter);
+    run.command += '\'';
+  }
+  std::FILE* const pipe = ::popen(run.command.c_str(), "r");
+  if (pipe == nullptr) throw std::runtime_error("cannot start a shell for " + words.front());
+  for (int letter = std::fgetc(pipe); letter != EOF; letter = std::fgetc(pipe)) run.output += static_cast<char>(letter);
+  const int status = ::pclose(pipe);
+  run.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  return run;
+}
+
+TemporaryFile::TemporaryFile(const std::string& folder) : path(folder + "/coset-perf-" + std::to_string(::getpid())) {}
 
 }  // namespace coset::perf

@@ -2,27 +2,45 @@
 //
 //     void run_copy(Session& session) {
 //       if (!session.wants("1M")) return;
-//       with_space(session.backend(), [&](const auto& space) {   // with_space.hpp
+//       with_space(session.backend, [&](const auto& space) {   // with_space.hpp
 //         session.record({.name = "1M", .seconds = ..., .peer = "memcpy", .peer_seconds = ...});
 //       });
 //     }
-//     const Registration registration({"copy", "copies a view", run_copy});
+//     const Registration registration("copy", {"copies a view", run_copy});
 //
 // and one call of coset_add_perf_suite in CMakeLists.txt. A suite that finds a wrong result throws.
 #pragma once
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
+#include <cstdio>
 #include <functional>
 #include <limits>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "backend.hpp"
-
 namespace coset::perf {
+
+enum class Backend : std::uint8_t { serial, openmp, cuda };
+
+/// The name on the command line.
+std::string to_string(Backend backend);
+
+/// The back ends of this build, fastest first.
+std::vector<Backend> built_backends();
+
+/// Throws std::invalid_argument unless a back end of this name was built.
+Backend backend_named(const std::string& name);
+
+/// The host threads that work on `backend` may use. Kokkos must be running.
+int host_threads(Backend backend);
+
+/// Calls `body` while Kokkos runs with `threads` host threads, or with its own choice if that is 0.
+void run_with_kokkos(int threads, const std::function<void()>& body);
 
 /// One case, timed for Coset and for a peer in the same run.
 struct Measurement {
@@ -34,42 +52,36 @@ struct Measurement {
 };
 
 /// What the command line asked of a suite, and where its measurements go.
-class Session {
- public:
-  /// `filters` selects the cases whose names contain one of them; none selects every case.
-  Session(Backend backend, bool quick, std::vector<std::string> filters);
-
-  Backend backend() const { return backend_; }
-
-  /// Whether the whole suite must end within 30 s on two cores.
-  bool quick() const { return quick_; }
+struct Session {
+  Backend backend = Backend::serial;
+  bool quick = false;                ///< whether the whole suite must end within 30 s on two cores
+  std::vector<std::string> filters;  ///< select the cases whose names contain one of them; none selects every case
+  std::vector<Measurement> measurements;
 
   /// Whether the case of this name is to run.
   bool wants(std::string_view name) const;
 
-  void record(Measurement measurement) { measurements_.push_back(std::move(measurement)); }
-  const std::vector<Measurement>& measurements() const { return measurements_; }
+  /// Chooses among the sizes for --quick, for a few cores and for a GPU.
+  template <class Size>
+  Size size(const Size& when_quick, const Size& small, const Size& large) const {
+    return quick ? when_quick : backend == Backend::cuda ? large : small;
+  }
 
- private:
-  Backend backend_;
-  bool quick_;
-  std::vector<std::string> filters_;
-  std::vector<Measurement> measurements_;
+  void record(Measurement measurement) { measurements.push_back(std::move(measurement)); }
 };
 
 struct Suite {
-  std::string name;
   std::string summary;
-  std::function<void(Session&)> run;
+  void (*run)(Session&);
 };
 
-/// Makes a suite known to the command. Define one at namespace scope.
+/// The suites that the command knows, by name.
+std::map<std::string, Suite>& suites();
+
+/// Adds a suite to them. Define one at namespace scope.
 struct Registration {
-  explicit Registration(Suite suite);
+  Registration(const std::string& name, const Suite& suite) { suites().emplace(name, suite); }
 };
-
-/// In order of name.
-const std::vector<Suite>& registered_suites();
 
 /// The wall time of one call. `work` must wait for the kernels that it starts.
 template <class Work>
@@ -89,5 +101,32 @@ double best_seconds_of(int runs, const Prepare& prepare, const Work& work) {
   }
   return best;
 }
+
+/// The same numbers from a std::mt19937_64 with every standard library, which its distributions do not promise.
+template <class Bits>
+double uniform(Bits& bits, double low, double high) {
+  return low + (high - low) * static_cast<double>(bits() >> 11) * 0x1p-53;
+}
+
+struct ProgramRun {
+  std::string command;  ///< as the shell got it
+  std::string output;
+  int status = 0;  ///< the exit status, which is 127 if there is no such program, or -1 after a signal
+};
+
+/// Runs the program `words[0]` with the other words as its arguments, and waits for it.
+ProgramRun run_program(const std::vector<std::string>& words);
+
+/// A path in `folder` that no other process uses. The file there is removed when this is destroyed.
+struct TemporaryFile {
+  explicit TemporaryFile(const std::string& folder);
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile() { remove(); }
+
+  void remove() const { std::remove(path.c_str()); }
+
+  std::string path;
+};
 
 }  // namespace coset::perf

@@ -1,10 +1,11 @@
+// What the suites that launch kernels themselves need besides harness.hpp.
 #pragma once
 
 #include <coset/core/kokkos_compat.hpp>
 
 #include <stdexcept>
 
-#include "backend.hpp"
+#include "harness.hpp"
 
 namespace coset::perf {
 
@@ -21,6 +22,16 @@ void with_space(Backend backend, const Body& body) {
   if (backend == Backend::serial) return body(Kokkos::Serial());
 #endif
   throw std::invalid_argument("this build has no " + to_string(backend) + " back end");
+}
+
+/// The least wall time of `runs` calls of `work`, each with the kernels that it queues on `space`.
+template <class Space, class Work>
+double best_seconds_on(const Space& space, int runs, const Work& work) {
+  const auto wait = [&] { space.fence(); };
+  return best_seconds_of(runs, wait, [&] {
+    work();
+    wait();
+  });
 }
 
 }  // namespace coset::perf

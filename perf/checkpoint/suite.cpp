@@ -5,8 +5,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <limits>
+#include <atomic>
+#include <cmath>
+#include <filesystem>
 #include <numeric>
+#include <span>
+#include <stdexcept>
 
 #include "harness.hpp"
 #include "propagate/coset_run.hpp"
@@ -27,21 +31,10 @@ void write_plainly(const std::filesystem::path& file, std::span<const char> byte
   if (!is_on_disk) throw std::runtime_error("cannot write " + file.string());
 }
 
-/// Removes its file.
-struct Temporary {
-  std::filesystem::path path = "coset-perf-" + std::to_string(::getpid()) + ".h5";
-
-  void remove() const {
-    std::error_code is_absent;
-    std::filesystem::remove(path, is_absent);
-  }
-  ~Temporary() { remove(); }
-};
-
 /// Saves before each of the last windows of a run, and writes as many bytes after each save. The round with the median
 /// ratio counts.
 Measurement measure_saves(Backend backend, const Case& chosen) {
-  const Temporary file;
+  const TemporaryFile file(".");
   std::vector<Measurement> all;
   std::atomic<bool> save_now = false;
   std::chrono::steady_clock::time_point asked;
@@ -70,21 +63,20 @@ Measurement measure_saves(Backend backend, const Case& chosen) {
     save_now = progress.steps_done + 3 >= chosen.run.repeat && all.size() < rounds;
     asked = std::chrono::steady_clock::now();
   };
-  prepare_coset(backend, chosen, {}, options)();
+  prepare_coset(backend, chosen, options)();
   std::ranges::sort(all, {}, [](const Measurement& round) { return round.peer_seconds / round.seconds; });
   return all.at(all.size() / 2);
 }
 
 void run_checkpoints(Session& session) {
-  const std::string size = session.quick() ? "/quick" : session.backend() == Backend::cuda ? "/large" : "/small";
-  for (const Case& each : cases()) {
-    // The second has Cliffords pending at each window.
-    const bool is_chosen = each.name == "tilted" + size || each.name == "kicked" + size;
-    if (is_chosen && session.wants(each.name)) session.record(measure_saves(session.backend(), each));
+  // The second has Cliffords pending at each window.
+  for (const std::string workload : {"tilted", "kicked"}) {
+    const std::string name = workload + session.size<std::string>("/quick", "/small", "/large");
+    if (session.wants(name)) session.record(measure_saves(session.backend, case_named(name)));
   }
 }
 
-const Registration checkpoint_registration({"checkpoint", "saves a run, against a plain write", run_checkpoints});
+const Registration registration("checkpoint", {"saves a run, against a plain write", run_checkpoints});
 
 }  // namespace
 }  // namespace coset::perf

@@ -1,4 +1,4 @@
-// CUB's block forms, as the contenders of rounds.hpp. Kokkos lays a team out along y. Each ends with the barrier that
+// CUB's block forms, as contenders. Kokkos lays a team out along y. Each ends with the barrier that
 // CUB asks for before its storage is used again.
 #pragma once
 
@@ -7,21 +7,12 @@
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
-#include <cstddef>
-
-#include "rounds.hpp"
+#include "contenders.hpp"
 
 namespace coset::perf {
 
 template <class H, class Block>
-struct CubContender {
-  using Own = H;
-
-  template <class Team>
-  static std::size_t scratch_bytes(int /*team_size*/) {
-    return 0;
-  }
-
+struct CubContender : WithoutScratch<H> {
   __device__ static typename Block::TempStorage& storage() {
     __shared__ typename Block::TempStorage shared;
     return shared;

@@ -8,9 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "coset_contenders.hpp"
+#include "contenders.hpp"
 #include "harness.hpp"
-#include "other_contenders.hpp"
 #include "with_space.hpp"
 #ifdef KOKKOS_ENABLE_CUDA
 #include "cub_contenders.cuh"
@@ -61,20 +60,17 @@ Result play(const std::string& name, const Load& load) {
   const Space space;
   const Kokkos::View<uint64_t*, typename Space::memory_space> digests("digests", load.tiles * load.team_size);
   const std::size_t bytes = Contender::template scratch_bytes<typename Run::Member>(load.team_size);
-  const double seconds = best_seconds_of(
-      5, [&] { space.fence(); },
-      [&] {
-        Kokkos::parallel_for(
-            name, typename Run::Policy(space, load.tiles, load.team_size).set_scratch_size(0, Kokkos::PerTeam(bytes)),
-            Run{digests.data(), bytes, load.rounds});
-        space.fence();
-      });
+  const auto policy =
+      typename Run::Policy(space, load.tiles, load.team_size).set_scratch_size(0, Kokkos::PerTeam(bytes));
+  const Run kernel{digests.data(), bytes, load.rounds};
+  const double seconds = best_seconds_on(space, 5, [&] { Kokkos::parallel_for(name, policy, kernel); });
   const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), digests);
   const double items = static_cast<double>(host.size()) * Contender::Own::count * load.rounds;
   return {name, seconds, items, {host.data(), host.data() + host.size()}};
 }
 
-/// Records the first of `ours` beside the fastest of `peers`. A second is the same with a team of run-time size.
+/// Records the first of `ours` beside the fastest of `peers`. A second one is the same contender, on a team whose size
+/// is known only at run time.
 void compare(Session& session, const std::vector<Result>& ours, const std::vector<Result>& peers) {
   const Result& first = ours.front();
   for (const Result& own : ours) {
@@ -95,7 +91,7 @@ struct HostCases {
 
   template <class Ours, class Peer>
   void measure(const std::string& name, const std::string& peer) const {
-    const Load load{session.quick() ? 1 << 10 : 1 << 14, 1, 64};
+    const Load load{session.quick ? 1 << 10 : 1 << 14, 1, 64};
     if (session.wants(name)) compare(session, {play<Space, Ours>(name, load)}, {play<Space, Peer>(peer, load)});
   }
 
@@ -114,7 +110,7 @@ struct CudaCases {
   using Space = Kokkos::Cuda;
   Session& session;
 
-  Load load(int rounds) const { return {session.quick() ? 1 << 10 : 1 << 14, gpu_team_size, rounds}; }
+  Load load(int rounds) const { return {session.quick ? 1 << 10 : 1 << 14, gpu_team_size, rounds}; }
 
   template <class Contender>
   static std::vector<Result> play_ours(const std::string& name, const Load& load) {
@@ -174,14 +170,14 @@ struct CudaCases {
 
 void run_suite(Session& session) {
 #ifdef KOKKOS_ENABLE_CUDA
-  if (session.backend() == Backend::cuda) return CudaCases{session}.run();
+  if (session.backend == Backend::cuda) return CudaCases{session}.run();
 #endif
-  with_space(session.backend(), [&]<class Space>(const Space& /*space*/) {
+  with_space(session.backend, [&]<class Space>(const Space& /*space*/) {
     if constexpr (detail::is_host_space<Space>) HostCases<Space>{session}.run();
   });
 }
 
-const Registration registration({"collectives", "team scans, reductions and sorts", run_suite});
+const Registration registration("collectives", {"team scans, reductions and sorts", run_suite});
 
 }  // namespace
 }  // namespace coset::perf

@@ -1,8 +1,10 @@
-// Times the readers of circuits and sums on files in the page cache. The peer only reads the same file word by word.
+// The suite `load` times the readers of circuits and sums on files in the page cache. The peer only reads the same file
+// word by word.
 #include <coset/io/circuit_file.hpp>
 #include <coset/io/pauli_sum_file.hpp>
 
-#include <unistd.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -11,11 +13,10 @@
 #include <ctime>
 #include <filesystem>
 #include <fstream>
-#include <ostream>
 #include <random>
 #include <stdexcept>
 #include <string>
-#include <system_error>
+#include <vector>
 
 #include "harness.hpp"
 
@@ -27,47 +28,43 @@ constexpr std::size_t sum_qubits = 40;
 
 using Bits = std::mt19937_64;
 
-double random_real(Bits& bits) { return static_cast<double>(bits() >> 11U) * 0x1p-52 - 1; }
-
-void write_qasm_gate(std::ostream& out, Bits& bits, std::size_t item) {
+std::string qasm_gate(Bits& bits, std::size_t item) {
   const std::size_t qubit = bits() % (circuit_qubits - 1);
-  if (item % 3 == 0) out << "rz(" << random_real(bits) << ") q[" << qubit << "];\n";
-  if (item % 3 == 1) out << "sx q[" << qubit << "];\n";
-  if (item % 3 == 2) out << "cx q[" << qubit << "], q[" << qubit + 1 << "];\n";
+  if (item % 3 == 0) return fmt::format("rz({:.17g}) q[{}];\n", uniform(bits, -1, 1), qubit);
+  return item % 3 == 1 ? fmt::format("sx q[{}];\n", qubit) : fmt::format("cx q[{}], q[{}];\n", qubit, qubit + 1);
 }
 
-void write_stim_gate(std::ostream& out, Bits& bits, std::size_t item) {
+std::string stim_gate(Bits& bits, std::size_t item) {
+  constexpr std::array lines{"H {}\n", "CX {} {}\n", "DEPOLARIZE2(0.001) {} {}\n", "M {}\n"};
   const std::size_t qubit = bits() % (circuit_qubits - 1);
-  out << std::array{"H ", "CX ", "DEPOLARIZE2(0.001) ", "M "}[item % 4] << qubit;
-  if (item % 4 == 1 || item % 4 == 2) out << ' ' << qubit + 1;
-  out << '\n';
+  return fmt::format(fmt::runtime(lines[item % 4]), qubit, qubit + 1);
 }
 
-/// Of weight 10.
+/// A Pauli string of weight 10.
 std::string random_label(Bits& bits) {
   std::string label(sum_qubits, 'I');
   for (std::size_t first = 0; first < sum_qubits; first += 4) label[first + bits() % 4] = "XYZ"[bits() % 3];
   return label;
 }
 
-void write_indexed_term(std::ostream& out, Bits& bits, std::size_t item) {
-  out << (item == 0 ? "(" : " +\n(") << random_real(bits) << "+0j) [";
+std::string indexed_term(Bits& bits, std::size_t item) {
+  const double coefficient = uniform(bits, -1, 1);
   const std::string label = random_label(bits);
-  const char* space = "";
+  std::vector<std::string> factors;
   for (std::size_t qubit = 0; qubit < label.size(); ++qubit) {
-    if (label[qubit] == 'I') continue;
-    out << space << label[qubit] << qubit;
-    space = " ";
+    if (label[qubit] != 'I') factors.push_back(fmt::format("{}{}", label[qubit], qubit));
   }
-  out << ']';
+  return fmt::format("{}({:.17g}+0j) [{}]", item == 0 ? "" : " +\n", coefficient, fmt::join(factors, " "));
 }
 
-void write_csv_term(std::ostream& out, Bits& bits, std::size_t /*item*/) {
-  out << random_label(bits) << ',' << random_real(bits) << '\n';
+std::string csv_term(Bits& bits, std::size_t /*item*/) {
+  const std::string label = random_label(bits);
+  return fmt::format("{},{:.17g}\n", label, uniform(bits, -1, 1));
 }
 
-void write_json_term(std::ostream& out, Bits& bits, std::size_t item) {
-  out << (item == 0 ? "[\"" : ", [\"") << random_label(bits) << "\", " << random_real(bits) << ']';
+std::string json_term(Bits& bits, std::size_t item) {
+  const std::string label = random_label(bits);
+  return fmt::format(R"({}["{}", {:.17g}])", item == 0 ? "" : ", ", label, uniform(bits, -1, 1));
 }
 
 std::size_t gates_in(const std::filesystem::path& file) { return read_circuit(file).size(); }
@@ -79,31 +76,18 @@ std::size_t terms_in(const std::filesystem::path& file) {
 struct LoadCase {
   std::string name;
   std::string start;
-  void (*write_item)(std::ostream&, Bits&, std::size_t);
+  std::string (*item_text)(Bits&, std::size_t);
   std::string end;
   std::size_t (*load)(const std::filesystem::path&);
 };
 
-struct TemporaryFile {
-  TemporaryFile() = default;
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-  ~TemporaryFile() {
-    std::error_code ignored;
-    std::filesystem::remove(path, ignored);
-  }
-
-  std::filesystem::path path = std::filesystem::temp_directory_path() / ("coset-load-" + std::to_string(::getpid()));
-};
-
 Measurement measure_load(const LoadCase& format, const std::string& name, std::size_t items, int runs) {
-  const TemporaryFile file;
+  const TemporaryFile file(std::filesystem::temp_directory_path());
   std::ofstream out(file.path);
-  out.precision(17);
   out << format.start;
   Bits bits(1);
-  for (std::size_t item = 0; item < items; ++item) format.write_item(out, bits, item);
-  if (!(out << format.end << std::flush)) throw std::runtime_error("cannot write " + file.path.string());
+  for (std::size_t item = 0; item < items; ++item) out << format.item_text(bits, item);
+  if (!(out << format.end << std::flush)) throw std::runtime_error("cannot write " + file.path);
 
   double cpu_seconds = HUGE_VAL;  // of the fastest run; other processes disturb it less than the clock
   const auto load = [&] {
@@ -127,25 +111,24 @@ Measurement measure_load(const LoadCase& format, const std::string& name, std::s
 }
 
 void run_load(Session& session) {
-  const std::string width = std::to_string(circuit_qubits);
   const std::array<LoadCase, 6> formats = {{
-      {"qasm2", "OPENQASM 2.0;\nqreg q[" + width + "];\n", write_qasm_gate, "", gates_in},
-      {"qasm3", "OPENQASM 3.0;\nqubit[" + width + "] q;\n", write_qasm_gate, "", gates_in},
-      {"stim", "", write_stim_gate, "", gates_in},
-      {"openfermion", "QubitOperator:\n", write_indexed_term, "\n", terms_in},
-      {"csv", "label,coefficient\n", write_csv_term, "", terms_in},
-      {"json", "{\"paulis\": [", write_json_term, "]}\n", terms_in},
+      {"qasm2", fmt::format("OPENQASM 2.0;\nqreg q[{}];\n", circuit_qubits), qasm_gate, "", gates_in},
+      {"qasm3", fmt::format("OPENQASM 3.0;\nqubit[{}] q;\n", circuit_qubits), qasm_gate, "", gates_in},
+      {"stim", "", stim_gate, "", gates_in},
+      {"openfermion", "QubitOperator:\n", indexed_term, "\n", terms_in},
+      {"csv", "label,coefficient\n", csv_term, "", terms_in},
+      {"json", "{\"paulis\": [", json_term, "]}\n", terms_in},
   }};
   for (const LoadCase& format : formats) {
     for (const std::size_t millions : {1, 10}) {
-      const std::string name = format.name + '-' + std::to_string(millions) + 'M';
-      if (!session.wants(name) || (session.quick() && millions > 1)) continue;
-      session.record(measure_load(format, name, millions * 1'000'000, session.quick() || millions > 1 ? 1 : 3));
+      const std::string name = fmt::format("{}-{}M", format.name, millions);
+      if (!session.wants(name) || (session.quick && millions > 1)) continue;
+      session.record(measure_load(format, name, millions * 1'000'000, session.quick || millions > 1 ? 1 : 3));
     }
   }
 }
 
-const Registration load_registration({"load", "reads files of a million gates or terms, and of ten million", run_load});
+const Registration registration("load", {"reads files of a million gates or terms, and of ten million", run_load});
 
 }  // namespace
 }  // namespace coset::perf

@@ -8,6 +8,8 @@
 #include <random>
 #include <span>
 
+#include "harness.hpp"
+
 namespace coset::perf {
 namespace {
 
@@ -15,7 +17,7 @@ using Complex = std::complex<double>;
 
 /// The Box-Muller transform, since std::normal_distribution differs between standard libraries.
 Complex gaussian(std::mt19937_64& bits) {
-  const auto unit = [&] { return static_cast<double>((bits() >> 11) + 1) * 0x1p-53; };
+  const auto unit = [&] { return uniform(bits, 0, 1) + 0x1p-53; };  // never 0
   const double radius = std::sqrt(-std::log(unit()));
   return std::polar(radius, 2 * std::numbers::pi * unit());
 }

@@ -1,17 +1,14 @@
 // The suite `physics`: what noise, gradients and dense gates cost.
-#include <coset/simulation/gradient.hpp>
-#include <simulation/support/overridden.hpp>
+#include <fmt/format.h>
 
 #include <cmath>
-#include <iostream>
+#include <optional>
+#include <sstream>
 #include <stdexcept>
 
 #include "brickwork.hpp"
 #include "harness.hpp"
-#include "paulistrings_peer.hpp"
-#include "propagate/agreement.hpp"
-#include "propagate/workloads.hpp"
-#include "with_space.hpp"
+#include "propagate/coset_run.hpp"
 
 namespace coset::perf {
 namespace {
@@ -29,9 +26,9 @@ struct Job {
 };
 
 template <class Call>
-Timed time_call(Backend backend, const Call& call) {
+Timed time_call(const Call& call) {
   std::vector<StepReport> steps;
-  const double seconds = seconds_of([&] { with_space(backend, [&](const auto& space) { steps = call(space); }); });
+  const double seconds = seconds_of([&] { steps = call().steps; });
   Timed timed{steps.back()};
   timed.seconds = seconds;
   for (const StepReport& step : steps) timed.step_terms += static_cast<double>(step.terms);
@@ -39,52 +36,39 @@ Timed time_call(Backend backend, const Call& call) {
 }
 
 Timed time_value(Backend backend, const Job& job, bool portable = false) {
-  return time_call(backend, [&](const auto& space) {
-    return detail::run_propagation(test::backend_with(space, {.portable = portable}), job.circuit, job.observable,
-                                   job.options)
-        .steps;
-  });
+  return time_call([&] { return propagate_on(backend, job.circuit, job.observable, job.options, portable); });
 }
 
 Timed time_gradient(Backend backend, const Job& job) {
   std::size_t angles = 0;
-  Timed timed = time_call(backend, [&](const auto& space) {
-    const GradientResult result = differentiate(space, job.circuit, job.observable, job.options);
+  Timed timed = time_call([&] {
+    GradientResult result = differentiate_on(backend, job.circuit, job.observable, job.options);
     angles = result.gradient.size();
-    return result.steps;
+    return result;
   });
   timed.angles = static_cast<double>(angles);
   return timed;
 }
 
-template <class Size>
-Size size_for(const Session& session, const Size& quick, const Size& small, const Size& large) {
-  return session.quick() ? quick : session.backend() == Backend::cuda ? large : small;
+Job workload_job(const Session& session, const std::string& workload) {
+  const auto [name, step, state, run] = case_named(workload + session.size<std::string>("/quick", "/small", "/large"));
+  return {step().circuit, {{run.observable, 1}}, {.repeat = run.repeat, .cutoff = run.cutoff, .state = state}};
 }
 
-Job workload_job(const Session& session, const std::string& name) {
-  const std::vector<Workload> all = workloads();
-  const Workload& workload = *std::ranges::find(all, name, &Workload::name);
-  const Run run = size_for(session, workload.quick, workload.small, workload.large);
-  return {workload.step().circuit,
-          {{run.observable, 1}},
-          {.repeat = run.repeat, .cutoff = run.cutoff, .state = workload.state}};
-}
-
-/// Threads start and device code loads on first use.
+/// A short run of the job, which starts the threads and loads the device code.
 Job warm_up_for(Job job) {
   job.options.repeat = 2;
   return job;
 }
 
 Measurement measure_noise(const Session& session, const std::string& name, Job job) {
-  time_value(session.backend(), warm_up_for(job));
-  const Timed clean = time_value(session.backend(), job);
+  time_value(session.backend, warm_up_for(job));
+  const Timed clean = time_value(session.backend, job);
   for (const std::size_t qubits : {1, 2}) {
     job.circuit.add_noise({.channel = Channel::depolarizing(1e-3, qubits), .gate_qubits = qubits});
   }
-  time_value(session.backend(), warm_up_for(job));
-  const Timed noisy = time_value(session.backend(), job);
+  time_value(session.backend, warm_up_for(job));
+  const Timed noisy = time_value(session.backend, job);
   const double each = 1e9 * noisy.seconds / noisy.step_terms;
   return {name,
           noisy.seconds,
@@ -97,10 +81,10 @@ Measurement measure_noise(const Session& session, const std::string& name, Job j
 }
 
 Measurement measure_gradient(const Session& session, const std::string& name, const Job& job) {
-  time_value(session.backend(), warm_up_for(job));
-  time_gradient(session.backend(), warm_up_for(job));
-  const Timed value = time_value(session.backend(), job);
-  const Timed gradient = time_gradient(session.backend(), job);
+  time_value(session.backend, warm_up_for(job));
+  time_gradient(session.backend, warm_up_for(job));
+  const Timed value = time_value(session.backend, job);
+  const Timed gradient = time_gradient(session.backend, job);
   if (gradient.value != value.value) throw std::runtime_error(name + ": the gradient came with another value");
   return {name,
           gradient.seconds,
@@ -114,8 +98,29 @@ Measurement measure_gradient(const Session& session, const std::string& name, co
            {"angles", gradient.angles}}};
 }
 
+/// The value, terms and seconds of paulistrings-rs on `threads` threads, or nothing if it is not installed for the
+/// `python3` on the PATH. Starting Python and building the circuit are not timed.
+std::optional<StepReport> propagate_with_paulistrings(const Brickwork& brickwork, int threads) {
+  constexpr int package_missing = 77;
+  constexpr int python_missing = 127;
+  const std::string script = COSET_PERF_SOURCES "/physics/paulistrings_peer.py";
+  std::vector<std::string> words{
+      "python3", script,
+      fmt::format("{} {} {} {} {}", brickwork.qubits, brickwork.middle(), brickwork.repeat, brickwork.cutoff, threads)};
+  for (const Brick& brick : brickwork.bricks()) {
+    std::string& gate = words.emplace_back(fmt::to_string(brick.left));
+    for (const std::complex<double> entry : brick.matrix) gate += fmt::format(" {}{:+}j", entry.real(), entry.imag());
+  }
+  const ProgramRun peer = run_program(words);
+  if (peer.status == package_missing || peer.status == python_missing) return std::nullopt;
+  StepReport report;
+  const bool has_answered = !(std::istringstream(peer.output) >> report.value >> report.terms >> report.seconds).fail();
+  if (peer.status != 0 || !has_answered) throw std::runtime_error(script + " failed");
+  return report;
+}
+
 Measurement measure_brickwork(const Session& session, const std::string& name, const Brickwork& brickwork) {
-  const Backend backend = session.backend();
+  const Backend backend = session.backend;
   const Job job{brickwork.circuit(),
                 PauliSum().add(PauliString(std::vector{PauliFactor{brickwork.middle(), Pauli::Z}})),
                 {.repeat = brickwork.repeat, .cutoff = brickwork.cutoff}};
@@ -125,7 +130,7 @@ Measurement measure_brickwork(const Session& session, const std::string& name, c
   std::optional<StepReport> peer;
   if (backend != Backend::cuda) {
     peer = propagate_with_paulistrings(brickwork, host_threads(backend));
-    if (!peer) std::cerr << name << ": python3 lacks paulistrings-rs, so the peer is the portable kernels\n";
+    if (!peer) fmt::print(stderr, "{}: python3 lacks paulistrings-rs, so the peer is the portable kernels\n", name);
   }
   const std::string peer_name = peer ? "paulistrings-rs" : "portable Kokkos kernels";
   if (!peer) peer = time_value(backend, job, /*portable=*/true);
@@ -139,12 +144,12 @@ Measurement measure_brickwork(const Session& session, const std::string& name, c
 
 /// A short chain, on which the sum soon holds every string. The work can then be counted exactly.
 Measurement measure_full_brickwork(const Session& session, const std::string& name) {
-  const auto brickwork = size_for<Brickwork>(session, {8, 5, 1e-14}, {10, 5, 1e-14}, {13, 7, 1e-14});
+  const auto brickwork = session.size<Brickwork>({8, 5, 1e-14}, {10, 5, 1e-14}, {13, 7, 1e-14});
   Measurement measurement = measure_brickwork(session, name, brickwork);
   const BrickworkCounts counts = count_untruncated(brickwork);
   const double terms = measurement.extra.front().second;
   if (std::abs(static_cast<double>(counts.terms) - terms) > 1e-5 * terms) {
-    throw std::runtime_error(name + ": the sum should have " + std::to_string(counts.terms) + " terms");
+    throw std::runtime_error(fmt::format("{}: the sum should have {} terms", name, counts.terms));
   }
   measurement.extra.emplace_back("ns_each", 1e9 * measurement.seconds / static_cast<double>(counts.meetings));
   return measurement;
@@ -162,12 +167,12 @@ void run_suite(Session& session) {
   }
   if (const std::string name = "su4-full"; session.wants(name)) session.record(measure_full_brickwork(session, name));
   if (const std::string name = "su4-truncated"; session.wants(name)) {
-    const auto brickwork = size_for<Brickwork>(session, {64, 3, 1e-3}, {64, 4, 4e-4}, {64, 4, 3e-5});
+    const auto brickwork = session.size<Brickwork>({64, 3, 1e-3}, {64, 4, 4e-4}, {64, 4, 3e-5});
     session.record(measure_brickwork(session, name, brickwork));
   }
 }
 
-const Registration registration({"physics", "noise, gradients and dense two-qubit gates", run_suite});
+const Registration registration("physics", {"noise, gradients and dense two-qubit gates", run_suite});
 
 }  // namespace
 }  // namespace coset::perf

@@ -1,6 +1,9 @@
 // coset-perf-case, through which peers/compare.py gets the cases and runs Coset. peers/job.py gives the formats.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <iomanip>
+#include <cstdio>
 #include <iostream>
 #include <stdexcept>
 
@@ -15,16 +18,14 @@ constexpr const char* usage =
     "       coset-perf-case CASE BACKEND THREADS [portable] [reorder]      runs it for each line of input";
 
 void print_gate(const Gate& gate) {
-  std::cout << gate.letters << ' ' << gate.angle;
-  for (const Qubit qubit : gate.qubits) std::cout << ' ' << qubit;
-  std::cout << '\n';
+  fmt::print("{} {:.17g} {}\n", gate.letters, gate.angle, fmt::join(gate.qubits, " "));
 }
 
 void print_job(const Case& chosen) {
   const Step step = chosen.step();
   const std::size_t qubits = step.circuit.qubits();
-  std::cout << qubits << ' ' << chosen.run.repeat << ' ' << chosen.run.cutoff << ' '
-            << (chosen.state.empty() ? std::string(qubits, '0') : chosen.state) << '\n';
+  fmt::print("{} {} {:.17g} {}\n", qubits, chosen.run.repeat, chosen.run.cutoff,
+             chosen.state.empty() ? std::string(qubits, '0') : chosen.state);
   const PauliString string(chosen.run.observable);
   Gate observable;
   for (const PauliFactor factor : string.factors()) {
@@ -35,42 +36,40 @@ void print_job(const Case& chosen) {
   std::ranges::for_each(step.gates, print_gate);
 }
 
-void serve(const Case& chosen, Backend backend, Variant variant) {
-  const auto run = prepare_coset(backend, chosen, variant);
-  std::cout << "ready\n" << std::flush;
-  for (std::string line; std::getline(std::cin, line);) {
+void serve(const std::function<StepReport()>& run, Backend backend) {
+  fmt::print("ready\n");
+  for (std::string line; std::fflush(stdout) == 0 && std::getline(std::cin, line);) {
     const StepReport report = run();
-    std::cout << report.seconds << ' ' << report.terms << ' ' << report.value << ' '
-              << (backend == Backend::cuda ? report.peak_bytes : 0) << '\n'
-              << std::flush;
+    fmt::print("{} {} {} {}\n", report.seconds, report.terms, report.value,
+               backend == Backend::cuda ? report.peak_bytes : 0);
   }
 }
 
 void execute(const std::vector<std::string>& words) {
   const std::vector<Case> all = cases();
   if (words.empty()) {
-    for (const Case& each : all) std::cout << each.name << '\n';
+    for (const Case& each : all) fmt::print("{}\n", each.name);
     return;
   }
   const auto chosen = std::ranges::find(all, words[0], &Case::name);
-  if (chosen == all.end() || words.size() == 2) throw std::invalid_argument(usage);
-  std::cout << std::setprecision(17);
+  if (chosen == all.end()) throw std::invalid_argument(usage);
   if (words.size() == 1) return print_job(*chosen);
 
-  const Variant variant{std::ranges::count(words, "portable") == 1, std::ranges::count(words, "reorder") == 1};
-  if (words.size() != 3U + variant.portable + variant.reorder) throw std::invalid_argument(usage);
-  run_with_kokkos(std::stoi(words[2]), [&] { serve(*chosen, backend_named(words[1]), variant); });
+  const bool portable = std::ranges::count(words, "portable") == 1;
+  const bool reorder = std::ranges::count(words, "reorder") == 1;
+  if (words.size() != 3U + portable + reorder) throw std::invalid_argument(usage);
+  const Backend backend = backend_named(words[1]);
+  run_with_kokkos(std::stoi(words[2]),
+                  [&] { serve(prepare_coset(backend, *chosen, {.reorder = reorder}, portable), backend); });
 }
 
 }  // namespace
 }  // namespace coset::perf
 
-int main(int argc, char** argv) {
-  try {
-    coset::perf::execute({argv + 1, argv + argc});
-    return 0;
-  } catch (const std::exception& error) {
-    std::cerr << "coset-perf-case: " << error.what() << '\n';
-    return 1;
-  }
+int main(int argc, char** argv) try {
+  coset::perf::execute({argv + 1, argv + argc});
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "coset-perf-case: {}\n", error.what());
+  return 1;
 }

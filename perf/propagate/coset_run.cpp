@@ -2,45 +2,60 @@
 
 #include <simulation/support/overridden.hpp>
 
+#include <cmath>
 #include <memory>
+#include <stdexcept>
 
-#include "harness.hpp"
 #include "with_space.hpp"
 
 namespace coset::perf {
-namespace {
 
-std::function<StepReport()> bind_run(Backend backend, const Case& chosen, Variant variant, PropagateOptions options) {
+PropagateResult propagate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
+                             const PropagateOptions& options, bool portable) {
+  PropagateResult result;
+  with_space(backend, [&](const auto& space) {
+    result = detail::run_propagation(test::backend_with(space, {.portable = portable}), circuit, observable, options);
+  });
+  return result;
+}
+
+GradientResult differentiate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
+                                const PropagateOptions& options) {
+  GradientResult result;
+  with_space(backend, [&](const auto& space) { result = differentiate(space, circuit, observable, options); });
+  return result;
+}
+
+std::function<StepReport()> prepare_coset(Backend backend, const Case& chosen, PropagateOptions options,
+                                          bool portable) {
+  const Circuit circuit = chosen.step().circuit;
   const PauliSum observable{{chosen.run.observable, 1}};
+  propagate_on(backend, circuit, observable, {.cutoff = 1e-2, .state = chosen.state, .reorder = options.reorder},
+               portable);
+
+  const auto workspace = std::make_shared<PropagateWorkspace>();
   options.repeat = chosen.run.repeat;
   options.cutoff = chosen.run.cutoff;
   options.state = chosen.state;
-  options.reorder = variant.reorder;
-  const auto workspace = std::make_shared<PropagateWorkspace>();
   options.workspace = workspace.get();
-  return [backend, variant, observable, options, workspace, circuit = chosen.step().circuit] {
-    StepReport report;
-    with_space(backend, [&](const auto& space) {
-      PropagateResult result;
-      const double seconds = seconds_of([&] {
-        result = detail::run_propagation(test::backend_with(space, {.portable = variant.portable}), circuit, observable,
-                                         options);
-      });
-      report = result.steps.back();
-      report.seconds = seconds;
-    });
+  return [backend, circuit, observable, options, portable, workspace] {
+    PropagateResult result;
+    const double seconds = seconds_of([&] { result = propagate_on(backend, circuit, observable, options, portable); });
+    StepReport report = result.steps.back();
+    report.seconds = seconds;
     return report;
   };
 }
 
-}  // namespace
-
-std::function<StepReport()> prepare_coset(Backend backend, const Case& chosen, Variant variant,
-                                          PropagateOptions options) {
-  Case start = chosen;
-  start.run = {chosen.run.observable, 1, 1e-2};
-  bind_run(backend, start, variant, {})();
-  return bind_run(backend, chosen, variant, std::move(options));
+void check_agreement(const std::string& name, const StepReport& ours, const StepReport& peer) {
+  const auto terms = static_cast<double>(ours.terms);
+  if (std::abs(static_cast<double>(peer.terms) - terms) <= 1e-5 * terms && std::abs(peer.value - ours.value) <= 1e-8) {
+    return;
+  }
+  const auto describe = [](const StepReport& report) {
+    return std::to_string(report.terms) + " terms and the value " + std::to_string(report.value);
+  };
+  throw std::runtime_error(name + ": Coset gives " + describe(ours) + ", but its peer gives " + describe(peer));
 }
 
 }  // namespace coset::perf

@@ -1,23 +1,32 @@
+// Runs Coset for the suites that include no Kokkos, and checks it against a peer.
 #pragma once
 
+#include <coset/simulation/gradient.hpp>
 #include <coset/simulation/propagate.hpp>
 
 #include <functional>
 
-#include "backend.hpp"
+#include "harness.hpp"
 #include "workloads.hpp"
 
 namespace coset::perf {
 
-struct Variant {
-  bool portable = false;  ///< see EngineOverrides
-  bool reorder = false;
-};
+/// `propagate` on a back end that is chosen at run time. With `portable` it runs the portable Kokkos kernels.
+PropagateResult propagate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
+                             const PropagateOptions& options, bool portable = false);
+
+/// The same for `differentiate`.
+GradientResult differentiate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
+                                const PropagateOptions& options);
 
 /// Builds the circuit of a case, and starts the threads or loads the device code. Each call of the result is one run of
-/// Coset, whose `seconds` are those of the whole call of `propagate`. The runs share a workspace. The case and the
-/// variant override their own `options`.
-std::function<StepReport()> prepare_coset(Backend backend, const Case& chosen, Variant variant = {},
-                                          PropagateOptions options = {});
+/// Coset, whose `seconds` are those of the whole call of `propagate`. The runs share a workspace. The case overrides
+/// the repeats, the cutoff and the state in `options`.
+std::function<StepReport()> prepare_coset(Backend backend, const Case& chosen, PropagateOptions options = {},
+                                          bool portable = false);
+
+/// Throws unless both give the same terms and value. A peer that rounds differently may keep or drop a few terms that
+/// lie at the cutoff.
+void check_agreement(const std::string& name, const StepReport& ours, const StepReport& peer);
 
 }  // namespace coset::perf

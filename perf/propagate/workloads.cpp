@@ -2,21 +2,110 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
+#include <map>
 #include <numbers>
 #include <random>
 #include <set>
+#include <stdexcept>
+#include <string_view>
 
-#include "interleaving.hpp"
-#include "step_builder.hpp"
+#include "harness.hpp"
 
 namespace coset::perf {
 namespace {
 
 using Sites = std::vector<Qubit>;
 
-/// The same numbers with every standard library, which its own distributions do not promise.
-double uniform(std::mt19937_64& bits, double low, double high) {
-  return low + (high - low) * static_cast<double>(bits() >> 11) * 0x1p-53;
+/// Writes all three forms of a Step at once.
+class StepBuilder {
+ public:
+  explicit StepBuilder(std::size_t qubits) : step_{Circuit(qubits), {}, {}} {
+    // qelib1.inc has no ryy, so exported files define it.
+    const GateCall turn{"rz", {1}, {Expression::parameter(0)}};
+    const GateCall cx{"cx", {0, 1}};
+    step_.circuit.define({"ryy", {2, 1}, {{"sx", {0}}, {"sx", {1}}, cx, turn, cx, {"sxdg", {0}}, {"sxdg", {1}}}});
+  }
+
+  /// A rotation about `letters[k]` on `qubits[k]`. In the circuit it is a named gate, such as rzz, where there is one,
+  /// and a CX ladder otherwise.
+  void rotate(std::string_view letters, const Sites& qubits, double angle) {
+    step_.gates.push_back({std::string(letters), qubits, angle});
+    list_rotation(letters, qubits, angle);
+    if (letters.size() > 2 || letters.front() != letters.back()) {
+      write_ladder(letters, qubits, angle);
+    } else {
+      const auto lower_case = static_cast<char>(letters.front() - 'X' + 'x');
+      step_.circuit.add('r' + std::string(letters.size(), lower_case), qubits, {angle});
+    }
+  }
+
+  void cx(Qubit control, Qubit target) {
+    constexpr double quarter_turn = std::numbers::pi / 2;
+    step_.circuit.add("cx", {control, target});
+    step_.gates.push_back({"CX", {control, target}});
+    list_rotation("Z", {control}, quarter_turn);
+    list_rotation("X", {target}, quarter_turn);
+    list_rotation("ZX", {control, target}, -quarter_turn);
+  }
+
+  Step finish() { return std::move(step_); }
+
+ private:
+  void list_rotation(std::string_view letters, const Sites& qubits, double angle) {
+    std::vector<PauliFactor> factors(letters.size());
+    for (std::size_t k = 0; k < letters.size(); ++k) {
+      factors[k] = {qubits[k], static_cast<Pauli>(std::string_view("IXZY").find(letters[k]))};
+    }
+    step_.rotations.push_back({PauliString(factors), angle});
+  }
+
+  void write_ladder(std::string_view letters, const Sites& qubits, double angle) {
+    Circuit& circuit = step_.circuit;
+    const auto change_basis = [&](std::string_view for_y) {
+      for (std::size_t k = 0; k < letters.size(); ++k) {
+        if (letters[k] != 'Z') circuit.add(letters[k] == 'X' ? "h" : for_y, {qubits[k]});
+      }
+    };
+    change_basis("sx");
+    for (std::size_t k = 1; k < qubits.size(); ++k) circuit.add("cx", {qubits[k - 1], qubits[k]});
+    circuit.add("rz", {qubits.back()}, {angle});
+    for (std::size_t k = qubits.size() - 1; k > 0; --k) circuit.add("cx", {qubits[k - 1], qubits[k]});
+    change_basis("sxdg");
+  }
+
+  Step step_;
+};
+
+/// `steps` copies of a step of rotations, in the order that Qiskit's transpiler leaves them in.
+///
+/// Qiskit holds a circuit as a graph of each qubit's start and gates, and writes it out by always taking the ready node
+/// whose list of qubits is least. That runs ahead on the low qubits, many steps deep.
+Step interleave(const Step& step, std::size_t steps) {
+  const std::size_t qubits = step.circuit.qubits();
+  std::vector<Gate> nodes(qubits);  // a qubit's start has no letters
+  for (Qubit qubit = 0; qubit < qubits; ++qubit) nodes[qubit].qubits = {qubit};
+  for (std::size_t copy = 0; copy < steps; ++copy) nodes.insert(nodes.end(), step.gates.begin(), step.gates.end());
+  std::vector<std::deque<std::size_t>> waiting(qubits);
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    for (const Qubit qubit : nodes[node].qubits) waiting[qubit].push_back(node);
+  }
+
+  std::map<std::vector<Qubit>, std::size_t> ready;
+  for (Qubit qubit = 0; qubit < qubits; ++qubit) ready[{qubit}] = qubit;
+  StepBuilder builder(qubits);
+  while (!ready.empty()) {
+    const Gate& gate = nodes[ready.extract(ready.begin()).mapped()];
+    if (!gate.letters.empty()) builder.rotate(gate.letters, gate.qubits, gate.angle);
+    for (const Qubit qubit : gate.qubits) waiting[qubit].pop_front();
+    for (const Qubit qubit : gate.qubits) {
+      if (waiting[qubit].empty()) continue;
+      const std::size_t next = waiting[qubit].front();
+      const auto is_first_on = [&](Qubit other) { return waiting[other].front() == next; };
+      if (std::ranges::all_of(nodes[next].qubits, is_first_on)) ready[nodes[next].qubits] = next;
+    }
+  }
+  return builder.finish();
 }
 
 /// The neighbours of a grid that is numbered row by row.
@@ -185,7 +274,14 @@ Step mixed() {
   return step.finish();
 }
 
-}  // namespace
+struct Workload {
+  std::string name;
+  Step (*step)();
+  std::string state;
+  Run quick;  ///< a second or so for the hash-table peer
+  Run small;  ///< for a few cores
+  Run large;  ///< for a GPU
+};
 
 std::vector<Workload> workloads() {
   const std::string ten_electrons = std::string(10, '1') + std::string(12, '0');
@@ -200,6 +296,8 @@ std::vector<Workload> workloads() {
       {"molecule", molecule, ten_electrons, {"Z9", 2, 1e-5}, {"Z9", 2, 1e-6}, {"Z9", 3, 1e-8}},
   };
 }
+
+}  // namespace
 
 std::vector<Case> cases() {
   std::vector<Case> all;
@@ -221,6 +319,13 @@ std::vector<Case> cases() {
   // It drops nothing, so every simulator must give one value.
   all.push_back({"mixed/exact", mixed, "11010", {"Y1 Z3", 2, 1e-15}});
   return all;
+}
+
+Case case_named(const std::string& name) {
+  const std::vector<Case> all = cases();
+  const auto found = std::ranges::find(all, name, &Case::name);
+  if (found == all.end()) throw std::invalid_argument("there is no case '" + name + "'");
+  return *found;
 }
 
 }  // namespace coset::perf

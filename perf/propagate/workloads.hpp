@@ -36,17 +36,6 @@ struct Run {
   double cutoff = 0;
 };
 
-struct Workload {
-  std::string name;
-  Step (*step)();
-  std::string state;
-  Run quick;  ///< a second or so for the hash-table peer
-  Run small;  ///< for a few cores
-  Run large;  ///< for a GPU
-};
-
-std::vector<Workload> workloads();
-
 struct Case {
   std::string name;  ///< of a circuit and a size, such as "tilted/small"
   std::function<Step()> step;
@@ -56,5 +45,8 @@ struct Case {
 
 /// Each size of each workload, the transpiled circuit, and the cases that answer one question each.
 std::vector<Case> cases();
+
+/// Throws std::invalid_argument unless one of `cases()` has this name.
+Case case_named(const std::string& name);
 
 }  // namespace coset::perf

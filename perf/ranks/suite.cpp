@@ -1,13 +1,46 @@
 // The suite `ranks`: runs on many ranks of this machine. docs/clusters.md explains its cases.
+#include <fmt/format.h>
+
 #include <cmath>
+#include <filesystem>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
 #include "harness.hpp"
-#include "launch.hpp"
+#include "step_line.hpp"
 
 namespace coset::perf {
 namespace {
+
+/// One run of a case, by the program coset-perf-ranks under an MPI launcher.
+struct Launch {
+  std::string case_name;  ///< one of `cases()`, or "su4/" and a number of qubits
+  Backend backend;
+  int ranks = 1;
+  int threads = 1;  ///< of each rank
+  Exchange way = Exchange::automatic;
+  bool premerge = true;
+};
+
+/// The report of each step. Throws std::runtime_error if the run fails.
+std::vector<StepReport> run_launched(const Launch& launch) {
+  std::error_code has_no_proc;
+  std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", has_no_proc);
+  program = has_no_proc ? COSET_PERF_RANKS : program.replace_filename("coset-perf-ranks");
+  // Open MPI would refuse more ranks than cores, and bind all threads of a lone rank to one core.
+  const ProgramRun run =
+      run_program({"env", "OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+                   "OMPI_MCA_hwloc_base_binding_policy=none", "PRTE_MCA_hwloc_default_binding_policy=none",
+                   COSET_MPIEXEC, COSET_MPIEXEC_RANKS_FLAG, fmt::to_string(launch.ranks), program.string(),
+                   launch.case_name, to_string(launch.backend), fmt::to_string(launch.threads),
+                   fmt::to_string(static_cast<int>(launch.way)), launch.premerge ? "1" : "0"});
+  std::vector<StepReport> steps;
+  std::istringstream lines(run.output);
+  for (StepReport step; for_each_field(step, [&](auto& field) { lines >> field; }), lines;) steps.push_back(step);
+  if (run.status != 0 || steps.empty()) throw std::runtime_error("this failed:" + run.command);
+  return steps;
+}
 
 double ratio(std::uint64_t part, std::uint64_t whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
@@ -16,7 +49,7 @@ void require_same(const std::string& name, const StepReport& one, const StepRepo
   throw std::runtime_error(name + ": the two runs disagree");
 }
 
-/// Of the last step alone, in which the sum is dense.
+/// The report of the last step alone, in which the sum is dense.
 StepReport last_step(const Launch& launch) {
   const std::vector<StepReport> steps = run_launched(launch);
   StepReport last = steps.back();
@@ -45,7 +78,7 @@ Measurement measure_premerge(const std::string& name, Launch launch) {
            {"regroup seconds", regrouped.seconds}}};
 }
 
-/// Against one rank with `threads` threads.
+/// Compares `launch` with one rank that has `threads` threads.
 Measurement measure_scaling(const std::string& name, const Launch& launch, int threads) {
   const StepReport alone = run_launched({launch.case_name, launch.backend, 1, threads}).back();
   const std::vector<StepReport> steps = run_launched(launch);
@@ -70,31 +103,31 @@ Measurement measure_scaling(const std::string& name, const Launch& launch, int t
 }
 
 void run_ranks(Session& session) {
-  const bool is_device = session.backend() == Backend::cuda;
-  const std::string su4 = session.quick() ? "su4/8" : "su4/10";
+  const bool is_device = session.backend == Backend::cuda;
+  const std::string su4 = session.quick ? "su4/8" : "su4/10";
   for (const int ranks : {2, 3, 4}) {
-    const std::string name = su4 + "/" + std::to_string(ranks) + "-ranks";
-    if (session.wants(name)) session.record(measure_premerge(name, {su4, session.backend(), ranks}));
+    const std::string name = fmt::format("{}/{}-ranks", su4, ranks);
+    if (session.wants(name)) session.record(measure_premerge(name, {su4, session.backend, ranks}));
   }
 
-  // A rank for each thread, and 16 however few the cores are, which says nothing of time but all of balance.
-  const int threads = host_threads(session.backend());
+  // One rank for each thread, and also 16 ranks. On fewer cores their time means nothing, but their balance does.
+  const int threads = host_threads(session.backend);
   std::vector<int> counts{is_device ? 2 : std::max(2, threads)};
   if (!is_device && threads != 16) counts.push_back(16);
-  std::vector<std::string> sizes{session.quick() ? "quick" : "small"};
-  if (!session.quick() && (is_device || threads >= 16)) sizes.emplace_back("large");
+  std::vector<std::string> sizes{session.quick ? "quick" : "small"};
+  if (!session.quick && (is_device || threads >= 16)) sizes.emplace_back("large");
   for (const std::string& size : sizes) {
     for (const std::string workload : {"tilted/", "kicked/"}) {
       for (const int ranks : counts) {
-        const std::string name = workload + size + "/" + std::to_string(ranks) + "-ranks";
+        const std::string name = fmt::format("{}{}/{}-ranks", workload, size, ranks);
         if (!session.wants(name)) continue;
-        session.record(measure_scaling(name, {workload + size, session.backend(), ranks}, threads));
+        session.record(measure_scaling(name, {workload + size, session.backend, ranks}, threads));
       }
     }
   }
 }
 
-const Registration ranks_registration({"ranks", "runs on many ranks, against one rank or no premerge", run_ranks});
+const Registration registration("ranks", {"runs on many ranks, against one rank or no premerge", run_ranks});
 
 }  // namespace
 }  // namespace coset::perf

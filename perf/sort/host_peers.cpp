@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <functional>
-#include <stdexcept>
+#include <type_traits>
 
 #if defined(_OPENMP) && defined(__GLIBCXX__) && !defined(__clang__)
 #define COSET_HAS_GNU_PARALLEL
@@ -13,42 +13,30 @@
 #endif
 
 namespace coset::perf {
-namespace {
 
-template <class Item, class Less>
-void stable_sort_by(std::span<Item> items, const Less& less, [[maybe_unused]] int threads) {
+template <class Item>
+std::vector<HostPeer<Item>> host_peers([[maybe_unused]] int threads) {
+  std::vector<HostPeer<Item>> peers;
 #ifdef COSET_HAS_GNU_PARALLEL
-  __gnu_parallel::stable_sort(items.data(), items.data() + items.size(), less,
-                              __gnu_parallel::default_parallel_tag(threads));
+  const auto stable_sort = [threads](std::span<Item> items) {
+    __gnu_parallel::stable_sort(items.data(), items.data() + items.size(), std::less<>(),
+                                __gnu_parallel::default_parallel_tag(threads));
+  };
+  peers.push_back({"__gnu_parallel::stable_sort", 3, stable_sort});
 #else
-  std::stable_sort(items.begin(), items.end(), less);
+  peers.push_back({"std::stable_sort", 3, [](std::span<Item> items) { std::stable_sort(items.begin(), items.end()); }});
 #endif
-}
-
-}  // namespace
-
-#ifdef COSET_HAS_GNU_PARALLEL
-bool has_gnu_parallel() { return true; }
-#else
-bool has_gnu_parallel() { return false; }
-#endif
-
-void stable_sort(std::span<std::uint64_t> keys, int threads) { stable_sort_by(keys, std::less<>(), threads); }
-
-void stable_sort(std::span<Pair> pairs, int threads) {
-  stable_sort_by(pairs, [](const Pair& a, const Pair& b) { return a.key < b.key; }, threads);
-}
-
 #ifdef COSET_HAS_HIGHWAY
-bool has_vqsort() { return true; }
-void vqsort(std::span<std::uint64_t> keys) { hwy::Sorter()(keys.data(), keys.size(), hwy::SortAscending()); }
-void vqsort(std::span<Pair> pairs) {
-  hwy::Sorter()(reinterpret_cast<hwy::K64V64*>(pairs.data()), pairs.size(), hwy::SortAscending());
-}
-#else
-bool has_vqsort() { return false; }
-void vqsort(std::span<std::uint64_t> /*keys*/) { throw std::logic_error("this build has no Highway"); }
-void vqsort(std::span<Pair> /*pairs*/) { throw std::logic_error("this build has no Highway"); }
+  const auto vqsort = [](std::span<Item> items) {
+    using Record = std::conditional_t<std::is_same_v<Item, Pair>, hwy::K64V64, Item>;
+    hwy::Sorter()(reinterpret_cast<Record*>(items.data()), items.size(), hwy::SortAscending());
+  };
+  peers.push_back({"vqsort, one thread", 1, vqsort});
 #endif
+  return peers;
+}
+
+template std::vector<HostPeer<std::uint64_t>> host_peers(int);
+template std::vector<HostPeer<Pair>> host_peers(int);
 
 }  // namespace coset::perf

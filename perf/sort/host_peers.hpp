@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <string>
+#include <vector>
 
 namespace coset::perf {
 
@@ -10,16 +13,20 @@ namespace coset::perf {
 struct alignas(16) Pair {
   std::uint64_t value;
   std::uint64_t key;
+
+  bool operator<(const Pair& other) const { return key < other.key; }
 };
 
-/// Whether this build has `__gnu_parallel::stable_sort`. If not, `stable_sort` is the standard one, on one thread.
-bool has_gnu_parallel();
-void stable_sort(std::span<std::uint64_t> keys, int threads);
-void stable_sort(std::span<Pair> pairs, int threads);
+template <class Item>
+struct HostPeer {
+  std::string name;
+  int runs;  ///< of which the fastest counts
+  std::function<void(std::span<Item>)> sort;
+};
 
-/// Whether this build has Highway's vqsort, which uses one thread and is not stable. If not, `vqsort` throws.
-bool has_vqsort();
-void vqsort(std::span<std::uint64_t> keys);
-void vqsort(std::span<Pair> pairs);
+/// A stable sort, on `threads` threads if the standard library has a parallel one, and Highway's vqsort if this build
+/// has it. `Item` is std::uint64_t or Pair.
+template <class Item>
+std::vector<HostPeer<Item>> host_peers(int threads);
 
 }  // namespace coset::perf

@@ -5,17 +5,25 @@
 
 #include <cmath>
 #include <optional>
+#include <sstream>
 #include <stdexcept>
 
 #include "harness.hpp"
-#include "python_peers.hpp"
 #include "thrust_peer.hpp"
 #include "with_space.hpp"
 #include "workload.hpp"
 
 namespace coset::perf {
 
-/// Depends on the order of the groups. peers.py computes the same.
+/// A timed group-by, and enough of its result to tell whether it is right.
+struct GroupByRun {
+  std::string name;
+  double seconds = 0;
+  std::uint64_t groups = 0;
+  double digest = 0;
+};
+
+/// The digest depends on the order of the groups. peers.py computes the same one.
 struct AddToDigest {
   const double* sums;
   const std::uint64_t* counts;
@@ -31,18 +39,14 @@ class TableSuite {
   TableSuite(Session& session, const Space& space)
       : session_(session),
         space_(space),
-        rows_(session.quick() ? 1'000'000
-              : on_host       ? 20'000'000
-                              : 100'000'000),
-        runs_(session.quick() ? 2
-              : on_host       ? 3
-                              : 7) {}
+        rows_(session.size(1'000'000, 20'000'000, 100'000'000)),
+        runs_(session.size(2, 3, 7)) {}
 
   void run() {
     time_projections();
     const std::pair<const char*, std::size_t> sizes[] = {
         {"100 groups", 100},
-        {session_.quick() ? "1e5 groups" : "1e6 groups", session_.quick() ? 100'000 : 1'000'000},
+        {session_.quick ? "1e5 groups" : "1e6 groups", session_.quick ? 100'000 : 1'000'000},
         {"all distinct", rows_}};
     const std::pair<const char*, Keys> shapes[] = {
         {"1 key", Keys::one}, {"3 keys", Keys::three}, {"1 scattered key", Keys::scattered}};
@@ -73,7 +77,7 @@ class TableSuite {
     return columns;
   }
 
-  /// Kokkos::deep_copy of each column, into new views or into those of the run before.
+  /// The time for a Kokkos::deep_copy of each column, into new views or into those of the run before.
   double copy_seconds(const Table<Space>& table, bool allocates) const {
     std::vector<Bytes> copies;
     const auto copy = [&] {
@@ -157,11 +161,27 @@ class TableSuite {
 
   std::vector<GroupByRun> run_peers(const Table<Space>& table, const Schema& result) const {
     if constexpr (on_host) {
-      const auto write = [&](const std::filesystem::path& file) { write_table(space_, file, table); };
-      return run_python_peers(write, host_threads(session_.backend()), runs_);
+      return run_duckdb_and_polars(table);
     } else {
       return {run_thrust(table, result)};
     }
+  }
+
+  std::vector<GroupByRun> run_duckdb_and_polars(const Table<Space>& table) const {
+    const std::string sources = COSET_PERF_SOURCES;
+    const std::string home = COSET_PEERS_HOME;
+    const TemporaryFile file(home);
+    write_table(space_, file.path, table);
+    const ProgramRun script =
+        run_program({"sh", sources + "/run_python.sh", home + "/python", sources + "/tables/peers.py", file.path,
+                     std::to_string(host_threads(session_.backend)), std::to_string(runs_)});
+    std::vector<GroupByRun> peers;
+    std::istringstream lines(script.output);
+    for (GroupByRun peer; lines >> peer.name >> peer.seconds >> peer.groups >> peer.digest;) peers.push_back(peer);
+    if (script.status != 0 || peers.empty()) {
+      throw std::runtime_error("DuckDB and Polars could not be run; they need Python 3.11 or later, and PyPI once");
+    }
+    return peers;
   }
 
   static ThrustColumns thrust_columns(const Table<Space>& table, std::size_t keys) {
@@ -201,10 +221,10 @@ class TableSuite {
 namespace {
 
 void run_suite(Session& session) {
-  with_space(session.backend(), [&](const auto& space) { TableSuite(session, space).run(); });
+  with_space(session.backend, [&](const auto& space) { TableSuite(session, space).run(); });
 }
 
-const Registration registration({"tables", "projection and group-by", run_suite});
+const Registration registration("tables", {"projection and group-by", run_suite});
 
 }  // namespace
 }  // namespace coset::perf

@@ -1,5 +1,7 @@
 // Device-wide algorithms on CUDA, out of place and with their temporary memory at hand. Each result is compared with
 // CUB's.
+#pragma once
+
 #include <coset/algorithms/radix_sort.hpp>
 #include <coset/algorithms/reduce_by_key.hpp>
 #include <coset/algorithms/top_k.hpp>
@@ -9,11 +11,11 @@
 #include <stdexcept>
 #include <string>
 
-#include "cases.hpp"
 #include "cub_peers.hpp"
+#include "harness.hpp"
+#include "with_space.hpp"
 
-namespace coset::perf {
-namespace {
+namespace coset::perf::on_cuda {
 
 using Space = Kokkos::Cuda;
 using detail::NoValue;
@@ -23,7 +25,7 @@ using std::uint64_t;
 template <class T>
 using Array = Kokkos::View<T*, Kokkos::CudaSpace>;
 
-/// Uniform in the low `bits`, and the same for `run` rows at a time.
+/// Fills `items` with numbers that are uniform in the low `bits`, and the same for `run` rows at a time.
 template <class T>
 struct FillRandom {
   T* items;
@@ -57,7 +59,7 @@ struct Bench {
 
   Session& session;
   std::string name;
-  int count = 1 << (session.quick() ? 24 : 28);
+  int count = 1 << (session.quick ? 24 : 28);
   Space space;
   Workspace<Space> workspace;
   Table input{static_cast<std::size_t>(count)};
@@ -70,15 +72,6 @@ struct Bench {
     detail::for_each_index(space, "fill", input.values.size(), FillRandom<Stored>{input.values.data(), 32, 1, 2});
   }
 
-  double best_seconds(const std::function<void()>& work) const {
-    return best_seconds_of(
-        7, [&] { space.fence(); },
-        [&] {
-          work();
-          space.fence();
-        });
-  }
-
   /// Times both, in turn.
   void measure(const std::function<void()>& coset, const std::string& peer,
                const std::function<void(CubStorage&)>& cub) {
@@ -86,8 +79,9 @@ struct Bench {
     cub(storage);
     const Array<char> block("CUB", storage.bytes);
     storage.data = block.data();
-    const double peer_seconds = best_seconds([&] { cub(storage); });
-    session.record({name, best_seconds(coset), peer, peer_seconds, {{"items", static_cast<double>(count)}}});
+    const double peer_seconds = best_seconds_on(space, 7, [&] { cub(storage); });
+    session.record(
+        {name, best_seconds_on(space, 7, coset), peer, peer_seconds, {{"items", static_cast<double>(count)}}});
   }
 
   void measure_against_sort(const std::function<void()>& coset) {
@@ -142,7 +136,7 @@ void measure_portable_sort(Session& session, const std::string& name) {
 }
 
 /// CUB has no top-k, so its users sort.
-void measure_top_k(Session& session, const std::string& name) {
+inline void measure_top_k(Session& session, const std::string& name) {
   if (!session.wants(name)) return;
   Bench<uint64_t, NoValue> bench(session, name, 64);
   const Array<uint64_t> top(bench.ours.keys.data(), bench.count / 16);
@@ -151,7 +145,7 @@ void measure_top_k(Session& session, const std::string& name) {
   bench.require_equal(top, bench.theirs.keys);
 }
 
-void measure_reduce_by_key(Session& session, const std::string& name, std::size_t run) {
+inline void measure_reduce_by_key(Session& session, const std::string& name, std::size_t run) {
   if (!session.wants(name)) return;
   Bench<uint64_t, uint64_t> bench(session, name, 64, run);
   const Kokkos::View<uint64_t, Kokkos::CudaSpace> runs("runs");
@@ -168,9 +162,7 @@ void measure_reduce_by_key(Session& session, const std::string& name, std::size_
   bench.require_equal_tables();
 }
 
-}  // namespace
-
-void measure_cuda_sorts(Session& session) {
+inline void measure_all(Session& session) {
   measure_sort<uint32_t, NoValue>(session, "u32 keys");
   measure_sort<uint32_t, uint32_t>(session, "u32/u32 pairs");
   measure_sort<uint64_t, NoValue>(session, "u64 keys");
@@ -186,4 +178,4 @@ void measure_cuda_sorts(Session& session) {
   measure_reduce_by_key(session, "u64 sums by key, runs of 1000", 1000);
 }
 
-}  // namespace coset::perf
+}  // namespace coset::perf::on_cuda
