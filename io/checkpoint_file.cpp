@@ -220,9 +220,9 @@ void check_traits(const Group& root, const std::vector<RunTrait>& traits) {
   const Group run = root.open_group("run");
   std::vector<std::string> differences;
   bool has_other_setting = false;
-  for (const auto& [name, value, noun] : traits) {
+  for (const auto& [name, value, noun, if_absent] : traits) {
     if (has_other_setting && !noun.empty()) continue;  // a digest may depend on the settings, which come first
-    const std::string saved = run.read_string(name);
+    const std::string saved = if_absent.empty() || run.has_attribute(name) ? run.read_string(name) : if_absent;
     if (saved == value) continue;
     has_other_setting |= noun.empty();
     differences.push_back(noun.empty() ? fmt::format("{} was {}, and is now {}", name, saved, value)

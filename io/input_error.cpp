@@ -21,4 +21,13 @@ const char* InputError::cause() const {
   return what() + (length - std::min(length, cause_length_));
 }
 
+constinit detail::Spelling detail::spelling = {
+    .option =
+        [](const std::string& name, const std::string& value) {
+          std::string flag = "--" + name;
+          std::ranges::replace(flag, '_', '-');
+          return flag + ' ' + value;
+        },
+    .input = [](const std::string& name) { return "--set " + name + "=VALUE"; }};
+
 }  // namespace coset

@@ -26,4 +26,19 @@ class InputError : public std::runtime_error {
   std::size_t cause_length_;
 };
 
+namespace detail {
+
+/// Spells the ways out that the messages of the readers suggest, as the user of a front end would write them.
+struct Spelling {
+  /// Giving `value` to the option `name`, such as "qubit_order".
+  std::string (*option)(const std::string& name, const std::string& value);
+  /// Giving a value to the circuit's input `name`.
+  std::string (*input)(const std::string& name);
+};
+
+/// It starts as that of the command: "--qubit-order left" and "--set theta=VALUE". Another front end replaces it once,
+/// before it reads anything.
+extern Spelling spelling;
+
+}  // namespace detail
 }  // namespace coset

@@ -175,4 +175,95 @@ std::vector<std::vector<StepReport>> expectation_values(const Space& space, cons
                                                         const std::vector<PauliSum>& observables,
                                                         const PropagateOptions& options = {});
 
+namespace detail {
+
+/// Describes one field of PropagateOptions that is a switch, an unsigned count, a real number that is not negative, an
+/// enumeration, or a std::optional of one of these. run/options.hpp makes a list of the rows.
+struct OptionRow {
+  enum Trait : unsigned {
+    in_identity = 1,         ///< a checkpoint is resumed only with the same value
+    is_saved = 2,            ///< result files and Python's `settings` record it
+    is_inspected = 4,        ///< `coset inspect` shows it
+    not_with_gradient = 8,   ///< `differentiate` refuses any value but the default
+    not_in_ladder = 16,      ///< `converge` does not take it, since it sets the truncation itself
+    only_for_circuits = 32,  ///< `coset evolve` has no flag for it
+    is_size = 64,            ///< it counts bytes, and may be written like "8G"
+    defines_result = in_identity | is_saved | is_inspected,
+  };
+
+  std::string name;  ///< of the keyword in Python, and of the attribute in files
+  unsigned traits = 0;
+  std::string value_name = {};  ///< what the command's help calls the value
+  /// The help of the flag, where "{}" stands for the default. The flag is the name with dashes, and starts with "--no-"
+  /// for a switch that is on by default. A row without help gets no flag of its own.
+  std::string help = {};
+  std::uint64_t least = 0;                ///< the smallest count
+  std::uint64_t most = 1'000'000'000;     ///< the largest count that the flag takes
+  std::vector<std::string> choices = {};  ///< the names of an enumeration's values, in their order
+  std::string needs = {};                 ///< an option without which this one has no effect
+  std::string gradient_advice = {};       ///< ends the command's message if it is combined with --gradient
+};
+
+/// The table of options: calls `visit` with a pointer to each field and its row. Flags, keywords, range checks, the
+/// settings of result files, the identity of checkpoints and the comparison between ranks all come from it.
+template <class Visit>
+void for_each_option(const Visit& visit) {
+  using Options = PropagateOptions;
+  using Row = OptionRow;
+  visit(&Options::repeat, Row{.name = "repeat",
+                              .traits = Row::defines_result | Row::only_for_circuits,
+                              .value_name = "N",
+                              .help = "Apply the circuit N times, and report after each (default {})",
+                              .least = 1});
+  visit(&Options::cutoff, Row{.name = "cutoff",
+                              .traits = Row::defines_result | Row::not_in_ladder,
+                              .value_name = "E",
+                              .help = "After each gate, drop terms with |coefficient| <= E (default {})"});
+  visit(&Options::max_weight, Row{.name = "max_weight",
+                                  .traits = Row::defines_result,
+                                  .value_name = "W",
+                                  .help = "After each gate, drop terms on more than W qubits (default: no limit)"});
+  visit(&Options::max_terms, Row{.name = "max_terms",
+                                 .traits = Row::defines_result | Row::not_with_gradient | Row::not_in_ladder,
+                                 .value_name = "N",
+                                 .help = "At intervals, keep only the N largest terms (default: no limit)",
+                                 .least = 1,
+                                 .most = 1'000'000'000'000'000,
+                                 .gradient_advice = "; truncate with --cutoff or --max-weight"});
+  visit(&Options::max_terms_interval,
+        Row{.name = "max_terms_interval",
+            .traits = Row::in_identity | Row::is_saved | Row::not_in_ladder,
+            .value_name = "G",
+            .help = "Apply --max-terms after each G gates that can add terms (default {})",
+            .least = 1,
+            .needs = "max_terms"});
+  // The command sets the next two with one flag, --max-memory.
+  visit(&Options::memory_budget, Row{.name = "memory_budget", .traits = Row::is_saved | Row::is_size});
+  visit(&Options::raise_cutoff,
+        Row{.name = "raise_cutoff",
+            .traits = Row::in_identity | Row::is_saved | Row::not_with_gradient | Row::not_in_ladder});
+  visit(&Options::direction, Row{.name = "direction",
+                                 .traits = Row::defines_result | Row::not_with_gradient,
+                                 .value_name = "NAME",
+                                 .help = "heisenberg (default), or schrodinger to push a density operator forwards",
+                                 .choices = {"heisenberg", "schrodinger"}});
+  visit(&Options::dense_gates, Row{.name = "dense_gates",
+                                   .traits = Row::defines_result | Row::not_with_gradient | Row::only_for_circuits,
+                                   .help = "Apply each defined gate on one or two qubits as one matrix",
+                                   .gradient_advice = ": a matrix has no angles"});
+  visit(&Options::reorder,
+        Row{.name = "reorder",
+            .traits = Row::defines_result,
+            .help = "Move gates past those that they commute with, into layers; this changes what is truncated"});
+  visit(&Options::exchange,
+        Row{.name = "exchange",
+            .value_name = "WAY",
+            .help = "On many ranks: regroup, export, or auto for whichever sends fewer bytes (default)",
+            .choices = {"auto", "regroup", "export"}});
+  visit(&Options::premerge,
+        Row{.name = "premerge",
+            .help = "Export each row that a channel makes, without first summing those with one key"});
+}
+
+}  // namespace detail
 }  // namespace coset

@@ -3,10 +3,11 @@
 #include <coset/core/free_memory.hpp>
 #include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
-#include <coset/io/noise/placement.hpp>
 #include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/product_state_text.hpp>
 #include <coset/simulation/trotter.hpp>
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -14,18 +15,16 @@
 #include <system_error>
 #include <utility>
 
-#include "checkpointing.hpp"
-#include "flag_values.hpp"
-#include "notes.hpp"
+#include "common/problem.hpp"
+#include "job.hpp"
 
-namespace coset::command {
+namespace coset::drivers {
 namespace {
 
 namespace fs = std::filesystem;
 using detail::counted;
 using detail::in_quotes;
 using detail::Program;
-using detail::read_program;
 
 void warn(const std::string& message) { std::cerr << "coset: warning: " << detail::printable(message) << '\n'; }
 
@@ -47,7 +46,7 @@ auto within_budget(const RunArguments& arguments, const std::string& file, const
 }
 
 Program load_program(const std::string& file, const RunArguments& arguments, const ReadCircuitOptions& options) {
-  return within_budget(arguments, file, [&] { return read_program(file, options); });
+  return within_budget(arguments, file, [&] { return detail::read_program(file, options); });
 }
 
 /// Why `text` is not a sum, or nothing if it is one.
@@ -68,7 +67,7 @@ ProductState load_state(const RunArguments& arguments) {
   const fs::file_status status = fs::status(given, is_absent);
   if (given.empty() || given.find_first_not_of("01+-rl") != std::string::npos) {
     if (!fs::exists(status)) {
-      refuse("--state", "one of 0, 1, +, -, r and l for each qubit, or a file of Bloch vectors", given);
+      FlagValue{"--state", given}.refuse("one of 0, 1, +, -, r and l for each qubit, or a file of Bloch vectors");
     }
     if (arguments.state_order) throw UsageError("--state-order is for labels; Bloch vectors start with qubit 0");
     return read_product_state(given);
@@ -103,14 +102,6 @@ void check_output(const std::string& output, const RunArguments& arguments) {
   }
 }
 
-PauliSum concatenated(const std::vector<PauliSum>& groups) {
-  PauliSum sum;
-  for (const PauliSum& group : groups) {
-    for (std::size_t term = 0; term < group.size(); ++term) sum.add(group.string(term), group.coefficient(term));
-  }
-  return sum;
-}
-
 /// Reads the Hamiltonian into the settings, and returns one step of its evolution. That has the Hamiltonian's qubits,
 /// and any more that the state or its preparation has.
 Program load_evolution(const RunArguments& arguments, Inputs& inputs, std::optional<Backend>& backend) {
@@ -130,10 +121,8 @@ Program load_evolution(const RunArguments& arguments, Inputs& inputs, std::optio
   settings.evolution = Evolution{.hamiltonian = std::move(hamiltonian), .time = *arguments.time};
   Evolution& evolution = *settings.evolution;
   evolution.order = arguments.order.value_or(evolution.order);
-  Program program;
-  program.circuit = trotter_step(evolution.hamiltonian, qubits,
-                                 evolution.time / static_cast<double>(settings.options.repeat), evolution.order);
-  return program;
+  const double step_time = evolution.time / static_cast<double>(settings.options.repeat);
+  return program_of(trotter_step(evolution.hamiltonian, qubits, step_time, evolution.order));
 }
 
 /// The observables that name a detector or a logical observable.
@@ -161,7 +150,7 @@ void check_parameters(const RunArguments& arguments, const std::vector<Program>&
   }
 }
 
-/// `detectors` of them are on the last qubits of the circuit.
+/// The reader has put the parities of the `detectors` on the last qubits of the circuit, in the order of the flags.
 std::vector<PauliSum> load_observables(const RunArguments& arguments, const Program& program, std::size_t detectors) {
   std::vector<PauliSum> observables;
   auto parity = static_cast<Qubit>(program.circuit.qubits() - detectors);
@@ -175,28 +164,14 @@ std::vector<PauliSum> load_observables(const RunArguments& arguments, const Prog
   return observables;
 }
 
-/// Gives the circuit and the state the extra qubits that any of the files needs. Each resets those before it uses them.
-void add_extra_qubits(Inputs& inputs) {
-  Program& main = inputs.programs.back();
-  const std::size_t missing = std::max(main.extra_qubits, inputs.programs[0].extra_qubits) - main.extra_qubits;
-  main.circuit.add_qubits(missing);
-  main.extra_qubits += missing;
-  inputs.settings.qubits = main.circuit.qubits();
-
-  ProductState& state = inputs.settings.options.state;
-  if (state.empty() || main.extra_qubits == 0) return;
-  std::vector<BlochVector> vectors(main.circuit.qubits());
-  for (std::size_t qubit = 0; qubit < state.size(); ++qubit) vectors[qubit] = state[qubit];
-  state = ProductState(std::move(vectors));
-}
-
 }  // namespace
 
 void check_labels(const std::string& sum, std::size_t length, const std::string& other, std::size_t qubits) {
   if (length == 0 || length == qubits) return;
   throw UsageError(
-      sum + " has labels for " + counted(length, "qubit") + ", but " + other + " has " + detail::with_commas(qubits) +
-      "; give each operator its qubit, as in 'X0 Z2'. For the first qubits, " + "'coset sum scale SUM 1' does that");
+      fmt::format("{} has labels for {}, but {} has {}; give each operator its qubit, as in 'X0 Z2'. For the first "
+                  "qubits, 'coset sum scale SUM 1' does that",
+                  sum, counted(length, "qubit"), other, detail::with_commas(qubits)));
 }
 
 detail::sums::Reading load_sum(const std::string& flag, const std::string& text_or_file, const RunArguments& arguments,
@@ -246,18 +221,16 @@ Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backen
   if (arguments.state) check_width("--state", settings.options.state.size(), qubits);
   if (arguments.prepare) check_width("--prepare", inputs.programs[0].written_qubits(), qubits);
   inputs.observables = load_observables(arguments, inputs.programs.back(), reading.detectors.size());
-  add_extra_qubits(inputs);
+  share_extra_qubits(inputs.programs.back(), inputs.programs[0], settings.options.state);
+  settings.qubits = inputs.circuit().qubits();
   settings.observable = inputs.observables.at(0);
   if (arguments.overlap) settings.overlap_strings = load_sum("--overlap", *arguments.overlap, arguments, qubits).sum;
   if (arguments.output) check_output(*arguments.output, arguments);
 
-  if (arguments.noise) {
-    detail::add_noise_rules(reading.noise, inputs.programs);
-    std::ranges::for_each(detail::unused_noise(reading.noise, inputs.programs), warn);
-  }
+  if (arguments.noise) std::ranges::for_each(add_noise_model(reading.noise, inputs.programs), warn);
   if (arguments.prepare) settings.options.prepare = inputs.programs[0].circuit;
   if (!backend) backend.emplace(arguments.backend, arguments.threads);
   return inputs;
 }
 
-}  // namespace coset::command
+}  // namespace coset::drivers

@@ -1,3 +1,4 @@
+// Reads the files and texts that the flags name.
 #pragma once
 
 #include <coset/io/circuits/program.hpp>
@@ -9,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "backend.hpp"
-#include "run_arguments.hpp"
+#include "arguments.hpp"
+#include "common/backend.hpp"
 
-namespace coset::command {
+namespace coset::drivers {
 
 struct Inputs {
   std::vector<detail::Program> programs;  ///< the preparation, if there is one, and then the circuit
@@ -33,4 +34,4 @@ void check_labels(const std::string& sum, std::size_t length, const std::string&
 /// used. Throws with a message for the user otherwise. Starts `backend`, as late as it can.
 Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backend);
 
-}  // namespace coset::command
+}  // namespace coset::drivers

@@ -1,19 +1,12 @@
-#include "inspect.hpp"
-
-#include <coset/io/result_file.hpp>
+// `coset inspect`: shows the settings, the largest terms and the spectrum of a result file.
 
 #include <cstddef>
 #include <memory>
 #include <string>
-#include <vector>
 
-#include "backend.hpp"
-#include "flag_values.hpp"
-#include "json_report.hpp"
-#include "summary.hpp"
-#include "table.hpp"
+#include "report.hpp"
 
-namespace coset::command {
+namespace coset::drivers {
 namespace {
 
 struct InspectArguments {
@@ -33,15 +26,15 @@ void inspect(const InspectArguments& arguments) {
 
 Subcommand inspect_command() {
   const auto arguments = std::make_shared<InspectArguments>();
-  const std::vector<Flag> flags = {
-      {"FILE.h5", "", "A file that --output wrote",
-       [arguments](const std::string& text) { arguments->file = parse_path("FILE.h5", text); }, Flag::Count::once},
-      {"--top", "N", "Show the N largest terms (default 10)",
-       [arguments](const std::string& text) { arguments->top = parse_count("--top", text, 0); }},
-      {"--json", "", "Print one JSON object in place of the tables",
-       [arguments](const std::string& /*text*/) { arguments->json = true; }}};
-  return {"inspect", "Show the settings, the largest terms and the spectrum of a result file", flags,
-          [arguments] { inspect(*arguments); }};
+  const Flags flags = {{"FILE.h5", "", "A file that --output wrote",
+                        [arguments](const FlagValue& value) { arguments->file = value.path(); }, Flag::Count::once},
+                       {"--top", "N", "Show the N largest terms (default 10)",
+                        [arguments](const FlagValue& value) { arguments->top = value.count(0); }},
+                       {"--json", "", "Print one JSON object in place of the tables",
+                        [arguments](const FlagValue&) { arguments->json = true; }}};
+  return {"inspect", "Show the settings, the largest terms and the spectrum of a result file", {flags}, [arguments] {
+            inspect(*arguments);
+          }};
 }
 
-}  // namespace coset::command
+}  // namespace coset::drivers

@@ -1,10 +1,14 @@
-#include "json_report.hpp"
+// The reports for programs.
+
+#include <coset/simulation/run/options.hpp>
 
 #include <nlohmann/json.hpp>
 
 #include <cstddef>
 
-namespace coset::command {
+#include "report.hpp"
+
+namespace coset::drivers {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -79,20 +83,23 @@ Json fields_of(const ProductState& state) {
   return vectors;
 }
 
+/// Adds the options that `inspect` shows: the optional ones that are set, or else all the others.
+void add_options(Json& fields, const PropagateOptions& options, bool optional_ones) {
+  for (const detail::Option& option : detail::option_table()) {
+    if (!option.has(detail::Option::is_inspected) || option.is_optional != optional_ones) continue;
+    const auto add = [&]<class Value>(const Value& value) {
+      if constexpr (!std::is_same_v<Value, std::monostate>) fields[option.name] = value;
+    };
+    std::visit(add, option.get(options));
+  }
+}
+
 Json fields_of(const RunSettings& settings) {
-  const PropagateOptions& options = settings.options;
-  Json fields = {{"circuit", settings.circuit},
-                 {"qubits", settings.qubits},
-                 {"observable_terms", settings.observable.size()},
-                 {"repeat", options.repeat},
-                 {"cutoff", options.cutoff},
-                 {"direction", options.direction == Direction::schrodinger ? "schrodinger" : "heisenberg"},
-                 {"dense_gates", options.dense_gates},
-                 {"reorder", options.reorder},
-                 {"backend", settings.backend},
-                 {"state", fields_of(options.state)}};
-  if (options.max_weight) fields["max_weight"] = *options.max_weight;
-  if (options.max_terms) fields["max_terms"] = *options.max_terms;
+  Json fields = {
+      {"circuit", settings.circuit}, {"qubits", settings.qubits}, {"observable_terms", settings.observable.size()}};
+  add_options(fields, settings.options, false);
+  fields.update({{"backend", settings.backend}, {"state", fields_of(settings.options.state)}});
+  add_options(fields, settings.options, true);
   if (!settings.noise.empty()) fields["noise"] = settings.noise;
   if (!settings.prepare.empty()) fields["prepare"] = settings.prepare;
   if (settings.evolution) fields.update({{"time", settings.evolution->time}, {"order", settings.evolution->order}});
@@ -118,9 +125,9 @@ std::string json_report(const RunSettings& settings, const std::vector<Record>& 
   return line_of(report);
 }
 
-std::string json_report(const PropagateOptions& options, const std::vector<Rung>& rungs, const std::string& ending) {
+std::string json_report(const PropagateOptions& options, const Ladder& ladder) {
   Json list = Json::array();
-  for (const Rung& rung : rungs) {
+  for (const Rung& rung : ladder.rungs()) {
     Json fields = fields_of(rung.report);
     fields["cutoff"] = rung.cutoff;
     fields["change"] = rung.change ? Json(*rung.change) : Json();
@@ -130,7 +137,7 @@ std::string json_report(const PropagateOptions& options, const std::vector<Rung>
   }
   Json report = list.back();
   if (options.reorder) report["reorder"] = true;
-  report["ended_by"] = ending;
+  report["ended_by"] = ladder.ended_by();
   report["runs"] = std::move(list);
   return line_of(report);
 }
@@ -160,4 +167,4 @@ std::string json_report(const SavedResult& result, const Summary& summary) {
   return line_of(report);
 }
 
-}  // namespace coset::command
+}  // namespace coset::drivers

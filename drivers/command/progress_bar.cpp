@@ -2,6 +2,7 @@
 
 #include <coset/core/wording.hpp>
 
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -11,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-namespace coset::command {
+namespace coset::drivers {
 namespace {
 
 constexpr std::chrono::milliseconds redraw_interval(100);
@@ -38,11 +39,10 @@ void ProgressBar::update(const Progress& progress) {
   if (is_visible_ && now - drawn_at_ < redraw_interval) return;
 
   const double fraction = std::clamp(progress.fraction, 0.0, 1.0);
-  std::string bar(static_cast<std::size_t>(fraction * bar_cells), '#');
-  bar.resize(bar_cells, '.');
-  const std::string line = '[' + bar + "] " + std::to_string(static_cast<int>(100 * fraction)) + "%  step " +
-                           std::to_string(std::min(progress.steps_done + 1, steps_)) + " of " + std::to_string(steps_) +
-                           ", " + detail::counted(progress.terms, "term");
+  const std::string done(static_cast<std::size_t>(fraction * bar_cells), '#');
+  const std::string line =
+      fmt::format("[{:.<{}}] {}%  step {} of {}, {}", done, bar_cells, static_cast<int>(100 * fraction),
+                  std::min(progress.steps_done + 1, steps_), steps_, detail::counted(progress.terms, "term"));
   // A line that wrapped could not be erased.
   std::cerr << erase_line + line.substr(0, terminal_columns() - 1);
   is_visible_ = true;
@@ -54,4 +54,4 @@ void ProgressBar::erase() {
   is_visible_ = false;
 }
 
-}  // namespace coset::command
+}  // namespace coset::drivers

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cstddef>
 
-namespace coset::command {
+namespace coset::drivers {
 
 /// One line on the standard error stream, redrawn in place. It does nothing unless that stream is a terminal.
 class ProgressBar {
@@ -28,4 +28,4 @@ class ProgressBar {
   std::chrono::steady_clock::time_point drawn_at_;
 };
 
-}  // namespace coset::command
+}  // namespace coset::drivers

@@ -1,30 +1,27 @@
-#include "sum.hpp"
+// `coset sum`, for arithmetic on sums and their matrices, and `coset groups`. Every number that they print reads back
+// exactly.
 
 #include <coset/core/wording.hpp>
 #include <coset/simulation/sum_algebra.hpp>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <iostream>
 #include <memory>
 #include <optional>
 #include <string_view>
 
-#include "backend.hpp"
-#include "flag_values.hpp"
-#include "inputs.hpp"
-#include "number_text.hpp"
-#include "run_arguments.hpp"
-#include "sum_output.hpp"
+#include "report.hpp"
 
-namespace coset::command {
+namespace coset::drivers {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Text = const std::string&;
 
 enum class Operation : std::uint8_t { add, subtract, scale, multiply, commutator, overlap, norms, matrix };
 constexpr std::array<std::string_view, 8> operation_names = {"add",        "subtract", "scale", "multiply",
@@ -39,9 +36,69 @@ struct SumArguments {
   RunArguments common;
 };
 
-Operation parse_operation(Text text) {
-  const auto* const found = std::ranges::find(operation_names, text);
-  if (found == operation_names.end()) refuse("the operation", "one of " + detail::joined(operation_names), text);
+/// A number that is not real is written as Python's complex() reads it: "(0.5-2j)".
+std::string coefficient_text(std::complex<double> value) {
+  if (value.imag() == 0) return shortest_text(value.real());
+  return fmt::format("({}{}{}j)", shortest_text(value.real()), value.imag() < 0 ? '-' : '+',
+                     shortest_text(std::abs(value.imag())));
+}
+
+/// Prints one term a line, as an observable is written.
+void print_terms(const ComplexPauliSum& sum) {
+  if (sum.empty()) std::cout << "0 I\n";
+  for (std::size_t term = 0; term < sum.size(); ++term) {
+    std::cout << coefficient_text(sum.coefficient(term)) + ' ' + to_string(sum.string(term)) + '\n';
+  }
+}
+
+Json json_of(const ComplexPauliSum& sum) {
+  Json::array_t strings;
+  Json::array_t real;
+  Json::array_t imag;
+  for (std::size_t term = 0; term < sum.size(); ++term) {
+    strings.emplace_back(to_string(sum.string(term)));
+    real.emplace_back(sum.coefficient(term).real());
+    imag.emplace_back(sum.coefficient(term).imag());
+  }
+  return {{"strings", std::move(strings)}, {"real", std::move(real)}, {"imag", std::move(imag)}};
+}
+
+/// Prints Matrix Market's coordinate form, with the field `real` if no entry has an imaginary part.
+void print_matrix_market(const HostMatrix& matrix) {
+  const bool is_real = std::ranges::all_of(matrix.values, [](std::complex<double> value) { return value.imag() == 0; });
+  const std::size_t size = matrix.starts.size() - 1;
+  std::cout << "%%MatrixMarket matrix coordinate " << (is_real ? "real" : "complex") << " general\n"
+            << "% Qubit 0 is the most significant bit of an index, once 1 is subtracted.\n"
+            << size << ' ' << size << ' ' << matrix.values.size() << '\n';
+  for (std::size_t row = 0; row < size; ++row) {
+    for (std::size_t at = matrix.starts[row]; at < matrix.starts[row + 1]; ++at) {
+      const std::complex<double> value = matrix.values[at];
+      const std::string imag = is_real ? "" : ' ' + shortest_text(value.imag());
+      std::cout << fmt::format("{} {} {}{}\n", row + 1, matrix.columns[at] + 1, shortest_text(value.real()), imag);
+    }
+  }
+}
+
+void print_matrix_json(const HostMatrix& matrix) {
+  Json::array_t real;
+  Json::array_t imag;
+  for (const std::complex<double> value : matrix.values) {
+    real.emplace_back(value.real());
+    imag.emplace_back(value.imag());
+  }
+  const Json report = {{"size", matrix.starts.size() - 1},
+                       {"row_starts", matrix.starts},
+                       {"columns", matrix.columns},
+                       {"real", std::move(real)},
+                       {"imag", std::move(imag)}};
+  std::cout << report << '\n';
+}
+
+Operation parse_operation(const FlagValue& value) {
+  const auto* const found = std::ranges::find(operation_names, value.text);
+  if (found == operation_names.end()) {
+    FlagValue{"the operation", value.text}.refuse("one of " + detail::joined(operation_names));
+  }
   return static_cast<Operation>(found - operation_names.begin());
 }
 
@@ -49,14 +106,12 @@ void check_fit(const SumArguments& arguments) {
   const Operation operation = arguments.operation;
   const std::string name = detail::in_quotes(operation_names.at(static_cast<std::size_t>(operation)));
   const bool is_unary = operation == Operation::norms || operation == Operation::matrix;
-  if (is_unary && arguments.b) throw UsageError(name + " takes one sum; a sum with spaces needs quotes around it");
-  if (!is_unary && !arguments.b) {
-    throw UsageError(name + " takes " + (operation == Operation::scale ? "a sum and then a number" : "two sums"));
-  }
-  if (arguments.part && operation != Operation::multiply && operation != Operation::commutator) {
-    throw UsageError("--part is for 'multiply' and 'commutator', not for " + name);
-  }
-  if (arguments.qubits && operation != Operation::matrix) throw UsageError("--qubits is for 'matrix', not for " + name);
+  forbid(is_unary && arguments.b, name + " takes one sum; a sum with spaces needs quotes around it");
+  forbid(!is_unary && !arguments.b,
+         name + " takes " + (operation == Operation::scale ? "a sum and then a number" : "two sums"));
+  forbid(arguments.part && operation != Operation::multiply && operation != Operation::commutator,
+         "--part is for 'multiply' and 'commutator', not for " + name);
+  forbid(arguments.qubits && operation != Operation::matrix, "--qubits is for 'matrix', not for " + name);
 }
 
 void print_sum(const SumArguments& arguments, ComplexPauliSum sum) {
@@ -80,13 +135,11 @@ void print_norms(SumNorms norms, bool as_json) {
   }
 }
 
-void print_json(const HostMatrix& matrix) { std::cout << json_of(matrix) << '\n'; }
-
 void calculate(SumArguments& arguments) {
   complete(arguments.common);
   check_fit(arguments);
   const bool is_scale = arguments.operation == Operation::scale;
-  const double factor = is_scale ? parse_number("the factor after the sum", *arguments.b) : 1;
+  const double factor = is_scale ? FlagValue{"the factor after the sum", *arguments.b}.number() : 1;
   const detail::sums::Reading first = load_sum("the sum", arguments.a, arguments.common);
   const detail::sums::Reading second =
       arguments.b && !is_scale ? load_sum("the second sum", *arguments.b, arguments.common) : detail::sums::Reading();
@@ -112,36 +165,70 @@ void calculate(SumArguments& arguments) {
     case Operation::norms:
       return print_norms(backend.norms(a), as_json);
     case Operation::matrix:
-      return backend.with_matrix(a, arguments.qubits.value_or(a.qubits()), as_json ? print_json : print_matrix_market);
+      return backend.with_matrix(a, arguments.qubits.value_or(a.qubits()),
+                                 as_json ? print_matrix_json : print_matrix_market);
   }
 }
 
-std::vector<Flag> own_flags(SumArguments& to) {
+Flags sum_flags(SumArguments& to) {
   return {
       {"OPERATION", "", "One of " + detail::joined(operation_names),
-       [&](Text text) { to.operation = parse_operation(text); }, Flag::Count::once},
-      {"A", "", "A sum like '0.5 X0 Y3 - 2 Z1', or a file with one", [&](Text text) { to.a = text; },
+       [&](const FlagValue& value) { to.operation = parse_operation(value); }, Flag::Count::once},
+      {"A", "", "A sum like '0.5 X0 Y3 - 2 Z1', or a file with one", [&](const FlagValue& value) { to.a = value.text; },
        Flag::Count::once},
-      {"B", "", "A second sum; a number for scale; nothing for norms and matrix", [&](Text text) { to.b = text; }},
+      {"B", "", "A second sum; a number for scale; nothing for norms and matrix",
+       [&](const FlagValue& value) { to.b = value.text; }},
       {"--part", "real|imag", "Print only this part of a product or commutator, as a real sum",
-       [&](Text text) {
-         if (text != "real" && text != "imag") refuse("--part", "real or imag", text);
-         to.part = text;
-       }},
+       [&](const FlagValue& value) { to.part = value.choice({"real", "imag"}); }},
       {"--qubits", "N", "The qubits of a matrix (default: up to the last that the sum acts on)",
-       [&](Text text) { to.qubits = parse_count("--qubits", text, 0); }},
+       [&](const FlagValue& value) { to.qubits = value.count(0); }},
   };
+}
+
+struct GroupsArguments {
+  RunArguments common;
+  Commutation commutation = Commutation::general;
+};
+
+void print_groups(GroupsArguments& arguments) {
+  RunArguments& common = arguments.common;
+  complete(common);
+  const PauliSum hamiltonian = load_sum("the Hamiltonian", common.source, common).sum;
+  const std::vector<PauliSum> groups =
+      Backend(common.backend, common.threads).commuting_groups(hamiltonian, arguments.commutation);
+  if (common.json) {
+    Json report;
+    for (const PauliSum& group : groups) report["groups"].push_back(json_of(group));
+    std::cout << report << '\n';
+    return;
+  }
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    std::cout << (group == 0 ? "" : "\n") << "# group " << group + 1 << " of " << groups.size() << ": "
+              << detail::counted(groups[group].size(), "term") << '\n';
+    print_terms(groups[group]);
+  }
 }
 
 }  // namespace
 
 Subcommand sum_command() {
   const auto arguments = std::make_shared<SumArguments>();
-  std::vector<Flag> flags = own_flags(*arguments);
-  for (Flag& flag : run_flags(arguments->common, {"--qubit-order", "--backend", "--threads", "--json"}))
-    flags.push_back(std::move(flag));
+  RunArguments& to = arguments->common;
+  const std::vector<Flags> flags = {sum_flags(*arguments), {qubit_order_flag(to)}, backend_flags(to), {json_flag(to)}};
   return {"sum", "Calculate with Pauli sums, or write one as a matrix", flags, [arguments] { calculate(*arguments); },
           "A real result can be read back as an observable."};
 }
 
-}  // namespace coset::command
+Subcommand groups_command() {
+  const auto arguments = std::make_shared<GroupsArguments>();
+  RunArguments& to = arguments->common;
+  const Flag qubit_wise = {"--qubit-wise", "",
+                           "Group only terms that commute on each qubit, for one-qubit measurements",
+                           [arguments](const FlagValue&) { arguments->commutation = Commutation::qubit_wise; }};
+  const std::vector<Flags> flags = {
+      {hamiltonian_argument(to), qubit_wise, qubit_order_flag(to)}, backend_flags(to), {json_flag(to)}};
+  return {"groups", "Split a Hamiltonian into groups of commuting terms", flags,
+          [arguments] { print_groups(*arguments); }};
+}
+
+}  // namespace coset::drivers

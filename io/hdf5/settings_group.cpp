@@ -3,6 +3,10 @@
 #include <coset/core/wording.hpp>
 #include <coset/io/hdf5/file.hpp>
 #include <coset/io/hdf5/run_groups.hpp>
+#include <coset/simulation/run/options.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -16,10 +20,6 @@ namespace {
 void write_count(const Group& group, const std::string& name, std::uint64_t count) {
   constexpr std::uint64_t largest = std::numeric_limits<std::int64_t>::max();
   group.write_number(name, static_cast<std::int64_t>(std::min(count, largest)));
-}
-
-std::optional<std::size_t> count_if_any(const Group& group, const std::string& name) {
-  return group.has_attribute(name) ? std::optional<std::size_t>(group.read_count(name)) : std::nullopt;
 }
 
 std::string string_if_any(const Group& group, const std::string& name) {
@@ -68,39 +68,39 @@ ProductState read_state(const Group& group, std::size_t qubits) {
   }
 }
 
-void write_options(const Group& group, const PropagateOptions& options, std::size_t qubits) {
-  write_count(group, "repeat", options.repeat);
-  group.write_number("cutoff", options.cutoff);
-  group.write_string("direction", options.direction == Direction::schrodinger ? "schrodinger" : "heisenberg");
-  write_count(group, "dense_gates", options.dense_gates ? 1 : 0);
-  write_count(group, "reorder", options.reorder ? 1 : 0);
-  write_count(group, "raise_cutoff", options.raise_cutoff ? 1 : 0);
-  write_count(group, "max_terms_interval", options.max_terms_interval);
-  if (options.max_weight) write_count(group, "max_weight", *options.max_weight);
-  if (options.max_terms) write_count(group, "max_terms", *options.max_terms);
-  if (options.memory_budget) write_count(group, "memory_budget", *options.memory_budget);
-  write_state(group, options.state, qubits);
+/// An optional one that is not set gets no attribute.
+void write_option(const Group& group, const std::string& name, const OptionValue& value) {
+  if (const auto* is_on = std::get_if<bool>(&value)) write_count(group, name, *is_on ? 1 : 0);
+  if (const auto* count = std::get_if<std::uint64_t>(&value)) write_count(group, name, *count);
+  if (const auto* number = std::get_if<double>(&value)) group.write_number(name, *number);
+  if (const auto* choice = std::get_if<std::string>(&value)) group.write_string(name, *choice);
 }
 
-Direction read_direction(const Group& group) {
-  const std::string name = string_if_any(group, "direction");
-  if (name.empty() || name == "heisenberg") return Direction::heisenberg;
-  if (name == "schrodinger") return Direction::schrodinger;
-  throw Error("attribute 'direction' of " + group.path_of("") + " is neither heisenberg nor schrodinger");
+OptionValue read_option(const Group& group, const Option& option) {
+  if (option.kind == Option::Kind::on_off) return group.read_count(option.name) != 0;
+  if (option.kind == Option::Kind::count) return group.read_count(option.name);
+  if (option.kind == Option::Kind::real) return group.read_number<double>(option.name);
+  std::string choice = group.read_string(option.name);
+  if (std::ranges::count(option.choices, choice) > 0) return choice;
+  throw Error(fmt::format("attribute '{}' of {} is neither {}", option.name, group.path_of(""),
+                          fmt::join(option.choices, " nor ")));
+}
+
+void write_options(const Group& group, const PropagateOptions& options, std::size_t qubits) {
+  for (const Option& option : option_table()) {
+    if (option.has(Option::is_saved)) write_option(group, option.name, option.get(options));
+  }
+  write_state(group, options.state, qubits);
 }
 
 PropagateOptions read_options(const Group& group, std::size_t qubits) {
   PropagateOptions options;
-  options.repeat = group.read_count("repeat");
-  options.cutoff = group.read_number<double>("cutoff");
-  options.direction = read_direction(group);
-  options.dense_gates = count_if_any(group, "dense_gates").value_or(0) != 0;
-  options.reorder = count_if_any(group, "reorder").value_or(0) != 0;
-  options.raise_cutoff = count_if_any(group, "raise_cutoff").value_or(0) != 0;
-  options.max_terms_interval = count_if_any(group, "max_terms_interval").value_or(options.max_terms_interval);
-  options.max_weight = count_if_any(group, "max_weight");
-  options.max_terms = count_if_any(group, "max_terms");
-  options.memory_budget = count_if_any(group, "memory_budget");
+  for (const Option& option : option_table()) {
+    const bool is_required = option.name == "repeat" || option.name == "cutoff";  // every version has written these
+    if (is_required || (option.has(Option::is_saved) && group.has_attribute(option.name))) {
+      option.set(options, read_option(group, option));
+    }
+  }
   options.state = read_state(group, qubits);
   return options;
 }

@@ -151,7 +151,7 @@ PauliSum read_string(const std::string& text) {
   } catch (const InputError& error) {
     // No flag says the order of a noise model's labels, so the reader's advice does not apply.
     const std::string cause = error.cause();
-    if (cause.find("--qubit-order") == std::string::npos) refuse(cause);
+    if (cause.find(detail::spelling.option("qubit_order", "left")) == std::string::npos) refuse(cause);
     refuse(cause.substr(0, cause.find(';')) + "; give each operator its qubit, as in 'X0 Z1'");
   }
 }

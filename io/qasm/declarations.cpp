@@ -121,7 +121,7 @@ void Interpreter::declare_input(Type type, const Token& name) {
   const std::string text(name.text);
   const auto given = options_.parameters.find(text);
   if (given == options_.parameters.end()) {
-    name.fail("the input " + in_quotes(text) + " has no value; give it one with --set " + text + "=VALUE");
+    name.fail("the input " + in_quotes(text) + " has no value; give it one with " + spelling.input(text));
   }
   const double number = given->second;
   if (!std::isfinite(number)) name.fail(fmt::format("the value of the input {} must be finite", in_quotes(text)));

@@ -195,7 +195,8 @@ class RowReader {
     if (codes_.size() == 1 && text_.char_at(text_.offset() - 1) != ' ') return false;  // an imaginary part
     if (!terms_.has_order()) {
       text_.fail(in_quotes(line) + " is no Pauli string, and as QuEST's codes it does not say which end is qubit 0; " +
-                 "give --qubit-order left for QuEST 3, or --qubit-order right for QuEST 4");
+                 "give " + spelling.option("qubit_order", "left") + " for QuEST 3, or " +
+                 spelling.option("qubit_order", "right") + " for QuEST 4");
     }
     terms_.add_label(codes_, text_.offset());
     text_.take(line.size());

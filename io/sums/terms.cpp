@@ -399,14 +399,15 @@ void Terms::set_label_length(std::size_t qubits, std::string_view subject, std::
 bool Terms::is_reversed(std::string_view label, std::size_t offset) const {
   const std::optional<QubitOrder> given = options_.qubit_order;
   if (own_order_ && given && given != own_order_ && !std::equal(label.begin(), label.end(), label.rbegin())) {
-    source_.fail(offset, fmt::format("{} has qubit 0 on the {}; leave out --qubit-order {}, or copy the terms into a "
+    source_.fail(offset, fmt::format("{} has qubit 0 on the {}; leave out {}, or copy the terms into a "
                                      "plain list such as [('XZ', 0.5)] to read them that way",
-                                     format_, name_of(*own_order_), name_of(*given)));
+                                     format_, name_of(*own_order_), spelling.option("qubit_order", name_of(*given))));
   }
   if (!has_order() && label.size() > 1 && label.find_first_not_of("Ii_") != std::string_view::npos) {
-    source_.fail(offset, "the label " + in_quotes(label) +
-                             " does not say which end is qubit 0; give --qubit-order left, or --qubit-order right "
-                             "as for Qiskit, or give each operator its qubit, as in 'X0 Z2'");
+    source_.fail(offset, "the label " + in_quotes(label) + " does not say which end is qubit 0; give " +
+                             spelling.option("qubit_order", "left") + ", or " +
+                             spelling.option("qubit_order", "right") +
+                             " as for Qiskit, or give each operator its qubit, as in 'X0 Z2'");
   }
   return (given ? given : own_order_) == QubitOrder::right;
 }

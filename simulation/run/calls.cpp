@@ -1,4 +1,5 @@
 #include <coset/simulation/run/calls.hpp>
+#include <coset/simulation/run/options.hpp>
 #include <coset/simulation/run/run.hpp>
 #include <coset/simulation/run/run_identity.hpp>
 
@@ -37,16 +38,20 @@ void check_observable(const Circuit& circuit, const PauliSum& observable) {
     throw std::invalid_argument("the observable's coefficients add up to more than 1e300; scale it down");
 }
 
+void check_range(const Option& option, const OptionValue& value) {
+  if (const auto* count = std::get_if<std::uint64_t>(&value); count != nullptr && *count < option.least) {
+    throw std::invalid_argument(option.name + " must be at least " + std::to_string(option.least));
+  }
+  if (const auto* number = std::get_if<double>(&value); number != nullptr && (!std::isfinite(*number) || *number < 0)) {
+    throw std::invalid_argument("the " + option.name + " must be a finite number, and 0 or more");
+  }
+}
+
 }  // namespace
 
 void check_run(const Circuit& circuit, std::span<const PauliSum> observables, const PropagateOptions& options) {
-  if (options.repeat == 0) throw std::invalid_argument("repeat must be at least 1");
-  if (!std::isfinite(options.cutoff) || options.cutoff < 0) {
-    throw std::invalid_argument("the cutoff must be a finite number, and 0 or more");
-  }
+  for (const Option& option : option_table()) check_range(option, option.get(options));
   check_state(circuit, options.state);
-  if (options.max_terms == 0) throw std::invalid_argument("max_terms must be at least 1");
-  if (options.max_terms_interval == 0) throw std::invalid_argument("max_terms_interval must be at least 1");
   if (options.prepare && options.prepare->qubits() > circuit.qubits()) {
     throw std::invalid_argument("the circuit that prepares the state has " + std::to_string(options.prepare->qubits()) +
                                 " qubits, but the main one has " + describe_qubits(circuit));
@@ -61,12 +66,13 @@ void check_gradient_options(const PropagateOptions& options) {
   const auto refuse_if = [](bool is_set, const std::string& option) {
     if (is_set) throw std::invalid_argument("a gradient cannot be combined with " + option);
   };
-  refuse_if(options.dense_gates, "dense_gates");
-  refuse_if(options.max_terms.has_value(), "max_terms");
-  refuse_if(options.raise_cutoff, "raise_cutoff");
+  for (const Option& option : option_table()) {
+    const bool is_choice = option.kind == Option::Kind::choice;
+    refuse_if(option.has(Option::not_with_gradient) && !option.is_default(options),
+              is_choice ? "the " + option_text(option.get(options)) + ' ' + option.name : option.name);
+  }
   refuse_if(options.checkpoint != nullptr, "a checkpoint");
   refuse_if(options.on_sum != nullptr, "on_sum");
-  refuse_if(options.direction != Direction::heisenberg, "the schrodinger direction");
 }
 
 PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, const PauliSum& observable,

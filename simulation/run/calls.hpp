@@ -1,4 +1,4 @@
-// The public calls, as they are on every back end.
+// The parts of `propagate`, `expectation_values` and `differentiate` that do not depend on the execution space.
 #pragma once
 
 #include <coset/simulation/gradient.hpp>
@@ -22,7 +22,7 @@ GradientResult run_gradient(const Backend& backend, const Circuit& circuit, cons
 /// Throws std::invalid_argument if the arguments of a call do not fit together.
 void check_run(const Circuit& circuit, std::span<const PauliSum> observables, const PropagateOptions& options);
 
-/// The same, for what `differentiate` refuses besides.
+/// Throws std::invalid_argument if an option is set that `differentiate` does not support.
 void check_gradient_options(const PropagateOptions& options);
 
 }  // namespace coset::detail

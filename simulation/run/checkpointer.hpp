@@ -18,7 +18,8 @@ namespace coset::detail {
 struct RunTrait {
   std::string name;
   std::string value;
-  std::string noun = {};  ///< what to call it, if `value` is only a digest
+  std::string noun = {};       ///< what to call it, if `value` is only a digest
+  std::string if_absent = {};  ///< the value that a checkpoint without it stands for; empty if each must have it
 };
 
 /// What has become of a sum's truncation so far.

@@ -1,8 +1,9 @@
 #include <coset/simulation/run/run_identity.hpp>
 
+#include <coset/simulation/run/options.hpp>
+
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <stdexcept>
 #include <string>
 
@@ -10,17 +11,6 @@ namespace coset::detail {
 namespace {
 
 std::string text_of(const Digest& digest) { return std::to_string(digest.value()); }
-std::string text_of(bool is_on) { return is_on ? "on" : "off"; }
-
-std::string text_of(double number) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
-}
-
-template <class Count>
-std::string text_of(const std::optional<Count>& limit) {
-  return limit ? std::to_string(*limit) : "none";
-}
 
 void add_number(Digest& digest, double number) { digest.add(bit_cast<Word>(number == 0 ? 0.0 : number)); }
 
@@ -51,7 +41,7 @@ std::string digest_of(const ProductState& state) {
   return text_of(digest);
 }
 
-/// Where reordering has put each operation.
+/// A digest of the order that reordering has given the operations.
 std::string digest_of_order(const CircuitPlan& circuit) {
   Digest digest;
   for (const Segment& segment : circuit.stages[0].forward) {
@@ -87,21 +77,20 @@ std::vector<std::int64_t> qubit_names(const QubitNumbering& numbering) {
 
 std::vector<RunTrait> traits_of(const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options) {
   const std::vector<std::int64_t> names = qubit_names(plan.numbering);
-  std::vector<RunTrait> traits{
-      {"repeat", std::to_string(options.repeat)},
-      {"cutoff", text_of(options.cutoff)},
-      {"max_weight", text_of(options.max_weight)},
-      {"max_terms", text_of(options.max_terms)},
-      {"max_terms_interval", options.max_terms ? std::to_string(options.max_terms_interval) : "none"},
-      {"raise_cutoff", text_of(options.raise_cutoff)},
-      {"direction", options.direction == Direction::schrodinger ? "schrodinger" : "heisenberg"},
-      {"dense_gates", text_of(options.dense_gates)},
-      {"reorder", text_of(options.reorder)},
-      {"circuit", digest_of((plan.followed_step ? *plan.followed_step : plan.step).gates, names),
-       "circuit or its noise"},
-      {"prepare", plan.prepare ? digest_of(plan.prepare->gates, names) : "none", "preparation"},
-      {"observable", digest_of(observable.simplified()), "observable"},
-      {"state", digest_of(options.state), "state"}};
+  std::vector<RunTrait> traits;
+  for (const Option& option : option_table()) {
+    if (!option.has(Option::in_identity)) continue;
+    const auto text = [&](const OptionValue& value) {
+      return option.is_in_force(options) ? option_text(value) : "none";
+    };
+    traits.push_back(
+        {.name = option.name, .value = text(option.get(options)), .if_absent = text(option.default_value)});
+  }
+  const GateList& gates = (plan.followed_step ? *plan.followed_step : plan.step).gates;
+  traits.push_back({"circuit", digest_of(gates, names), "circuit or its noise"});
+  traits.push_back({"prepare", plan.prepare ? digest_of(plan.prepare->gates, names) : "none", "preparation"});
+  traits.push_back({"observable", digest_of(observable.simplified()), "observable"});
+  traits.push_back({"state", digest_of(options.state), "state"});
   if (options.reorder) traits.push_back({"order", digest_of_order(plan.step), "order of the reordered gates"});
   return traits;
 }
@@ -128,13 +117,10 @@ void add_segment(Digest& digest, const Segment& segment) {
 
 Word digest_of_options(const PropagateOptions& options) {
   Digest digest;
-  for (const Word word :
-       std::initializer_list<Word>{options.repeat, bit_cast<Word>(options.cutoff), options.max_weight.value_or(-1),
-                                   options.memory_budget.value_or(-1), options.max_terms.value_or(0),
-                                   options.max_terms_interval, options.raise_cutoff, options.checkpoint != nullptr,
-                                   static_cast<Word>(options.exchange), options.premerge}) {
-    digest.add(word);
+  for (const Option& option : option_table()) {
+    for (const char letter : option_text(option.get(options)) + ';') digest.add(static_cast<Word>(letter));
   }
+  digest.add(options.checkpoint != nullptr ? 1 : 0);
   for (std::size_t qubit = 0; qubit < options.state.size(); ++qubit) {
     const auto [x, y, z] = options.state[qubit];
     for (const double component : {x, y, z}) digest.add(bit_cast<Word>(component));

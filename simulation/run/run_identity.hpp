@@ -26,13 +26,13 @@ class Digest {
   std::uint64_t state_ = 1;
 };
 
-/// The terms, in their order.
+/// A digest of the terms, which depends on their order.
 std::string digest_of(const PauliSum& sum);
 
-/// For each number, the circuit's qubit, or -1 - k for the k-th hidden one.
+/// For each qubit of a plan, the circuit's qubit that it stands for, or -1 - k for the k-th hidden one.
 std::vector<std::int64_t> qubit_names(const QubitNumbering& numbering);
 
-/// All that a result depends on. Requires a plan that has kept its gates.
+/// The options and the digests of the inputs that a result depends on. Requires a plan that has kept its gates.
 std::vector<RunTrait> traits_of(const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options);
 
 /// Throws std::invalid_argument, on all ranks, unless they were given the same run and the same kind of back end.

@@ -265,6 +265,21 @@ TEST_CASE("an old file is not replaced unasked, and what a checkpoint cannot hol
   CHECK_THROWS_AS(CheckpointFile("c.h5", {.every_seconds = NAN}), std::invalid_argument);
 }
 
+TEST_CASE("an option that an older checkpoint lacks counts as its default") {
+  SavedRun run;
+  const Outcome expected = run.unbroken();
+  run.stop_after(1);
+  const hid_t file = H5Fopen((run.folder / "c.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  for (const char* name : {"reorder", "max_weight", "max_terms_interval"}) {
+    REQUIRE(H5Adelete_by_name(file, "run", name, H5P_DEFAULT) >= 0);
+  }
+  H5Fclose(file);
+  run.options.max_weight = 3;
+  CHECK(run.refusal() == "is the checkpoint of another run: max_weight was none, and is now 3");
+  run.options.max_weight = {};
+  CHECK(expected.bitwise_difference(run.finish()) == "");
+}
+
 TEST_CASE("a newer version, another kind of file, a missing part and a gap are named") {
   const auto refusal_after = [](const std::function<void(hid_t)>& edit) {
     const SavedRun run;

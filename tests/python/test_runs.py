@@ -146,6 +146,29 @@ def test_dropped_l1_ends_a_ladder_only_where_it_bounds_the_error():
     assert coset.converge(resets, "X0 + 0.009", direction="schrodinger", tolerance=0.01).value == close(0.036)
 
 
+def test_the_default_ladder_of_a_tiny_observable_ends_at_zero(command):
+    ours = coset.converge(STEP, "1e-320 Z62", repeat=2, max_weight=1)
+    theirs = command("converge", STEP, "--observable=1e-320 Z62", "--repeat=2", "--max-weight=1")
+    assert [run.cutoff for run in ours.runs] == [run["cutoff"] for run in theirs["runs"]]
+    assert (ours.cutoff, ours.ended_by) == (0, "cutoffs")
+
+
+def test_each_row_of_the_table_of_options_is_a_documented_keyword():
+    names = {option.name for option in coset._core.option_table()}
+    assert {"cutoff", "premerge"} <= names <= coset.Options.__annotations__.keys()
+    assert [name for name in names if f" {name}: " not in coset.Options.__doc__] == []
+
+
+def test_advice_names_keywords_and_leaves_quoted_text_alone():
+    with pytest.raises(coset.InputError, match=r"give it one with parameters=\{'t': VALUE\}$"):
+        coset.parse_circuit("OPENQASM 3; input float t; qubit q;")
+    with pytest.raises(coset.InputError, match="^--qubit-order left.qasm"):
+        coset.read_circuit("--qubit-order left.qasm")
+    noise = {"rules": [{"channel": {"type": "pauli", "qubits": 2, "probabilities": {"XZ": 0.1}}}]}
+    with pytest.raises(coset.InputError, match="which end is qubit 0; give each operator its qubit"):
+        coset.expectation(coset.Circuit(2), "Z0", noise=noise)
+
+
 def test_the_memory_budget(monkeypatch):
     options = {"repeat": 6, "backend": "serial"}
     with pytest.raises(coset.MemoryBudgetExceeded, match="budget of 4.0 MiB in step 5") as caught:

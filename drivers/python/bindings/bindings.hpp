@@ -16,18 +16,19 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
-
-#include <command/backend.hpp>
 
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "common/backend.hpp"
+
 namespace coset::python {
 
 namespace nb = nanobind;
-using command::Backend;
+using drivers::Backend;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 template <class T>

@@ -1,17 +1,18 @@
 // Circuits are bound as the readers' Program, which also knows its definitions and the qubits that a reader added.
 
 #include <coset/io/circuits/readers.hpp>
-#include <coset/io/noise/placement.hpp>
 #include <coset/simulation/trotter.hpp>
 
 #include <algorithm>
 
 #include "bindings.hpp"
+#include "common/problem.hpp"
 
 namespace coset::python {
 namespace {
 
 using detail::Program;
+using drivers::program_of;
 using Qubits = std::vector<Qubit>;
 
 /// Binds a member of Circuit, and drops the reference that it returns.
@@ -30,8 +31,8 @@ auto with_condition(Circuit& (Circuit::*member)(const std::vector<BitValue>&)) {
   };
 }
 
-/// The gate takes all the angles of its body, in their order. A call is a name or an axis, qubits and a count of
-/// angles.
+/// Defines a gate that takes all the angles of its body, in their order. Each call in the body is the name of a gate,
+/// the axis of a rotation (one of the two is empty), the qubits, and the number of angles.
 void define_gate(Program& program, const std::string& name, std::size_t qubits,
                  const std::vector<std::tuple<std::string, std::string, Qubits, std::size_t>>& calls) {
   GateDefinition definition{name, {.qubits = qubits}, {}};
@@ -63,12 +64,11 @@ auto read_any_circuit(const std::optional<std::filesystem::path>& file, std::str
 }
 
 /// Returns a warning for each part of the model that none of the circuits uses.
-std::vector<std::string> add_noise_model(const NoiseModel& model, const std::vector<Program*>& circuits) {
+std::vector<std::string> add_model_to(const NoiseModel& model, const std::vector<Program*>& circuits) {
   std::vector<Program> programs;
   programs.reserve(circuits.size());
   for (const Program* circuit : circuits) programs.push_back(*circuit);
-  detail::add_noise_rules(model, programs);
-  std::vector<std::string> warnings = detail::unused_noise(model, programs);
+  std::vector<std::string> warnings = drivers::add_noise_model(model, programs);
   for (std::size_t i = 0; i < circuits.size(); ++i) *circuits[i] = std::move(programs[i]);
   return warnings;
 }
@@ -77,12 +77,6 @@ bool has_rule_before(const NoiseModel& model, const std::string& gate) {
   return std::ranges::any_of(model.rules, [&](const NoiseRule& rule) {
     return rule.before && (rule.gates.empty() || std::ranges::count(rule.gates, gate) > 0);
   });
-}
-
-Program program_of(Circuit circuit) {
-  Program program;
-  program.circuit = std::move(circuit);
-  return program;
 }
 
 void bind_expression(nb::module_& module) {
@@ -115,7 +109,7 @@ void bind_noise(nb::module_& module) {
       .def("qubits", &Channel::qubits);
   nb::class_<NoiseModel>(module, "NoiseModel")
       .def(nb::init<>())
-      .def("add_to", add_noise_model)
+      .def("add_to", add_model_to)
       .def("comes_before", has_rule_before);
   module.def("read_noise_model", read_noise_model).def("parse_noise_model", parse_noise_model);
 }

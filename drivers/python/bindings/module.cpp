@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "bindings.hpp"
+#include "common/environment.hpp"
 
 namespace coset::python {
 namespace {
@@ -30,6 +31,10 @@ void translate_exception(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+constexpr detail::Spelling keyword_spelling = {
+    .option = [](const std::string& name, const std::string& value) { return name + "='" + value + "'"; },
+    .input = [](const std::string& name) { return "parameters={'" + name + "': VALUE}"; }};
+
 }  // namespace
 }  // namespace coset::python
 
@@ -37,9 +42,12 @@ NB_MODULE(_core, module) {
   namespace python = coset::python;
   nanobind::set_leak_warnings(false);  // Python need not free what a daemon thread holds at exit
   nanobind::register_exception_translator(python::translate_exception);
+  coset::detail::spelling = python::keyword_spelling;
   module.attr("version") = COSET_VERSION;
-  module.def("built_backends", coset::command::built_backends);
+  module.def("built_backends", coset::drivers::built_backends);
   module.def("free_host_bytes", [] { return coset::detail::free_host_bytes(); });
+  module.def("launched_tasks", [] { return coset::drivers::Launch().tasks; });
+  module.def("parse_size", coset::drivers::parse_size);
   module.def("keep_forever", [](nanobind::handle value) { value.inc_ref(); });
 
   nanobind::class_<python::Backend> backend(module, "Backend");

@@ -1,15 +1,20 @@
-// Runs, their options and their results. A run never calls into Python: it leaves its news with a Watch.
+// Runs, their options and their results. A run never calls into Python: it leaves its reports with a Watch, which
+// Python polls.
 
 #include <coset/io/checkpoint_file.hpp>
 #include <coset/io/circuits/program.hpp>
 #include <coset/io/product_state_text.hpp>
 #include <coset/io/result_file.hpp>
+#include <coset/simulation/run/options.hpp>
 
 #include <atomic>
 #include <mutex>
 #include <stdexcept>
 
 #include "bindings.hpp"
+#include "common/convergence.hpp"
+#include "common/environment.hpp"
+#include "common/problem.hpp"
 
 namespace coset::python {
 namespace {
@@ -55,7 +60,7 @@ class Watch {
     return std::tuple(news.progress, std::move(news.steps), std::move(news.log));
   }
 
-  /// Only once the run has ended.
+  /// May be read only once the run has ended.
   const std::vector<std::vector<double>>& overlaps() const { return overlaps_; }
 
  private:
@@ -99,32 +104,52 @@ void bind_state(nb::module_& module) {
 }
 
 void bind_options(nb::module_& module) {
+  using detail::Option;
+  nb::class_<Option>(module, "Option")
+      .def_ro("name", &Option::name)
+      .def_ro("least", &Option::least)
+      .def_ro("choices", &Option::choices)
+      .def_ro("needs", &Option::needs)
+      .def_prop_ro("is_switch", [](const Option& self) { return self.kind == Option::Kind::on_off; })
+      .def_prop_ro("is_real", [](const Option& self) { return self.kind == Option::Kind::real; })
+      .def_prop_ro("is_size", [](const Option& self) { return self.has(Option::is_size); })
+      .def_prop_ro("is_saved", [](const Option& self) { return self.has(Option::is_saved); })
+      .def_prop_ro("not_in_ladder", [](const Option& self) { return self.has(Option::not_in_ladder); });
+  module.def("option_table", detail::option_table, nb::rv_policy::copy);
+
   using Options = PropagateOptions;
-  nb::enum_<Direction>(module, "Direction")
-      .value("heisenberg", Direction::heisenberg)
-      .value("schrodinger", Direction::schrodinger);
-  nb::enum_<Exchange>(module, "Exchange")
-      .value("auto", Exchange::automatic)
-      .value("regroup", Exchange::regroup)
-      .value("export", Exchange::export_rows);
-  nb::class_<Options>(module, "Options")
-      .def(nb::init<>())
-      .def_rw("repeat", &Options::repeat)
-      .def_rw("cutoff", &Options::cutoff)
-      .def_rw("max_weight", &Options::max_weight)
+  nb::class_<Options> type(module, "Options");
+  for (const Option& option : detail::option_table()) {
+    type.def_prop_rw(
+        option.name.c_str(), [&option](const Options& self) { return option.get(self); },
+        [&option](Options& self, const detail::OptionValue& value) { option.set(self, value); });
+  }
+  type.def(nb::init<>())
       .def_rw("state", &Options::state)
-      .def_rw("memory_budget", &Options::memory_budget)
-      .def_rw("direction", &Options::direction)
-      .def_rw("dense_gates", &Options::dense_gates)
-      .def_rw("max_terms", &Options::max_terms)
-      .def_rw("max_terms_interval", &Options::max_terms_interval)
-      .def_rw("raise_cutoff", &Options::raise_cutoff)
-      .def_rw("reorder", &Options::reorder)
-      .def_rw("exchange", &Options::exchange)
-      .def_rw("premerge", &Options::premerge)
+      .def("add_default_budget", drivers::add_default_budget)
       .def("set_communicator",
            [](Options& self, int handle) { self.communicator = Communicator::from_fortran_handle(handle); })
-      .def("set_prepare", [](Options& self, const Program& prepare) { self.prepare = prepare.circuit; });
+      .def("join_circuits", [](Options& self, const std::vector<Program*>& circuits) {
+        drivers::share_extra_qubits(*circuits.back(), *circuits.front(), self.state);
+        if (circuits.size() > 1) self.prepare = circuits.front()->circuit;
+      });
+}
+
+void bind_convergence(nb::module_& module) {
+  using drivers::Ladder;
+  module.def(
+      "norm_kept",
+      [](const PauliSum& observable, const StepReport& report) {
+        return report.dropped_l2 == 0 ? 1 : drivers::ObservableSize(observable).norm_kept(report);
+      },
+      WithoutGil());
+  nb::class_<Ladder>(module, "Ladder")
+      .def(nb::init<const PauliSum&, std::vector<double>, std::optional<double>, std::optional<double>>(), nb::arg(),
+           nb::arg(), nb::arg().none(), nb::arg().none(), WithoutGil())
+      .def("next_cutoff", &Ladder::next_cutoff)
+      .def("add", &Ladder::add)
+      .def("end_at_budget", &Ladder::end_at_budget)
+      .def("ended_by", &Ladder::ended_by);
 }
 
 void bind_results(nb::module_& module) {
@@ -196,6 +221,7 @@ void bind_runs(nb::module_& module, nb::class_<Backend>& backend) {
   bind_state(module);
   bind_options(module);
   bind_results(module);
+  bind_convergence(module);
   bind_result_files(module);
   nb::class_<Watch>(module, "Watch")
       .def(nb::init<>())

@@ -2,13 +2,12 @@
 
 #include <coset/io/sums/layouts.hpp>
 
-#include <command/summary.hpp>
-
 #include <complex>
 #include <cstdint>
 #include <stdexcept>
 
 #include "bindings.hpp"
+#include "common/problem.hpp"
 
 namespace coset::python {
 namespace {
@@ -90,7 +89,7 @@ nb::tuple matrix_arrays(const Backend& backend, const ComplexPauliSum& sum, std:
   std::vector<std::int64_t> starts;
   {
     const nb::gil_scoped_release released;
-    backend.with_matrix(sum, qubits, [&](const command::HostMatrix& matrix) {
+    backend.with_matrix(sum, qubits, [&](const drivers::HostMatrix& matrix) {
       values.assign(matrix.values.begin(), matrix.values.end());
       columns.assign(matrix.columns.begin(), matrix.columns.end());
       starts.assign(matrix.starts.begin(), matrix.starts.end());
@@ -101,7 +100,7 @@ nb::tuple matrix_arrays(const Backend& backend, const ComplexPauliSum& sum, std:
 
 auto spectrum_rows(const Backend& /*running*/, const PauliSum& sum) {
   std::vector<std::tuple<std::uint64_t, std::uint64_t, double, double>> rows;
-  for (const auto& row : command::summarize(sum, 1).spectrum) {
+  for (const auto& row : drivers::summarize(sum, 1).spectrum) {
     rows.emplace_back(row.weight, row.terms, row.norm, row.largest);
   }
   return rows;
@@ -143,6 +142,10 @@ void bind_sums(nb::module_& module, nb::class_<Backend>& backend) {
           [](const Backend& self, const PauliSum& sum, bool qubit_wise) {
             return self.commuting_groups(sum, qubit_wise ? Commutation::qubit_wise : Commutation::general);
           },
+          WithoutGil())
+      .def(
+          "in_group_order",
+          [](const Backend& self, const PauliSum& sum) { return drivers::concatenated(self.commuting_groups(sum)); },
           WithoutGil())
       .def("matrix", matrix_arrays)
       .def("spectrum", spectrum_rows, WithoutGil());

@@ -7,7 +7,6 @@ from ._checks import whole
 from ._engine import engine
 from ._pauli_sum import PauliSum, SumLike
 from ._sum_sources import is_qiskit_operator, read_terms
-from ._terms import Terms
 
 
 class SumNorms(NamedTuple):
@@ -34,26 +33,22 @@ def _real(source: SumLike) -> _core.PauliSum:
     return read_terms(source, "the sum", None).to_real("the sum")
 
 
-def _wrapped(native: _core.PauliSum | _core.ComplexPauliSum) -> PauliSum:
-    return PauliSum._of(Terms.of_native(native))
-
-
 def merge_terms(sum: SumLike, *, backend: str | None = None) -> PauliSum:
     """The same operator with equal strings summed, in the order of their first appearance, and without zeros."""
     terms = _complex(sum)
-    return _wrapped(engine.compute(lambda on: on.merge_terms(terms), backend))
+    return PauliSum._of_native(engine.compute(lambda on: on.merge_terms(terms), backend))
 
 
 def multiply(left: SumLike, right: SumLike, *, backend: str | None = None) -> PauliSum:
     """The operator product, with equal strings summed."""
     a, b = _complex(left), _complex(right)
-    return _wrapped(engine.compute(lambda on: on.multiply(a, b), backend))
+    return PauliSum._of_native(engine.compute(lambda on: on.multiply(a, b), backend))
 
 
 def commutator(left: SumLike, right: SumLike, *, backend: str | None = None) -> PauliSum:
     """left right - right left, with equal strings summed."""
     a, b = _complex(left), _complex(right)
-    return _wrapped(engine.compute(lambda on: on.commutator(a, b), backend))
+    return PauliSum._of_native(engine.compute(lambda on: on.commutator(a, b), backend))
 
 
 def overlap(left: SumLike, right: SumLike, *, backend: str | None = None) -> complex:
@@ -72,7 +67,8 @@ def norms(sum: SumLike, *, backend: str | None = None) -> SumNorms:
 def commuting_groups(sum: SumLike, *, qubit_wise: bool = False, backend: str | None = None) -> list[PauliSum]:
     """Splits the terms of a real sum into groups that commute, with `qubit_wise` on each qubit."""
     terms = _real(sum)
-    return [_wrapped(group) for group in engine.compute(lambda on: on.commuting_groups(terms, qubit_wise), backend)]
+    groups = engine.compute(lambda on: on.commuting_groups(terms, qubit_wise), backend)
+    return [PauliSum._of_native(group) for group in groups]
 
 
 def spectrum(sum: SumLike) -> list[WeightClass]:

@@ -28,10 +28,10 @@ class Circuit:
 
     def __init__(self, qubits: int) -> None:
         self._native = _core.empty_circuit(whole("qubits", qubits, most=MOST_QUBITS))
-        self._name = "<circuit>"  # in a result file
-        self._tokens: set[object] = set()  # see Expression
+        self._name = "<circuit>"  # what a result file calls it
+        self._tokens: set[object] = set()  # one for each parameter, by which it knows the expressions that use its own
         self._detectors: dict[str, int] = {}  # the extra qubit that holds each parity
-        self._conversion: Conversion | None = None  # if it is from Qiskit
+        self._conversion: Conversion | None = None  # set only for a circuit from Qiskit
 
     @staticmethod
     def from_qiskit(circuit: Any, *, noise: Any = None) -> "Circuit":

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from . import _core
@@ -11,7 +11,6 @@ from ._circuit import Circuit
 from ._errors import warn_of_each
 from ._parameters import by_name
 from ._pauli_sum import SumLike
-from ._stim import stim_lines
 from ._sum_sources import read_terms
 
 if TYPE_CHECKING:
@@ -37,6 +36,22 @@ def load_noise(noise: object) -> _core.NoiseModel:
     if isinstance(noise, Mapping):
         return _core.parse_noise_model(json.dumps(noise))
     raise TypeError(f"noise must be a noise file, a dict with its content or an Aer NoiseModel, not {type_name(noise)}")
+
+
+def _stim_lines(circuit: Any) -> Iterator[str]:
+    """Writes a Stim circuit as text. Stim's own text rounds probabilities to six digits."""
+    for instruction in circuit:
+        if instruction.name == "REPEAT":
+            yield f"REPEAT {instruction.repeat_count} {{"
+            yield from _stim_lines(instruction.body_copy())
+            yield "}"
+        elif arguments := instruction.gate_args_copy():
+            # A tag may hold a bracket, but a target does not.
+            head, _, targets = str(instruction).rpartition(")")
+            numbers = (repr(int(number) if number.is_integer() else number) for number in arguments)
+            yield f"{head.rpartition('(')[0]}({', '.join(numbers)}){targets}"
+        else:
+            yield str(instruction)
 
 
 def _read(
@@ -76,7 +91,7 @@ def load_circuit(
     if isinstance(source, Circuit):
         return source.copy()
     if is_instance(source, "stim", "Circuit"):
-        return _read(None, "\n".join(["TICK", *stim_lines(source)]), noise, parameters, detectors, u_phase)
+        return _read(None, "\n".join(["TICK", *_stim_lines(source)]), noise, parameters, detectors, u_phase)
     if isinstance(source, str) and ("\n" in source or ";" in source) and not os.path.exists(source):
         return _read(None, source, noise, parameters, detectors, u_phase)
     if isinstance(source, str | os.PathLike):

@@ -1,24 +1,20 @@
 """Repeats a run at falling cutoffs."""
 
 import itertools
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias, Unpack
+from typing import Literal, Unpack
 
+from . import _core
 from ._checks import listed, real
 from ._circuit_sources import CircuitLike
 from ._errors import MemoryBudgetExceeded
-from ._options import Options, check_keywords
+from ._options import OPTION_TABLE, Options, check_keywords
 from ._pauli_sum import SumLike
 from ._problem import Problem
-from ._results import ObservableSize, Result
+from ._reports import native_report
+from ._results import Result
 from ._runs import values_of
-
-_Ending: TypeAlias = Literal["exact", "tolerance", "time", "memory", "cutoffs"]
-
-_DEFAULT_SECONDS = 10
-_ROUNDING = 1e-12  # as a share of the observable's L1 norm
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,20 +28,7 @@ class Convergence(Result):
     """
 
     runs: tuple[Result, ...] = field(repr=False)
-    ended_by: _Ending
-
-
-def _default_cutoffs(largest: float) -> list[float]:
-    top = math.floor(math.log10(largest)) if largest > 0 else 0
-    return [float(f"{digit}e{top - decade}") for decade in range(2, 13) for digit in (3, 1)][1:]
-
-
-def _has_settled(runs: list[Result], tolerance: float) -> bool:
-    if runs[-1].dropped_l1 <= tolerance:
-        return True
-    # A value of 0 stays put for as long as the cutoff drops every term that counts.
-    pairs = itertools.pairwise(run.value for run in runs[-3:])
-    return len(runs) > 2 and all(after != 0 and abs(after - before) <= tolerance for before, after in pairs)
+    ended_by: Literal["exact", "tolerance", "time", "memory", "cutoffs"]
 
 
 def converge(
@@ -66,38 +49,26 @@ def converge(
         max_seconds: Ends after a run that took longer. The default is 10, and with `cutoffs` no limit.
         options: Those of `expectation`, but for `cutoff`, `max_terms`, `raise_cutoff` and `checkpoint`.
     """
-    check_keywords("converge", options, without=["cutoff", "max_terms", "raise_cutoff", "checkpoint"])
+    refused = [option.name for option in OPTION_TABLE if option.not_in_ladder]
+    check_keywords("converge", options, without=[*refused, "checkpoint"])
     problem = Problem(circuit, [observable], options)
-    size = ObservableSize.of(problem.observables[0])
-    if cutoffs is None:
-        ladder = _default_cutoffs(size.largest)
-    else:
-        ladder = [real("a cutoff", cutoff) for cutoff in listed("cutoffs", cutoffs)]
-    if not ladder or ladder[-1] < 0 or any(after >= before for before, after in itertools.pairwise(ladder)):
-        raise ValueError(f"cutoffs must be falling numbers such as [1e-3, 1e-4], not {ladder}")
+    given = [] if cutoffs is None else [real("a cutoff", cutoff) for cutoff in listed("cutoffs", cutoffs)]
+    if cutoffs is not None and (not given or given[-1] < 0 or any(b >= a for a, b in itertools.pairwise(given))):
+        raise ValueError(f"cutoffs must be falling numbers such as [1e-3, 1e-4], not {given}")
     for name, limit in (("tolerance", tolerance), ("max_seconds", max_seconds)):
         if limit is not None and not limit >= 0:
             raise ValueError(f"{name} must be 0 or more, not {limit}")
-    if max_seconds is None:
-        max_seconds = _DEFAULT_SECONDS if cutoffs is None else math.inf
 
+    ladder = _core.Ladder(problem.observables[0], given, tolerance, max_seconds)
     runs: list[Result] = []
-
-    def ended_by(reason: _Ending) -> Convergence:
-        return Convergence(**vars(runs[-1]), runs=tuple(runs), ended_by=reason)
-
-    for cutoff in ladder:
+    while (cutoff := ladder.next_cutoff()) is not None:
         problem.options.cutoff = cutoff
         try:
             runs += values_of(problem)
         except MemoryBudgetExceeded:
             if not runs:
                 raise
-            return ended_by("memory")
-        if cutoffs is None and runs[-1].dropped_l1 <= _ROUNDING * size.l1:
-            return ended_by("exact")
-        if tolerance is not None and _has_settled(runs, tolerance):
-            return ended_by("tolerance")
-        if runs[-1].seconds > max_seconds:
-            return ended_by("time")
-    return ended_by("cutoffs")
+            ladder.end_at_budget()
+        else:
+            ladder.add(native_report(runs[-1]))
+    return Convergence(**vars(runs[-1]), runs=tuple(runs), ended_by=ladder.ended_by())

@@ -39,8 +39,8 @@ class _Engine:
     def __init__(self) -> None:
         self._backend: _core.Backend | None = None
         self._threads: int | None = None
-        self._is_child = False
-        self._is_forked = False  # after Kokkos had started
+        self._is_child = False  # whether this process was forked
+        self._is_forked = False  # whether that was after Kokkos had started
         self._refusal: str | None = None
         self._begin()
 
@@ -90,7 +90,7 @@ class _Engine:
     def on_backend(
         self, work: Callable[[_core.Backend], T], name: str | None = None, threads: int | None = None
     ) -> Callable[[], T]:
-        """Work for `call` that starts Kokkos if it must."""
+        """Wraps `work` for `call`, so that it gets the back end. The first such work starts Kokkos."""
         chosen = self.backend_name(name)
         wanted = None if threads is None else whole("threads", threads, 1, 2**16)
 

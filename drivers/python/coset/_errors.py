@@ -1,18 +1,11 @@
 """The package's exceptions and warnings."""
 
 import inspect
-import re
 import warnings
 from collections.abc import Iterable
 from typing import Any
 
 from ._reports import StepReport
-
-
-def _with_keywords(message: str) -> str:
-    """Spells the command's flags in a reader's message as the keywords here."""
-    message = re.sub(r"--qubit-order (left|right)", r"qubit_order='\1'", message)
-    return re.sub(r"--set ([^\s=]+)=VALUE", r"parameters={'\1': VALUE}", message)
 
 
 class InputError(ValueError):
@@ -22,7 +15,7 @@ class InputError(ValueError):
     """
 
     def __init__(self, message: str, line: int = 0, column: int = 0) -> None:
-        super().__init__(_with_keywords(message))
+        super().__init__(message)
         self.line = line
         self.column = column
 
@@ -47,7 +40,7 @@ def warn(message: str) -> None:
     level, frame = 1, inspect.currentframe()
     while frame is not None and frame.f_globals.get("__name__", "").partition(".")[0] == "coset":
         level, frame = level + 1, frame.f_back
-    warnings.warn(_with_keywords(message), stacklevel=level)
+    warnings.warn(message, stacklevel=level)
 
 
 def warn_of_each(messages: Iterable[str]) -> None:

@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypedDict
@@ -10,13 +9,12 @@ from typing import Any, Literal, TypedDict
 import numpy.typing as npt
 
 from . import _core
-from ._checks import QubitOrder, UPhase, is_instance, real, type_name, whole
+from ._checks import QubitOrder, UPhase, choice, is_instance, real, type_name, whole
 from ._circuit_sources import CircuitLike
 from ._engine import engine
-from ._layout import Layout
 from ._pauli_sum import SumLike
+from ._qubits import Layout, StateLike
 from ._reports import Progress, StepReport
-from ._state import StateLike
 
 
 class Options(TypedDict, total=False):
@@ -92,10 +90,8 @@ class Options(TypedDict, total=False):
     on_progress: Callable[[Progress], object] | None
 
 
-# Those that the library's options hold as they are.
-_WHOLE_NUMBERS = {"repeat": 1, "max_weight": 0, "max_terms": 1, "max_terms_interval": 1}  # with the least of each
-_SWITCHES = ("dense_gates", "reorder", "raise_cutoff")
-PLAIN_OPTIONS = ("cutoff", "memory_budget", *_WHOLE_NUMBERS, *_SWITCHES)
+# The library's table of options, which is in simulation/propagate.hpp. The other keywords are handled by name.
+OPTION_TABLE = _core.option_table()
 
 
 def check_keywords(function: str, options: Mapping[str, Any], without: Iterable[str] = ()) -> None:
@@ -103,49 +99,40 @@ def check_keywords(function: str, options: Mapping[str, Any], without: Iterable[
     for name in options.keys() - known:
         near = difflib.get_close_matches(name, known, 1)
         raise TypeError(f"{function} has no keyword {name!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
+    for option in OPTION_TABLE:
+        if option.needs and options.get(option.name) is not None and options.get(option.needs) is None:
+            raise ValueError(f"{option.name} needs {option.needs}")
     for name in without:
         if options.get(name) is not None:
             raise TypeError(f"{function} cannot be combined with {name}")
     if options.get("checkpoint") is None and (options.get("resume") or options.get("checkpoint_every") is not None):
         raise ValueError("resume and checkpoint_every need a checkpoint")
-    if options.get("max_terms") is None and options.get("max_terms_interval") is not None:
-        raise ValueError("max_terms_interval needs max_terms")
 
 
-def switch(options: Mapping[str, Any], name: str) -> bool:
-    value = options.get(name)
+def switch(name: str, value: Any) -> bool:
     if value not in (None, True, False):
         raise TypeError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 
 
-def _size(name: str, value: int | str) -> int:
-    if not isinstance(value, str):
-        return whole(name, value, 1)
-    found = re.fullmatch(r"(\d+\.?\d*(?:e\d+)?) *(?:([kmgt])(?:i?b)?|b)?", value.lower())
-    if found is None:
-        raise ValueError(f"{name} must be a size such as '200M' or '8G', not {value!r}")
-    return whole(name, int(float(found[1]) * 1024 ** " kmgt".index(found[2] or " ")), 1)
+def _checked(option: _core.Option, value: Any) -> object:
+    if option.is_switch:
+        return switch(option.name, value)
+    if option.is_real:
+        return real(option.name, value)
+    if option.choices:
+        return choice(option.name, value, *option.choices)
+    if option.is_size:
+        return _core.parse_size(option.name, value) if isinstance(value, str) else whole(option.name, value, 1)
+    return whole(option.name, value, option.least)
 
 
 def native_options(options: Mapping[str, Any]) -> _core.Options:
-    """All but the state and the preparation."""
+    """The library's options for these keywords, without the state and the preparation."""
     native = _core.Options()
-    if options.get("cutoff") is not None:
-        native.cutoff = real("cutoff", options["cutoff"])
-    for name, least in _WHOLE_NUMBERS.items():
-        if options.get(name) is not None:
-            setattr(native, name, whole(name, options[name], least))
-    for name in (*_SWITCHES, "premerge"):
-        if options.get(name) is not None:
-            setattr(native, name, switch(options, name))
-    if options.get("memory_budget") is not None:
-        native.memory_budget = _size("memory_budget", options["memory_budget"])
-    for name, choices in (("direction", _core.Direction.__members__), ("exchange", _core.Exchange.__members__)):
-        if (choice := options.get(name)) is not None:
-            if choice not in choices:
-                raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {choice!r}")
-            setattr(native, name, choices[choice])
+    for option in OPTION_TABLE:
+        if (value := options.get(option.name)) is not None:
+            setattr(native, option.name, _checked(option, value))
     if options.get("communicator") is not None:
         native.set_communicator(_fortran_handle(options["communicator"]))
     return native
@@ -156,24 +143,14 @@ def _fortran_handle(communicator: Any) -> int:
         raise TypeError(f"communicator must be one of mpi4py, such as MPI.COMM_WORLD, not {type_name(communicator)}")
     engine.check_ranks()
     mpi = sys.modules["mpi4py.MPI"]
-    if mpi.Is_initialized() and not mpi.Is_finalized() and mpi.Query_thread() < mpi.THREAD_MULTIPLE:
-        raise RuntimeError("Coset calls MPI from a thread of its own, so MPI must run with THREAD_MULTIPLE")
-    if mpi.Is_initialized() and not mpi.Is_finalized() and communicator != mpi.COMM_SELF:
-        _check_launcher(mpi.COMM_WORLD.Get_size())
+    if mpi.Is_initialized() and not mpi.Is_finalized():
+        if mpi.Query_thread() < mpi.THREAD_MULTIPLE:
+            raise RuntimeError("Coset calls MPI from a thread of its own, so MPI must run with THREAD_MULTIPLE")
+        tasks, ranks = _core.launched_tasks(), mpi.COMM_WORLD.Get_size()
+        if tasks > ranks and communicator != mpi.COMM_SELF:
+            raise RuntimeError(
+                f"the launcher started {tasks} tasks, but MPI sees {ranks}, so each would run a copy of its own. Start "
+                "it with this MPI's mpirun, or with a plugin that this MPI knows, such as srun --mpi=pmix. For "
+                "separate runs, set COSET_MPI=0."
+            )
     return int(communicator.py2f())
-
-
-def _check_launcher(ranks: int) -> None:
-    names = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
-    tasks = next((int(os.environ[name]) for name in names if os.environ.get(name, "").isdecimal()), 1)
-    if tasks > ranks and os.environ.get("COSET_MPI") != "0":
-        raise RuntimeError(
-            f"the launcher started {tasks} tasks, but MPI sees {ranks}, so each would run a copy of its own. Start it "
-            "with this MPI's mpirun, or with a plugin that this MPI knows, such as srun --mpi=pmix. For separate runs, "
-            "set COSET_MPI=0."
-        )
-
-
-def add_default_budget(native: _core.Options) -> None:
-    if native.memory_budget is None and (size := os.environ.get("COSET_MEMORY_BUDGET")):
-        native.memory_budget = _size("COSET_MEMORY_BUDGET", size)

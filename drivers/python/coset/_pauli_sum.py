@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
+from . import _core
 from ._checks import QubitOrder, counted, whole
 from ._engine import engine
 from ._sum_sources import read_terms
@@ -74,6 +75,10 @@ class PauliSum:
         made = PauliSum.__new__(PauliSum)
         made._terms = terms
         return made
+
+    @staticmethod
+    def _of_native(native: _core.PauliSum | _core.ComplexPauliSum) -> "PauliSum":
+        return PauliSum._of(Terms.of_native(native))
 
     @staticmethod
     def from_arrays(x: npt.ArrayLike, z: npt.ArrayLike, coefficients: npt.ArrayLike) -> "PauliSum":
@@ -147,7 +152,7 @@ class PauliSum:
         """Whether both hold the same terms in the same order."""
         if not isinstance(other, PauliSum):
             return NotImplemented
-        return all(np.array_equal(self._terms[i], other._terms[i]) for i in range(len(self._terms)))
+        return all(map(np.array_equal, self._terms.arrays(), other._terms.arrays()))
 
     def __add__(self, other: "PauliSum") -> "PauliSum":
         if not isinstance(other, PauliSum):
@@ -180,7 +185,7 @@ class PauliSum:
         if not isinstance(other, PauliSum):
             return NotImplemented
         left, right = self._terms.to_complex(), other._terms.to_complex()
-        return PauliSum._of(Terms.of_native(engine.compute(lambda backend: backend.multiply(left, right))))
+        return PauliSum._of_native(engine.compute(lambda backend: backend.multiply(left, right)))
 
     def __repr__(self) -> str:
         shown = list(PauliSum._of(self._terms.where(np.arange(len(self)) < _SHOWN_TERMS)))

@@ -13,13 +13,13 @@ from ._circuit import Circuit
 from ._circuit_sources import CircuitLike, load_circuit, load_noise
 from ._engine import engine
 from ._errors import MemoryBudgetExceeded, warn_of_each
-from ._layout import Numbering
-from ._options import PLAIN_OPTIONS, Options, add_default_budget, native_options, switch
+from ._options import Options, native_options, switch
 from ._parameters import Binding, by_name
 from ._pauli_sum import PauliSum, SumLike
+from ._qubits import Numbering
 from ._reporter import Reporter
 from ._reports import step_reports
-from ._state import padded
+from ._results import settings_of
 from ._sum_sources import is_qiskit_operator
 from ._terms import Terms
 
@@ -70,7 +70,7 @@ def _load_circuits(circuit: CircuitLike, detectors: list[str], options: Options)
 
 
 def _ends(circuit: Circuit, options: Options) -> tuple[Numbering, Numbering]:
-    """The qubits at its start and at its end."""
+    """How the qubits are numbered at the circuit's start and at its end."""
     layout, conversion = choice("layout", options.get("layout"), "virtual", "physical"), circuit._conversion
     start, end = (conversion.starts_on, conversion.ends_on) if conversion else ((), ())
     return Numbering(circuit.qubits, start, layout), Numbering(circuit.qubits, end, layout)
@@ -84,7 +84,7 @@ class Problem:
     ) -> None:
         self._given = options
         self.options = native_options(options)
-        add_default_budget(self.options)
+        self.options.add_default_budget()
         self._backend = engine.backend_name(options.get("backend"))
 
         detectors = list(dict.fromkeys(str(one) for one in observables if _is_detector(one)))
@@ -96,22 +96,15 @@ class Problem:
         # The sum goes from the `first` of the circuit's ends to the `last`.
         start, end = _ends(self.circuit, options)
         self._check_joins(start)
-        is_forward = self.options.direction == _core.Direction.schrodinger
+        is_forward = self.options.direction == "schrodinger"
         first, self.last = (start, end) if is_forward else (end, start)
         self.observables = [self._observable(one, first) for one in observables]
         overlap, order = options.get("overlap"), options.get("qubit_order")
         self._overlap = None if overlap is None else self.last.terms(overlap, "overlap", order).to_real("overlap")
         origin = end if is_forward else _ends(self._circuits[0], options)[0]
         vectors = origin.vectors(options.get("state"), options.get("ones"), order, self.is_beside_qiskit)
-
-        # Each circuit resets its extra qubits before it uses them, so the two can share them.
-        native = self.circuit._native
-        native.add_extra_qubits(max(0, self._circuits[0]._native.extra_qubits - native.extra_qubits))
-        self._qubits = self.circuit.qubits + native.extra_qubits
-        self._state = padded(vectors, self._qubits)
-        self.options.state = _core.ProductState.from_vectors(self._state)
-        if len(self._circuits) > 1:
-            self.options.set_prepare(self._circuits[0]._native)
+        self.options.state = _core.ProductState.from_vectors(vectors)
+        self.options.join_circuits([one._native for one in self._circuits])
 
     def _check_joins(self, start: Numbering) -> None:
         """Checks what a repeat or the circuit inherits from the repeat or the preparation before it."""
@@ -140,12 +133,12 @@ class Problem:
             terms = numbering.terms(
                 source, "the observable", self._given.get("qubit_order"), self.options.memory_budget
             )
-            if self.options.direction == _core.Direction.heisenberg:
+            if self.options.direction == "heisenberg":
                 self._check_readout(terms)
             return terms.to_real("the observable")
         if source not in self.circuit._detectors:
             raise ValueError(f"{source!r} needs a Stim circuit; if that is read beforehand, name it in detectors=[...]")
-        if self.options.direction == _core.Direction.schrodinger:
+        if self.options.direction == "schrodinger":
             raise ValueError(f"the observable {source!r} cannot be combined with the schrodinger direction")
         return _core.PauliSum.from_strings([f"Z{self.circuit._detectors[str(source)]}"])
 
@@ -156,7 +149,7 @@ class Problem:
             watch.gather_overlaps(self._overlap)
         if (checkpoint := options.get("checkpoint")) is not None:
             seconds = real("checkpoint_every", options.get("checkpoint_every", 600))
-            watch.use_checkpoint(checkpoint, seconds, switch(options, "resume"))
+            watch.use_checkpoint(checkpoint, seconds, switch("resume", options.get("resume")))
         reporter = Reporter(watch, options)
         job = engine.on_backend(lambda backend: work(backend, watch), self._backend, options.get("threads"))
         try:
@@ -168,20 +161,18 @@ class Problem:
             reporter.close()
 
     def settings(self) -> dict[str, Any]:
-        """For PropagateResult.settings."""
+        """PropagateResult.settings, without an evolution."""
         noise = self._given.get("noise")
         noise_name = os.fspath(noise) if isinstance(noise, str | os.PathLike) else f"<{type(noise).__name__}>"
-        return {name: getattr(self.options, name) for name in PLAIN_OPTIONS} | {
-            "circuit": self.circuit._name,
-            "qubits": self._qubits,
-            "observable": PauliSum._of(Terms.of_native(self.observables[0])),
-            "state": self._state or None,
-            "direction": self.options.direction.name,
-            "backend": self._backend,
-            "noise": None if noise is None else noise_name,
-            "prepare": self._circuits[0]._name if len(self._circuits) > 1 else None,
-            "overlap_strings": None if self._overlap is None else PauliSum._of(Terms.of_native(self._overlap)),
-            "hamiltonian": None,
-            "time": None,
-            "order": None,
-        }
+        return settings_of(
+            self.options,
+            None,
+            circuit=self.circuit._name,
+            qubits=self.circuit.qubits + self.circuit._native.extra_qubits,
+            observable=PauliSum._of_native(self.observables[0]),
+            state=self.options.state.vectors() or None,
+            backend=self._backend,
+            noise=None if noise is None else noise_name,
+            prepare=self._circuits[0]._name if len(self._circuits) > 1 else None,
+            overlap_strings=None if self._overlap is None else PauliSum._of_native(self._overlap),
+        )

@@ -9,9 +9,8 @@ import numpy.typing as npt
 from . import _core
 from ._checks import Floats, QubitOrder, counted
 from ._engine import Stored, engine
-from ._layout import Layout, Numbering
 from ._pauli_sum import PauliSum, SumLike
-from ._state import StateLike
+from ._qubits import Layout, Numbering, StateLike
 from ._terms import Terms
 
 T = TypeVar("T")
@@ -72,7 +71,7 @@ class PropagatedSum:
         """A copy of the terms in host memory."""
         if isinstance(self._held, PauliSum):
             return self._held
-        return PauliSum._of(Terms.of_native(self._ask(lambda native: native.to_pauli_sum())))
+        return PauliSum._of_native(self._ask(lambda native: native.to_pauli_sum()))
 
     def to_arrays(self) -> tuple[npt.NDArray[np.bool_], npt.NDArray[np.bool_], Floats]:
         """As `PauliSum.to_arrays`, on the circuit's qubits."""
@@ -98,7 +97,7 @@ class PropagatedSum:
         def work(backend: _core.Backend) -> T:
             if isinstance(self._held, PauliSum):
                 options = _core.Options()
-                options.cutoff = 0
+                options.cutoff = 0.0
                 no_gates = _core.empty_circuit(self._held.qubits)
                 terms = self._held._terms.to_real("the sum")
                 self._held = Stored(backend.propagate(no_gates, terms, options, _core.Watch())[1])

@@ -1,4 +1,4 @@
-"""Passes the news of a run to its callbacks, its progress bar and the log, on the calling thread."""
+"""Passes the reports and messages of a run to its callbacks, its progress bar and the log, on the calling thread."""
 
 import logging
 import sys

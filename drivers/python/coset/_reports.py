@@ -64,3 +64,10 @@ class StepReport:
 
 def step_reports(natives: Iterable[_core.StepReport]) -> tuple[StepReport, ...]:
     return tuple(StepReport(*native.fields(), ExchangeReport(*native.exchange_fields())) for native in natives)
+
+
+def native_report(step: StepReport) -> _core.StepReport:
+    """The reverse of `step_reports` for one report, but without `exchange`."""
+    return _core.StepReport(
+        step.value, step.terms, step.dropped_l1, step.dropped_l2, step.seconds, step.peak_bytes, step.cutoff
+    )

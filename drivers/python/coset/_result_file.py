@@ -1,6 +1,5 @@
 """The HDF5 file that records a run, as `coset run --output` writes it."""
 
-import dataclasses
 import os
 from typing import Any
 
@@ -9,11 +8,11 @@ import numpy as np
 from . import _core
 from ._checks import type_name
 from ._engine import engine
-from ._options import PLAIN_OPTIONS, native_options
+from ._options import native_options
 from ._pauli_sum import PauliSum
 from ._propagated_sum import PropagatedSum
-from ._results import PropagateResult, result_fields
-from ._terms import Terms
+from ._reports import native_report
+from ._results import PropagateResult, result_fields, settings_of
 
 
 def _native_settings(settings: dict[str, Any]) -> _core.RunSettings:
@@ -33,24 +32,19 @@ def _native_settings(settings: dict[str, Any]) -> _core.RunSettings:
 
 
 def _settings(native: _core.RunSettings) -> dict[str, Any]:
-    def wrapped(terms: _core.PauliSum) -> PauliSum:
-        return PauliSum._of(Terms.of_native(terms))
-
-    options, evolution, state = native.options, native.evolution, native.options.state.vectors()
-    return {name: getattr(options, name) for name in PLAIN_OPTIONS} | {
-        "circuit": native.circuit,
-        "qubits": native.qubits,
-        "observable": wrapped(native.observable),
-        "state": state if any(vector != [0, 0, 1] for vector in state) else None,
-        "direction": options.direction.name,
-        "backend": native.backend,
-        "noise": native.noise or None,
-        "prepare": native.prepare or None,
-        "overlap_strings": wrapped(native.overlap_strings) or None,
-        "hamiltonian": evolution and wrapped(evolution.hamiltonian),
-        "time": evolution and evolution.time,
-        "order": evolution and evolution.order,
-    }
+    state = native.options.state.vectors()
+    return settings_of(
+        native.options,
+        native.evolution,
+        circuit=native.circuit,
+        qubits=native.qubits,
+        observable=PauliSum._of_native(native.observable),
+        state=state if any(vector != [0, 0, 1] for vector in state) else None,
+        backend=native.backend,
+        noise=native.noise or None,
+        prepare=native.prepare or None,
+        overlap_strings=PauliSum._of_native(native.overlap_strings) or None,
+    )
 
 
 def write_result(file: str | os.PathLike[str], result: PropagateResult) -> None:
@@ -61,7 +55,7 @@ def write_result(file: str | os.PathLike[str], result: PropagateResult) -> None:
     if not isinstance(result, PropagateResult):
         raise TypeError(f"write_result takes a file and a result of propagate or evolve, not {type_name(result)}")
     settings = _native_settings(result.settings)
-    steps = [_core.StepReport(*dataclasses.astuple(step)[:-1]) for step in result.steps]
+    steps = [native_report(step) for step in result.steps]
     overlaps = [] if result.overlaps is None else result.overlaps.tolist()
     gradient = None if result.gradient is None else result.gradient.tolist()
 
@@ -77,7 +71,7 @@ def write_result(file: str | os.PathLike[str], result: PropagateResult) -> None:
 def read_result(file: str | os.PathLike[str]) -> PropagateResult:
     """Reads a result file into host memory. Raises InputError if it is of another kind, damaged or incomplete."""
     settings, steps, terms, overlaps, gradient = engine.call(lambda: _core.read_result(file))
-    held = PauliSum._of(Terms.of_native(terms))
+    held = PauliSum._of_native(terms)
     return PropagateResult(
         **result_fields(steps, settings.observable, overlaps),
         sum=PropagatedSum(held, len(held), settings.qubits),

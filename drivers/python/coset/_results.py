@@ -1,16 +1,16 @@
 """What runs return. All of it pickles."""
 
-import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from . import _core
 from ._checks import Floats
+from ._options import OPTION_TABLE
+from ._pauli_sum import PauliSum
 from ._propagated_sum import PropagatedSum
 from ._reports import StepReport, step_reports
-from ._terms import Terms
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,31 +73,24 @@ class GradientResult(Result):
         return self._gradient
 
 
-class ObservableSize(NamedTuple):
-    """Of the coefficients, with equal strings summed and without the identity."""
-
-    l1: float
-    l2: float
-    largest: float
-
-    @staticmethod
-    def of(observable: _core.PauliSum) -> "ObservableSize":
-        terms = Terms.of_native(observable.simplified())
-        sizes = np.abs(terms.coefficients[terms.weights() > 0])
-        l2 = np.hypot.reduce(sizes, initial=observable.dropped[1])
-        return ObservableSize(float(sizes.sum()), float(l2), float(sizes.max(initial=0)))
-
-
 def result_fields(
     reports: list[_core.StepReport], observable: _core.PauliSum, overlaps: list[list[float]]
 ) -> dict[str, Any]:
     """The fields of a Result."""
     steps = step_reports(reports)
-    norm_kept = 1.0
-    if (dropped := steps[-1].dropped_l2) > 0:
-        norm_kept = math.sqrt(1 - (dropped / max(dropped, ObservableSize.of(observable).l2)) ** 2)
     return vars(steps[-1]) | {
         "steps": steps,
-        "norm_kept": norm_kept,
+        "norm_kept": _core.norm_kept(observable, reports[-1]),
         "overlaps": np.array(overlaps) if overlaps else None,
+    }
+
+
+def settings_of(options: _core.Options, evolution: _core.Evolution | None, **inputs: Any) -> dict[str, Any]:
+    """PropagateResult.settings: the options that a result file records, the evolution, and the `inputs`."""
+    return {
+        **{option.name: getattr(options, option.name) for option in OPTION_TABLE if option.is_saved},
+        **inputs,
+        "hamiltonian": evolution and PauliSum._of_native(evolution.hamiltonian),
+        "time": evolution and evolution.time,
+        "order": evolution and evolution.order,
     }

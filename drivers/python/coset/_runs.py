@@ -14,10 +14,9 @@ from ._parameters import by_name
 from ._pauli_sum import PauliSum, SumLike
 from ._problem import Problem
 from ._propagated_sum import PropagatedSum
+from ._qubits import read_vectors
 from ._results import GradientResult, PropagateResult, Result, result_fields
-from ._state import read_vectors
 from ._sum_sources import is_qiskit_operator, read_with_width
-from ._terms import Terms
 
 
 def values_of(problem: Problem) -> list[Result]:
@@ -147,13 +146,10 @@ def evolve(
     if (widest := max(width, terms.qubits)) > _core.max_file_qubits:
         raise ValueError(f"the evolution has {widest:,} qubits, but the limit is {_core.max_file_qubits:,}")
     if group_terms:
-        native, backend, threads = (
-            terms._terms.to_real("the Hamiltonian"),
-            options.get("backend"),
-            options.get("threads"),
+        native, backend = terms._terms.to_real("the Hamiltonian"), options.get("backend")
+        terms = PauliSum._of_native(
+            engine.compute(lambda on: on.in_group_order(native), backend, options.get("threads"))
         )
-        groups = engine.compute(lambda on: on.commuting_groups(native, False), backend, threads)
-        terms = sum((PauliSum._of(Terms.of_native(group)) for group in groups), PauliSum())
     step = trotter_step(terms, width, whole_time / repeat, order)
     options["repeat"] = repeat
     result = _propagate(Problem(step, [observable], options, is_qiskit_operator(hamiltonian)), options)

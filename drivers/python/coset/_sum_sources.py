@@ -14,7 +14,7 @@ from ._errors import InputError, warn_of_each
 from ._terms import Terms
 
 _DENSE_LABEL = re.compile(r"(?!I$)[IXYZ]+")
-_BYTES_PER_TERM, _BYTES_PER_FACTOR = 250, 50  # in all the copies of a sum on its way into a run
+_BYTES_PER_TERM, _BYTES_PER_FACTOR = 250, 50  # counting all copies that are made of a sum before a run
 _ORDER_ADVICE = "If this function has no such keyword, give it a coset.PauliSum, which has."
 _LAYOUT_ADVICE = "If the circuit was transpiled, use observable.apply_layout(circuit.layout)."
 

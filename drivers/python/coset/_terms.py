@@ -14,7 +14,7 @@ _REAL_TOLERANCE = 1e-10  # of the largest coefficient, as in the readers
 class Terms(NamedTuple):
     """The factors of all strings, one string after the other and each by rising qubit. Nothing changes the arrays."""
 
-    ends: npt.NDArray[np.int64]  # of each term's factors
+    ends: npt.NDArray[np.int64]  # where each term's factors end in the next two arrays
     qubits: npt.NDArray[np.uint32]
     paulis: npt.NDArray[np.uint8]  # 1 is X, 2 is Z and 3 is Y
     coefficients: npt.NDArray[Any]  # complex only if one has an imaginary part
@@ -36,6 +36,10 @@ class Terms(NamedTuple):
         ends = np.cumsum(acts.sum(axis=1), dtype=np.int64)
         return Terms(ends, np.nonzero(acts)[1].astype(np.uint32), paulis, ends).with_coefficients(coefficients)
 
+    def arrays(self) -> tuple[npt.NDArray[Any], ...]:
+        """All fields but `dropped`."""
+        return self[:4]
+
     def with_coefficients(self, coefficients: npt.ArrayLike) -> "Terms":
         given = np.asarray(coefficients)
         try:
@@ -54,10 +58,11 @@ class Terms(NamedTuple):
 
     def followed_by(self, other: "Terms") -> "Terms":
         shifted = other._replace(ends=other.ends + len(self.qubits))
-        return Terms(*(np.concatenate((self[i], shifted[i])) for i in range(4)))
+        ends, qubits, paulis, coefficients = map(np.concatenate, zip(self.arrays(), shifted.arrays(), strict=True))
+        return Terms(ends, qubits, paulis, coefficients)
 
     def moved_to(self, places: Sequence[int]) -> "Terms":
-        """With each qubit q as `places[q]`."""
+        """The same terms with each qubit q renamed to `places[q]`."""
         qubits = np.array(places, np.uint32)[self.qubits]
         order = np.lexsort((qubits, np.repeat(np.arange(len(self.ends)), self.weights())))
         return self._replace(qubits=qubits[order], paulis=self.paulis[order])

@@ -32,7 +32,7 @@ class _Builder:
         if step.name == "measure":
             return self._measure(step)
         if step.name == "unitary":
-            # Noise rules pass channels by, so an empty gate follows the matrix and takes its noise.
+            # Noise rules do not match channels, so an empty gate follows the matrix and takes its noise.
             self.add_channel(step.channel, step.qubits[::-1], step.cases)
             self.native.add(self._defined("unitary", len(step.qubits), []), step.qubits, [])
         elif step.channel is not None:
@@ -136,7 +136,7 @@ class Conversion:
             self._steps = []
 
     def with_delays(self, values: Floats) -> _core.Circuit:
-        """The native circuit anew, with the noise of the delays at these values of the parameters."""
+        """Builds the native circuit again, with the noise of the delays at these values of the parameters."""
         return self._build(dict(zip(self._parameters, values.tolist(), strict=True))).native
 
     def _build(self, values: Mapping[Any, float] | None) -> _Builder:

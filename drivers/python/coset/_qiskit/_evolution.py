@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from ._steps import Step
 
-_TERMS_AT_ONCE = 256  # that are compared with all others
+_TERMS_AT_ONCE = 256  # how many terms are compared with all others in one go
 
 
 def _terms_commute(gate: Any) -> bool:

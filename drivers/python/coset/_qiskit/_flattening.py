@@ -136,7 +136,7 @@ def _definition(operation: Any) -> Any:
     ):
         circuit.unitary(operation.to_matrix(), circuit.qubits)
         return circuit
-    if isinstance(operation, AnnotatedOperation):  # Qiskit would settle in silence what Coset refuses
+    if isinstance(operation, AnnotatedOperation):  # raises if Coset refuses its base gate, which Qiskit would not
         base = QuantumCircuit(operation.base_op.num_qubits)
         base.append(operation.base_op, base.qubits)
         flatten(base, None)
@@ -175,6 +175,6 @@ def _control_flow(operation: Any, qubits: list[int], bits: list[int], place: _Pl
 
 
 def _both(first: Condition, second: Condition) -> Condition | None:
-    """None if they exclude each other."""
+    """The condition that both hold, or None if they exclude each other."""
     merged = dict(first + second)
     return tuple(merged.items()) if all(merged[bit] == value for bit, value in first) else None

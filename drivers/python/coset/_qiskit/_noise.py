@@ -17,7 +17,7 @@ from ._steps import Step
 
 
 def matrix_channel(operator: Any) -> Channel:
-    """For any channel that Qiskit's PTM takes. Its qubit 0 is the least significant in a matrix, and ours the most."""
+    """Converts anything that Qiskit's PTM takes. Its matrices have qubit 0 least significant, and ours most."""
     if operator.num_qubits > 2:
         raise ValueError(f"it is a channel on {operator.num_qubits} qubits; beyond 2, only Pauli errors are supported")
     matrix = PTM(operator).data
@@ -32,7 +32,7 @@ def _weighted(paulis: Any, weights: Any) -> PauliSum:
 
 
 def _error_channel(error: Any) -> Channel:
-    """For a QuantumError, a PauliError or a PauliLindbladError."""
+    """Converts a QuantumError, a PauliError or a PauliLindbladError."""
     if is_instance(error, "qiskit_aer.noise", "PauliLindbladError"):
         return Channel.pauli_lindblad(error.num_qubits, _weighted(error.generators, error.rates))
     if is_instance(error, "qiskit_aer.noise", "PauliError"):
@@ -67,7 +67,7 @@ class AerNoise:
         self._model = model
         self._passes = list(model._custom_noise_passes)
         self._channels = ErrorChannels()
-        self._has_matched = self._has_matched_several = False  # any error; one on several qubits
+        self._has_matched = self._has_matched_several = False  # whether any error matched, and one on several qubits
         self._exact: dict[tuple[str, str | None, tuple[int, ...]], None] = {}  # names, labels and qubits
 
     def passes_after(self, instruction: Any, qubits: Sequence[int]) -> list[Step]:
@@ -97,7 +97,7 @@ class AerNoise:
         return [_error_channel(error) for error in errors if error is not None]
 
     def with_errors(self, step: Step, name: str) -> list[Step]:
-        """For a measurement or a reset. One with another `name` takes the plain one's errors if it has none."""
+        """Adds errors to a measurement or a reset. A variant with none under its own `name` takes the plain one's."""
         is_half = step.name == "reset" and name.startswith("measure")  # whose own error has come before it
         own = None if is_half else self.channel(name, None, step.qubits)
         error = own or self.channel(step.name, None, step.qubits)
@@ -108,7 +108,7 @@ class AerNoise:
         )
 
     def channel(self, name: str, label: str | None, qubits: Sequence[int]) -> Channel | None:
-        """A label stands in for a gate's name, and an error for these qubits for one on all."""
+        """As in Aer, a label overrides the gate's name, and an error for these qubits overrides one for all."""
         key = name if label is None else label
         error = self._model._local_quantum_errors.get(key, {}).get(tuple(qubits))
         if error is None:

@@ -7,13 +7,14 @@
 #include <coset/simulation/sum_algebra.hpp>
 
 #include <complex>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-namespace coset::command {
+namespace coset::drivers {
 
 /// The names of the back ends in this build, fastest first.
 std::vector<std::string> built_backends();
@@ -37,7 +38,7 @@ class Backend {
   /// Makes later calls run on another of `built_backends()`. The number of threads stays.
   void select(std::string name) { name_ = std::move(name); }
 
-  /// Those of the host.
+  /// The number of host threads.
   int threads() const;
 
   /// Such as "openmp, 8 threads".
@@ -68,4 +69,21 @@ class Backend {
   std::string name_;
 };
 
-}  // namespace coset::command
+/// The terms that act on one number of qubits.
+struct WeightClass {
+  std::uint64_t weight = 0;
+  std::uint64_t terms = 0;
+  double norm = 0;     ///< the root of the sum of the squared coefficients
+  double largest = 0;  ///< the coefficient of greatest magnitude; of two, the positive one
+};
+
+/// What `coset inspect` tells of a sum.
+struct Summary {
+  PauliSum largest;                   ///< by falling magnitude, and then in the sum's order
+  std::vector<WeightClass> spectrum;  ///< by rising weight, without the weights that have no term
+};
+
+/// Keeps up to `top` terms. Runs on the host, where the sum is. Kokkos must be running.
+Summary summarize(const PauliSum& sum, std::size_t top);
+
+}  // namespace coset::drivers

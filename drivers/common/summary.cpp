@@ -1,4 +1,4 @@
-#include "summary.hpp"
+// The largest terms and the spectrum of a sum, found with the library's tables.
 
 #include <coset/algorithms/group_by.hpp>
 #include <coset/algorithms/project.hpp>
@@ -8,7 +8,9 @@
 #include <cmath>
 #include <utility>
 
-namespace coset::command {
+#include "backend.hpp"
+
+namespace coset::drivers {
 namespace {
 
 using Host = Kokkos::DefaultHostExecutionSpace;
@@ -88,4 +90,4 @@ Summary summarize(const PauliSum& sum, std::size_t top) {
   return {largest_terms(sum, terms, std::min(top, sum.size()), workspace), spectrum_of(terms, workspace)};
 }
 
-}  // namespace coset::command
+}  // namespace coset::drivers

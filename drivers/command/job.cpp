@@ -1,4 +1,4 @@
-#include "launch.hpp"
+#include "job.hpp"
 
 #include <coset/simulation/comm/ranks.hpp>
 #include <coset/simulation/run/run_identity.hpp>
@@ -8,29 +8,26 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <csignal>
 #include <cstdlib>
-#include <initializer_list>
 #include <iostream>
 #include <streambuf>
 #include <string>
+#include <string_view>
 #include <thread>
 
-namespace coset::command {
+#include "subcommand.hpp"
+
+namespace coset::drivers {
 namespace {
 
 Communicator world;
 
+/// A stream buffer that throws its output away.
 class Discard final : public std::streambuf {
   int_type overflow(int_type letter) override { return traits_type::not_eof(letter); }
 };
-
-/// The first of some variables that is set, as a number, or else -1.
-long first_set(std::initializer_list<const char*> variables) {
-  for (const char* variable : variables) {
-    if (const char* value = std::getenv(variable)) return std::strtol(value, nullptr, 10);
-  }
-  return -1;
-}
 
 /// The cores that a process may run on. Process 0 is this one.
 struct Cores {
@@ -54,23 +51,36 @@ int refuse_copies(long tasks, const std::string& cause) {
   return EXIT_FAILURE;
 }
 
+static_assert(std::atomic<bool>::is_always_lock_free);
+std::atomic<bool> is_asked_to_save = false;
+std::atomic<bool> is_asked_to_stop = false;
+std::atomic<bool> is_reading = false;
+
+void note_signal(int signal) {
+  if (signal == SIGALRM) {
+    constexpr std::string_view message =
+        "coset: the run was interrupted while it read its files, and had nothing to save\n";
+    if (is_reading && ::write(STDERR_FILENO, message.data(), message.size()) != 0)
+      ::_exit(static_cast<int>(ExitStatus::interrupted));
+    return;
+  }
+  (signal == SIGUSR1 ? is_asked_to_save : is_asked_to_stop) = true;
+  if (is_asked_to_stop) ::alarm(1);
+}
+
 }  // namespace
 
 // Starting MPI takes a good part of a second, and fails on some login nodes, so a lone process does without.
 int run_as_launched(const std::function<int()>& body) {
-  // SLURM_NTASKS does not count: a batch script has it too, and what that starts without srun is alone.
-  const long size = first_set({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"});
-  const long rank = first_set({"PMIX_RANK", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE"});
-  const long least_tasks = size < 0 ? rank + 1 : size;
-  const bool may_be_many = least_tasks > 1 || (size < 0 && rank == 0 && detail::has_mpi());
-  if (!may_be_many || first_set({"COSET_MPI"}) == 0) return body();
-  if (!detail::has_mpi()) return refuse_copies(least_tasks, "built without MPI. Build it with -DCOSET_ENABLE_MPI=ON");
+  const Launch launch;
+  if (launch.tasks == 1 && !(launch.may_have_more && detail::has_mpi())) return body();
+  if (!detail::has_mpi()) return refuse_copies(launch.tasks, "built without MPI. Build it with -DCOSET_ENABLE_MPI=ON");
 
   world = Communicator::from_fortran_handle(detail::start_mpi());
-  if (const int seen = world.size(); seen < least_tasks) {
+  if (const int seen = world.size(); seen < launch.tasks) {
     world = {};
     detail::end_mpi();
-    return refuse_copies(least_tasks,
+    return refuse_copies(launch.tasks,
                          "its MPI sees only " + std::to_string(seen) +
                              ", so they would not share the run. Start it with the mpirun of the MPI that it "
                              "was built with, or with a plugin that this MPI knows (srun --mpi=list)");
@@ -112,4 +122,22 @@ void note_idle_cores(int threads) {
             << " cores. To use them all, start it with 'mpirun --bind-to none'.\n";
 }
 
-}  // namespace coset::command
+CheckpointOptions catch_checkpoint_signals() {
+  for (const int signal : {SIGALRM, SIGUSR1, SIGTERM, SIGINT}) {
+    struct sigaction action = {};
+    action.sa_handler = note_signal;
+    action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
+    sigemptyset(&action.sa_mask);
+    sigaction(signal, &action, nullptr);
+  }
+  return {.save_now = &is_asked_to_save, .stop = &is_asked_to_stop};
+}
+
+WhileReading::WhileReading() {
+  is_reading = true;
+  if (is_asked_to_stop) ::alarm(1);
+}
+
+WhileReading::~WhileReading() { is_reading = false; }
+
+}  // namespace coset::drivers

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-namespace coset::command {
+namespace coset::drivers {
 namespace {
 
 /// A Kokkos with CUDA starts the GPU whichever back end is used, and aborts if there is none.
@@ -133,4 +133,4 @@ void Backend::with_matrix(const ComplexPauliSum& sum, std::size_t qubits,
   });
 }
 
-}  // namespace coset::command
+}  // namespace coset::drivers

@@ -1,11 +1,13 @@
-// The command under mpirun or srun.
+// The command as a job on a cluster: its ranks under mpirun or srun, its cores, and the signals that ask for a
+// checkpoint.
 #pragma once
 
+#include <coset/io/checkpoint_file.hpp>
 #include <coset/simulation/communicator.hpp>
 
 #include <functional>
 
-namespace coset::command {
+namespace coset::drivers {
 
 /// Calls `body` and returns what it does. If a launcher has started this process among others, MPI runs meanwhile, and
 /// what the ranks after the first write to std::cout and std::cerr is discarded. If MPI cannot join them all, this
@@ -22,4 +24,16 @@ int share_of_cores();
 /// chosen.
 void note_idle_cores(int threads);
 
-}  // namespace coset::command
+/// From now on, SIGUSR1 asks for a checkpoint, and SIGTERM and SIGINT for one and a stop. A second SIGINT ends the
+/// program at once. The options that are returned pass these requests on to a run.
+CheckpointOptions catch_checkpoint_signals();
+
+/// A reader cannot be asked to stop. So while one of these lives, such a signal ends the process after a second.
+struct WhileReading {
+  WhileReading();
+  WhileReading(const WhileReading&) = delete;
+  WhileReading& operator=(const WhileReading&) = delete;
+  ~WhileReading();
+};
+
+}  // namespace coset::drivers

@@ -1,0 +1,84 @@
+// What the command prints: text for people from text_report.cpp, and JSON for programs from json_report.cpp.
+#pragma once
+
+#include <coset/io/result_file.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/backend.hpp"
+#include "common/convergence.hpp"
+#include "inputs.hpp"
+
+namespace coset::drivers {
+
+/// The run of one observable, as far as it came.
+struct Record {
+  std::string observable;  ///< as it was given
+  bool is_finished = false;
+  std::vector<StepReport> steps = {};
+  RunExtras extras = {};
+  std::optional<double> norm_kept = {};  ///< only if `dropped_l1` is too large to say anything
+};
+
+/// The time that an evolution has reached after this many steps.
+double time_after(std::size_t steps, const RunSettings& settings);
+
+/// Writes to the standard output at once.
+void print(const std::string& text);
+
+/// The shortest text that reads back as `number`.
+std::string shortest_text(double number);
+
+/// The line that says what is being run.
+std::string circuit_heading(const Inputs& inputs);
+
+/// The line that says what is being measured, how and where. `name` and `cutoff` may be empty.
+std::string observable_heading(const RunSettings& settings, const std::string& name, std::size_t terms,
+                               const std::string& cutoff, const std::string& backend);
+
+/// The heads of the columns, and one line for each step. Steps count from 1.
+std::string step_heads(const RunSettings& settings);
+std::string step_row(const RunSettings& settings, std::size_t step, const StepReport& report);
+
+/// The same for a ladder of cutoffs.
+std::string rung_heads();
+std::string rung_row(const Rung& rung);
+
+/// A line for each step and a column for each string, in blocks that fit a terminal.
+std::string overlap_table(const PauliSum& strings, const std::vector<std::vector<double>>& overlaps);
+
+/// Lists each derivative with its gate. Of a long gradient, it lists only the largest.
+std::string gradient_table(const Inputs& inputs, const std::vector<double>& gradient);
+
+/// The settings and the last step of a result file, its largest terms, and its spectrum.
+std::string inspection_tables(const SavedResult& result, const Summary& summary);
+
+/// Says that the gates were reordered, or is empty if they were not.
+std::string reorder_note(const PropagateOptions& options);
+
+/// What the user should know about the truncation of a finished run. It is empty if there is nothing to say.
+std::string truncation_notes(const Record& record, const PropagateOptions& options);
+
+// Each JSON report is one object on one line, with numbers that read back exactly.
+
+/// A run that finished or was interrupted. `error` says what ended it, or what failed after it.
+std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
+                        const std::optional<std::string>& error = {});
+
+/// A run that stopped at the budget. It has no `value`, so that no program takes an early step for the answer.
+std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
+                        const MemoryBudgetExceeded& stop);
+
+/// A ladder that has ended.
+std::string json_report(const PropagateOptions& options, const Ladder& ladder);
+
+/// A ladder whose first run stopped at the budget.
+std::string json_report(const MemoryBudgetExceeded& stop);
+
+/// A result file.
+std::string json_report(const SavedResult& result, const Summary& summary);
+
+}  // namespace coset::drivers

@@ -1,0 +1,262 @@
+// The reports for people.
+
+#include <coset/core/wording.hpp>
+#include <coset/simulation/run/options.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <iostream>
+#include <numeric>
+#include <string_view>
+#include <utility>
+
+#include "report.hpp"
+
+namespace coset::drivers {
+namespace {
+
+using detail::counted;
+using detail::size_text;
+using detail::with_commas;
+
+constexpr std::size_t overlaps_in_block = 6;
+constexpr std::size_t derivatives_shown = 20;
+
+// The heads and the rows of a table share one format.
+constexpr std::string_view step_columns = "{:>4}{} {:>16} {:>13} {:>11} {:>11} {:>8} {:>10}{}\n";
+constexpr std::string_view rung_columns = "{:>8} {:>16} {:>10} {:>13} {:>11} {:>10} {:>8} {:>10}\n";
+constexpr std::string_view gradient_columns = "{:>6} {:>16} {:>16}  {}\n";
+constexpr std::string_view term_columns = "{:>16}  {}\n";
+constexpr std::string_view weight_columns = "{:>6} {:>13} {:>16} {:>16}\n";
+
+/// Uses fixed places where they show enough digits, so that a column lines up.
+std::string value_text(double value) {
+  if (value == 0) value = 0;  // without a sign
+  const bool fits = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e4);
+  return fits ? fmt::format("{:.12f}", value) : fmt::format("{:.8e}", value);
+}
+
+std::string norm_text(double norm) { return norm == 0 ? "0" : fmt::format("{:.2e}", norm); }
+std::string seconds_text(double seconds) { return fmt::format("{:.3f}", seconds); }
+
+/// Rounds down, so that only a whole is 100%.
+std::string percent_text(double share) { return fmt::format("{:.3f}%", std::floor(share * 1e5) / 1e3); }
+
+/// Such as "rx on 3", "u3 on 0, angle 2, in 'oracle'" or "rotation X0 Y1".
+std::string angle_name(const Circuit& circuit, const detail::PlacedGate& gate, std::size_t angle) {
+  const GateView written = circuit[gate.position];
+  std::string text = std::string(gate.name) + (gate.axis.empty() ? " on" : "");
+  for (std::size_t i = 0; i < gate.qubits.size(); ++i) {
+    text += ' ';
+    if (!gate.axis.empty()) text += "IXZY"[static_cast<int>(gate.axis[i])];
+    text += std::to_string(gate.qubits[i]);
+  }
+  if (gate.angles.size() > 1) text += ", angle " + std::to_string(angle + 1);
+  if (written.name != gate.name) text += ", in " + detail::in_quotes(written.name);
+  return text;
+}
+
+/// The positions of the largest magnitudes, in rising order. If some must be left out, so are all zeros.
+std::vector<std::size_t> largest_entries(const std::vector<double>& values, std::size_t most) {
+  std::vector<std::size_t> entries(values.size());
+  std::iota(entries.begin(), entries.end(), 0);
+  if (entries.size() > most) std::erase_if(entries, [&](std::size_t entry) { return values[entry] == 0; });
+  std::ranges::sort(entries, {}, [&](std::size_t entry) { return std::pair(-std::abs(values[entry]), entry); });
+  entries.resize(std::min(most, entries.size()));
+  std::ranges::sort(entries);
+  return entries;
+}
+
+std::string sources_text(const RunSettings& settings) {
+  return (settings.prepare.empty() ? "" : "; prepared by " + settings.prepare) +
+         (settings.noise.empty() ? "" : "; noise from " + settings.noise);
+}
+
+std::string state_text(const ProductState& state) {
+  const std::string labels = state.labels().value_or("of Bloch vectors");
+  return labels.find_first_not_of('0') == std::string::npos ? "all 0" : labels;
+}
+
+/// Says which of the options that `inspect` shows differ from their defaults, but for the repeats and the cutoff.
+std::vector<std::string> option_phrases(const PropagateOptions& options) {
+  std::vector<std::string> phrases;
+  if (options.max_weight) phrases.push_back("weight at most " + std::to_string(*options.max_weight));
+  if (options.max_terms) phrases.push_back("at most " + counted(*options.max_terms, "term"));
+  if (options.dense_gates) phrases.emplace_back("dense gates");
+  if (options.reorder) phrases.emplace_back("gates reordered");
+  if (options.direction == Direction::schrodinger) phrases.emplace_back("Schrodinger direction");
+  // An option with no wording of its own is shown by its name.
+  constexpr std::array worded = {"repeat", "cutoff", "max_weight", "max_terms", "dense_gates", "reorder", "direction"};
+  for (const detail::Option& option : detail::option_table()) {
+    if (!option.has(detail::Option::is_inspected) || std::ranges::count(worded, option.name) > 0) continue;
+    if (!option.is_default(options)) phrases.push_back(option.name + ' ' + detail::option_text(option.get(options)));
+  }
+  return phrases;
+}
+
+/// Says when and how far the cutoff was raised, or is empty if it was not.
+std::string raised_cutoff_note(const std::vector<StepReport>& steps, const PropagateOptions& options) {
+  const auto first = std::ranges::find_if(steps, [&](const StepReport& step) { return step.cutoff > options.cutoff; });
+  if (first == steps.end()) return {};
+  std::string text = fmt::format("To stay within {}, the cutoff was raised from {} to {} in step {}",
+                                 size_text(options.memory_budget.value_or(0)), shortest_text(options.cutoff),
+                                 norm_text(first->cutoff), first - steps.begin() + 1);
+  if (steps.back().cutoff > first->cutoff) text += ", and to " + norm_text(steps.back().cutoff) + " by the end";
+  return text + ".\nFrom there on, the results depend on the back end and the number of threads.\n";
+}
+
+}  // namespace
+
+double time_after(std::size_t steps, const RunSettings& settings) {
+  const double time = settings.evolution->time;
+  const std::size_t all = settings.options.repeat;
+  return steps == all ? time : time * static_cast<double>(steps) / static_cast<double>(all);
+}
+
+void print(const std::string& text) { std::cout << detail::printable(text) << std::flush; }
+
+// {fmt} has no format for this: its shortest form writes out 1e+06 and larger numbers in full.
+std::string shortest_text(double number) {
+  std::array<char, 32> text = {};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number, std::chars_format::general).ptr};
+}
+
+std::string circuit_heading(const Inputs& inputs) {
+  const RunSettings& settings = inputs.settings;
+  std::string content = counted(inputs.circuit().size(), settings.evolution ? "rotation" : "gate");
+  if (const std::optional<Evolution>& evolution = settings.evolution) {
+    content = fmt::format("{}; {} in a step of order {}", counted(evolution->hamiltonian.size(), "term"), content,
+                          evolution->order);
+  }
+  return fmt::format("{}: {}, {}{}\n", settings.circuit, counted(inputs.programs.back().written_qubits(), "qubit"),
+                     content, sources_text(settings));
+}
+
+std::string observable_heading(const RunSettings& settings, const std::string& name, std::size_t terms,
+                               const std::string& cutoff, const std::string& backend) {
+  std::vector<std::string> phrases = option_phrases(settings.options);
+  if (!cutoff.empty()) phrases.insert(phrases.begin(), "cutoff " + cutoff);
+  const int ranks = settings.options.communicator.size();
+  return fmt::format("observable {}of {}; {}{}{}\n\n", name.empty() ? "" : detail::in_quotes(name) + ' ',
+                     counted(terms, "term"), phrases.empty() ? "" : detail::joined(phrases) + "; ", backend,
+                     ranks > 1 ? ", on each of " + counted(ranks, "rank") : "");
+}
+
+std::string step_heads(const RunSettings& settings) {
+  const std::string time = settings.evolution ? fmt::format(" {:>10}", "time") : "";
+  const std::string cutoff = settings.options.raise_cutoff ? fmt::format(" {:>9}", "cutoff") : "";
+  return fmt::format(step_columns, "step", time, "value", "terms", "dropped L1", "dropped L2", "seconds", "memory",
+                     cutoff);
+}
+
+std::string step_row(const RunSettings& settings, std::size_t step, const StepReport& report) {
+  const std::string time = settings.evolution ? fmt::format(" {:>10.6g}", time_after(step, settings)) : "";
+  const std::string cutoff = settings.options.raise_cutoff ? fmt::format(" {:>9}", norm_text(report.cutoff)) : "";
+  return fmt::format(step_columns, step, time, value_text(report.value), with_commas(report.terms),
+                     norm_text(report.dropped_l1), norm_text(report.dropped_l2), seconds_text(report.seconds),
+                     size_text(report.peak_bytes), cutoff);
+}
+
+std::string rung_heads() {
+  return fmt::format(rung_columns, "cutoff", "value", "change", "terms", "dropped L1", "norm kept", "seconds",
+                     "memory");
+}
+
+std::string rung_row(const Rung& rung) {
+  const StepReport& report = rung.report;
+  return fmt::format(rung_columns, shortest_text(rung.cutoff), value_text(report.value),
+                     rung.change ? norm_text(*rung.change) : "", with_commas(report.terms),
+                     norm_text(report.dropped_l1), percent_text(rung.norm_kept), seconds_text(report.seconds),
+                     size_text(report.peak_bytes));
+}
+
+std::string overlap_table(const PauliSum& strings, const std::vector<std::vector<double>>& overlaps) {
+  std::string text = "\noverlaps";
+  for (std::size_t first = 0; first < strings.size(); first += overlaps_in_block) {
+    std::vector<std::string> lines = {"\nstep"};
+    for (std::size_t step = 1; step <= overlaps.size(); ++step) lines.push_back(fmt::format("{:>4}", step));
+    for (std::size_t term = first; term < std::min(first + overlaps_in_block, strings.size()); ++term) {
+      const std::string factor = strings.coefficient(term) == 1 ? "" : shortest_text(strings.coefficient(term)) + ' ';
+      const std::string head = fmt::format(" {:>15}", factor + to_string(strings.string(term)));
+      lines[0] += ' ' + head;
+      for (std::size_t step = 0; step < overlaps.size(); ++step) {
+        lines[step + 1] += fmt::format(" {:>{}}", value_text(overlaps[step][term]), head.size());
+      }
+    }
+    for (const std::string& line : lines) text += line + '\n';
+  }
+  return text;
+}
+
+std::string gradient_table(const Inputs& inputs, const std::vector<double>& gradient) {
+  if (gradient.empty()) return "\nThe gradient is empty: no gate has an angle.\n";
+  double norm = 0;
+  for (const double derivative : gradient) norm = std::hypot(norm, derivative);
+  const std::vector<std::size_t> shown = largest_entries(gradient, derivatives_shown);
+  std::string text = "\ngradient by " + counted(gradient.size(), "angle") + ", of norm " + value_text(norm);
+  if (shown.size() < gradient.size()) text += "; these are the largest, and --json gives all";
+  text += '\n' + fmt::format(gradient_columns, "entry", "derivative", "angle", "gate");
+
+  std::size_t entry = 0;
+  for (const detail::Program& program : inputs.programs) {
+    const std::string part = &program == &inputs.programs.back() ? "" : ", of the preparation";
+    program.walk([&](const detail::PlacedGate& gate) {
+      if (program.circuit[gate.position].is_copy) return false;
+      for (std::size_t angle = 0; !gate.is_defined && angle < gate.angles.size(); ++angle, ++entry) {
+        if (!std::ranges::binary_search(shown, entry)) continue;
+        text += fmt::format(gradient_columns, entry, value_text(gradient[entry]), value_text(gate.angles[angle]),
+                            angle_name(program.circuit, gate, angle) + part);
+      }
+      return true;
+    });
+  }
+  return text;
+}
+
+std::string inspection_tables(const SavedResult& result, const Summary& summary) {
+  const RunSettings& settings = result.settings;
+  std::string text = fmt::format("{}: {}, {}, state {}{}\n", settings.circuit, counted(settings.qubits, "qubit"),
+                                 counted(settings.options.repeat, "repeat"), state_text(settings.options.state),
+                                 sources_text(settings));
+  text += observable_heading(settings, "", settings.observable.size(), shortest_text(settings.options.cutoff),
+                             settings.backend);
+  if (!result.steps.empty()) {
+    text += step_heads(settings) + step_row(settings, result.steps.size(), result.steps.back()) + '\n';
+  }
+  if (summary.spectrum.empty()) return text + "The sum has no terms.\n";
+  if (const PauliSum& largest = summary.largest; !largest.empty()) {
+    text += fmt::format(term_columns, "coefficient", "string");
+    for (std::size_t term = 0; term < largest.size(); ++term) {
+      text += fmt::format(term_columns, value_text(largest.coefficient(term)), to_string(largest.string(term)));
+    }
+    text += '\n';
+  }
+  text += fmt::format(weight_columns, "weight", "terms", "norm", "largest");
+  for (const WeightClass& row : summary.spectrum) {
+    text +=
+        fmt::format(weight_columns, row.weight, with_commas(row.terms), value_text(row.norm), value_text(row.largest));
+  }
+  return text;
+}
+
+std::string reorder_note(const PropagateOptions& options) {
+  if (!options.reorder) return {};
+  return "The gates were reordered. The circuit is the same operation, but truncation drops other terms than in the "
+         "written order.\n";
+}
+
+std::string truncation_notes(const Record& record, const PropagateOptions& options) {
+  std::string notes = reorder_note(options) + raised_cutoff_note(record.steps, options);
+  if (!record.norm_kept) return notes;
+  return notes + fmt::format(
+                     "Dropped L1 is {}, too large to say anything about the error. Truncation kept {} of the "
+                     "observable's norm.\n"
+                     "To see how far to trust the value, run 'coset converge' on the same input.\n",
+                     norm_text(record.steps.back().dropped_l1), percent_text(*record.norm_kept));
+}
+
+}  // namespace coset::drivers

@@ -1,0 +1,39 @@
+#include "problem.hpp"
+
+#include <coset/io/noise/placement.hpp>
+
+#include <algorithm>
+#include <utility>
+
+namespace coset::drivers {
+
+detail::Program program_of(Circuit circuit) {
+  detail::Program program;
+  program.circuit = std::move(circuit);
+  return program;
+}
+
+PauliSum concatenated(const std::vector<PauliSum>& groups) {
+  PauliSum sum;
+  for (const PauliSum& group : groups) {
+    for (std::size_t term = 0; term < group.size(); ++term) sum.add(group.string(term), group.coefficient(term));
+  }
+  return sum;
+}
+
+std::vector<std::string> add_noise_model(const NoiseModel& model, std::span<detail::Program> programs) {
+  detail::add_noise_rules(model, programs);
+  return detail::unused_noise(model, programs);
+}
+
+void share_extra_qubits(detail::Program& main, const detail::Program& first, ProductState& state) {
+  const std::size_t missing = std::max(main.extra_qubits, first.extra_qubits) - main.extra_qubits;
+  main.circuit.add_qubits(missing);
+  main.extra_qubits += missing;
+  if (state.empty() || main.extra_qubits == 0) return;
+  std::vector<BlochVector> vectors(main.circuit.qubits());
+  for (std::size_t qubit = 0; qubit < state.size(); ++qubit) vectors[qubit] = state[qubit];
+  state = ProductState(std::move(vectors));
+}
+
+}  // namespace coset::drivers

@@ -1,0 +1,27 @@
+// The steps of putting a run together that are the same for the command and the Python package.
+#pragma once
+
+#include <coset/io/circuits/program.hpp>
+#include <coset/io/noise_model.hpp>
+#include <coset/simulation/product_state.hpp>
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace coset::drivers {
+
+/// A circuit that came from no file.
+detail::Program program_of(Circuit circuit);
+
+/// The terms of all groups as one sum, in their order.
+PauliSum concatenated(const std::vector<PauliSum>& groups);
+
+/// Puts the model's rules on the circuits of a run, and returns a warning for each part of it that none of them uses.
+std::vector<std::string> add_noise_model(const NoiseModel& model, std::span<detail::Program> programs);
+
+/// Gives the main circuit as many extra qubits as the `first` circuit of the run has, which is the preparation or the
+/// main circuit itself, and pads `state` with |0> to match. The two can share them, since each resets them before use.
+void share_extra_qubits(detail::Program& main, const detail::Program& first, ProductState& state);
+
+}  // namespace coset::drivers
