@@ -128,11 +128,9 @@ void Lexer::skip_blanks() {
   while (!rest_.empty()) {
     if (rest_[0] == ' ' || rest_[0] == '\n') {
       rest_.remove_prefix(1);
-    } else if (rest_[0] != '/') {
-      break;
-    } else if (rest_.starts_with("//")) {
+    } else if (rest_[0] == '/' && rest_.starts_with("//")) {
       rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
-    } else if (rest_.starts_with("/*")) {
+    } else if (rest_[0] == '/' && rest_.starts_with("/*")) {
       const std::size_t end = rest_.find("*/", 2);
       if (end == std::string_view::npos) source_->fail(offset(), "this comment has no closing '*/'");
       rest_.remove_prefix(end + 2);
@@ -166,7 +164,7 @@ Token Lexer::scan() {
 }
 
 Token Lexer::cut(Token::Kind kind, std::size_t length) {
-  const Token token{kind, {rest_.data(), length}, source_};
+  const Token token{kind, rest_.substr(0, length), source_};
   rest_.remove_prefix(length);
   return token;
 }

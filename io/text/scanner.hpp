@@ -61,7 +61,7 @@ class Scanner {
   /// The digits that come next, or `ahead` characters on.
   std::string_view digits(std::size_t ahead = 0) const {
     const std::string_view text = rest().substr(ahead);
-    return {text.data(), digits_length(text)};
+    return text.substr(0, digits_length(text));
   }
 
   /// The unsigned number that comes next, such as "2" or "1.5e-3". It is empty if none does.
