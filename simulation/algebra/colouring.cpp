@@ -1,5 +1,5 @@
 #include <coset/core/kokkos_compat.hpp>
-#include <coset/simulation/algebra/colouring.hpp>
+#include <coset/simulation/algebra/operations.hpp>
 
 #include <KokkosGraph_Distance1Color.hpp>
 

@@ -1,14 +1,16 @@
+// Groups commuting terms by colouring the graph of their conflicts, once in the given order and once with the most
+// conflicted terms first. The colouring with fewer colours wins.
+
 #include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/algebra/operations.hpp>
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
 namespace coset::detail {
 namespace {
 
-/// Colours of terms, from 1.
+/// Each term's colour, which counts from 1, and the number of terms that it conflicts with.
 struct Colouring {
   std::vector<int> colours;
   std::vector<std::size_t> conflicts;

@@ -8,8 +8,8 @@
 
 namespace coset::detail {
 
-/// A term's key in the lists is its vertex, so the earlier neighbours of a vertex are a range of keys. Vertex 0 has
-/// none, and is not asked.
+/// The PartnerFinder uses a term's vertex as its key, so the earlier neighbours of a vertex lie in a range of keys.
+/// Vertex 0 has none, and must not be looked up.
 struct ConflictRows {
   PartnerFinder finder;
   const std::uint32_t* order;
@@ -38,13 +38,13 @@ struct ListConflicts {
     const std::size_t end = starts[vertex + 1];
     if (at == end) return;
     rows.finder.for_each_candidate(rows.string(vertex), {0, vertex - 1}, [&](const Partner& partner, bool pairs) {
-      if (at < end) neighbours[at] = static_cast<int>(partner.key);  // the next overwrites one that does not pair
+      if (at < end) neighbours[at] = static_cast<int>(partner.key);  // If it does not pair, the next overwrites it.
       at += pairs ? 1 : 0;
     });
   }
 };
 
-/// Does AlgebraKernels::conflict_graph.
+/// Implements AlgebraKernels::conflict_graph.
 template <class Space>
 ConflictGraph build_conflict_graph(const Space& space, const AlgebraOverrides& overrides, const PackedSum& sum,
                                    const std::vector<std::uint32_t>& order, Pairing pairing) {

@@ -27,7 +27,7 @@ class FixedPointSum {
     total_ += bits >> 63 != 0 ? 0 - size : size;
   }
 
-  /// Infinite if a number was not finite.
+  /// Returns infinity if a number was not finite.
   COSET_INLINE double rounded() const {
     if (top_ == not_finite) return HUGE_VAL;
     const bool negative = total_ >> 127 != 0;
@@ -45,7 +45,7 @@ class FixedPointSum {
   static constexpr int guard_bits = 42;
   static constexpr int not_finite = 0x7ff;
 
-  /// As it is stored, but 1 for subnormal numbers, whose last bit has the same worth.
+  /// The biased exponent. It is 1 for subnormal numbers, since their last bit has the same worth as with that exponent.
   static COSET_INLINE int exponent_of(double value) {
     const auto exponent = static_cast<int>(bit_cast<std::uint64_t>(value) >> 52 & not_finite);
     return exponent > 0 ? exponent : 1;

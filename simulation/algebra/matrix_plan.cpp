@@ -1,11 +1,12 @@
 #include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/algebra/matrix_plan.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <stdexcept>
-#include <string>
 
 namespace coset::detail {
 namespace {
@@ -37,12 +38,12 @@ std::uint32_t add_node(MatrixPlan& plan, std::uint32_t begin, std::uint32_t end,
 
 void check_matrix_qubits(const ComplexPauliSum& sum, std::size_t qubits) {
   if (qubits > max_matrix_qubits) {
-    throw std::invalid_argument("a matrix can be made for at most " + std::to_string(max_matrix_qubits) +
-                                " qubits, not " + std::to_string(qubits));
+    throw std::invalid_argument(
+        fmt::format("a matrix can be made for at most {} qubits, not {}", max_matrix_qubits, qubits));
   }
   if (sum.qubits() > qubits) {
-    throw std::invalid_argument("the sum acts on qubit " + std::to_string(sum.qubits() - 1) +
-                                ", but the number of qubits is " + std::to_string(qubits));
+    throw std::invalid_argument(
+        fmt::format("the sum acts on qubit {}, but the number of qubits is {}", sum.qubits() - 1, qubits));
   }
 }
 

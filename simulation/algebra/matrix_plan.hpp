@@ -23,7 +23,7 @@ struct MatrixTerm {
 /// A node of a binary trie over `flips`. A leaf is the terms that share a column in every row.
 struct FlipNode {
   std::uint32_t bit;  ///< the highest in which the node's terms differ, as a mask; 0 in a leaf
-  /// The nodes in which that bit is clear and set. In a leaf, its first term and its end.
+  /// These are the children in which that bit is clear and set. In a leaf, they are its first term and its end.
   std::uint32_t low;
   std::uint32_t high;
 };
@@ -31,7 +31,7 @@ struct FlipNode {
 struct MatrixPlan {
   std::vector<MatrixTerm> terms;
   std::vector<FlipNode> nodes;  ///< the root is the last
-  double least_entries = 0;     ///< the matrix has no fewer
+  double least_entries = 0;     ///< a lower bound on the entries of the matrix
 };
 
 /// Throws std::invalid_argument as `to_sparse_matrix` does.

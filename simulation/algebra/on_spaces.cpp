@@ -1,7 +1,6 @@
 // Connects the algebra to Kokkos's execution spaces.
 
 #include <coset/core/spaces.hpp>
-#include <coset/simulation/algebra/colouring.hpp>
 #include <coset/simulation/algebra/conflict_kernels.hpp>
 #include <coset/simulation/algebra/matrix_kernels.hpp>
 #include <coset/simulation/algebra/operations.hpp>

@@ -1,8 +1,10 @@
+#include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/algebra/packed_sum.hpp>
+
+#include <fmt/format.h>
 
 #include <limits>
 #include <stdexcept>
-#include <string>
 #include <type_traits>
 
 namespace coset::detail {
@@ -33,10 +35,7 @@ template <class Sum>
 PackedSum pack(const Sum& first, const Sum& second) {
   constexpr std::size_t most = std::numeric_limits<std::int32_t>::max();
   const std::size_t terms = first.size() + second.size();
-  if (terms > most) {
-    throw std::length_error("an operation takes at most " + std::to_string(most) + " terms, not " +
-                            std::to_string(terms));
-  }
+  if (terms > most) throw std::length_error(fmt::format("an operation takes at most {} terms, not {}", most, terms));
   PackedSum packed;
   packed.blocks.reserve(terms);
   packed.starts.reserve(terms + 1);
@@ -74,5 +73,23 @@ template PackedSum pack(const PauliSum&, const PauliSum&);
 template PackedSum pack(const ComplexPauliSum&, const ComplexPauliSum&);
 template PauliSum unpack(const PackedSum&);
 template ComplexPauliSum unpack(const PackedSum&);
+
+std::vector<Partner> list_partners(const PackedSum& sum, std::span<const std::uint64_t> keys, Pairing pairing) {
+  std::vector<Partner> partners;
+  for (std::uint32_t term = 0; term < sum.size(); ++term) {
+    if (pairing == Pairing::all) {
+      partners.push_back({keys[term], term, false, {}});
+      continue;
+    }
+    for (std::size_t at = sum.starts[term]; at < sum.starts[term + 1]; ++at) {
+      partners.push_back({keys[term], term, sum.starts[term + 1] - sum.starts[term] == 1, sum.blocks[at]});
+    }
+  }
+  const auto word_at = [&](std::size_t partner, std::size_t depth) -> std::uint64_t {
+    if (depth == 0) return std::uint64_t{partners[partner].block.index} + 1;
+    return depth == 1 ? partners[partner].key : 0;
+  };
+  return host::in_order(partners, host::order_by_words(partners.size(), word_at));
+}
 
 }  // namespace coset::detail

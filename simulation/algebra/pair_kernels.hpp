@@ -10,7 +10,7 @@
 #include <coset/core/arena.hpp>
 #include <coset/simulation/algebra/fixed_point_sum.hpp>
 #include <coset/simulation/algebra/staging.hpp>
-#include <coset/simulation/terms/dropped.hpp>
+#include <coset/simulation/terms/exact_sum.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -23,7 +23,7 @@ struct HashSlice {
   std::uint64_t prefix = 0;
   int bits = 0;
 
-  /// The hashes that bring `hash` into the slice.
+  /// The range of hashes whose XOR with `hash` lies in the slice.
   COSET_INLINE KeyRange partners_of(std::uint64_t hash) const {
     const std::uint64_t free = bits == 64 ? 0 : ~std::uint64_t{0} >> bits;
     return {(hash ^ prefix) & ~free, (hash ^ prefix) | free};
@@ -35,7 +35,8 @@ COSET_INLINE ComplexParts times(ComplexParts a, ComplexParts b) {
           rounded_product(a.real, b.imag) + rounded_product(a.imag, b.real)};
 }
 
-/// The factors of a job. A pair is the number of its left term, shifted by 32, and that of its right term.
+/// The two sums of a job. A pair is one word, with the number of its left term in the high half and that of its right
+/// term in the low half.
 struct Factors {
   PackedSumView left;
   PackedSumView right;
@@ -59,7 +60,6 @@ struct PairRows {
   bool are_left;
 };
 
-/// The arrays of one slice.
 struct SliceArrays {
   SliceArrays(Arena& arena, std::size_t count)
       : hashes(arena.take<std::uint64_t>(count)),
@@ -121,7 +121,7 @@ struct Later {
   COSET_INLINE std::uint64_t operator()(std::uint64_t /*earlier*/, std::uint64_t later) const { return later; }
 };
 
-/// A run is the pairs with one hash.
+/// Sums one run of pairs with the same hash, and reports a collision if their strings differ.
 struct SumRun {
   Factors factors;
   SliceArrays arrays;
@@ -155,7 +155,7 @@ struct SumRun {
   }
 };
 
-/// Does AlgebraKernels::sum_pairs.
+/// Implements AlgebraKernels::sum_pairs.
 template <class Space>
 class PairSummer {
  public:

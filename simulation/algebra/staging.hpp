@@ -2,8 +2,7 @@
 #pragma once
 
 #include <coset/core/launch.hpp>
-#include <coset/simulation/algebra/allowance.hpp>
-#include <coset/simulation/algebra/kernels.hpp>
+#include <coset/simulation/algebra/operations.hpp>
 #ifdef KOKKOS_ENABLE_CUDA
 #include <coset/algorithms/cuda/runtime.hpp>
 #endif
@@ -62,13 +61,13 @@ class Staging {
     return {upload(sum.blocks), upload(sum.starts), upload(sum.coefficients)};
   }
 
-  /// Where kernels write what `download` then brings to `items`.
+  /// Returns an array for kernels to write to, which `download` then brings to `items`.
   template <class T>
   T* output_for(std::vector<T>& items) {
     return is_host_space<Space> ? items.data() : allocate<T>(items.size());
   }
 
-  /// Waits for the space.
+  /// Waits for the space, and copies `items` to the host unless they are there already.
   template <class T>
   void download(T* host, const T* items, std::size_t count) const {
     copy_to_host(space_, "coset::algebra::download", items, host == items ? 0 : count, host);
@@ -82,7 +81,8 @@ class Staging {
   double held_ = 0;
 };
 
-/// `for_each_index` for rows that each take up to `work` steps, so that a few long rows run in parallel too.
+/// Calls `body(row)` for rows that each take up to `work` steps. Unlike `for_each_index`, it also runs a few long rows
+/// in parallel.
 template <class Space, class Body>
 void for_each_row(const Space& space, const char* label, std::size_t rows, std::size_t work, const Body& body) {
   if constexpr (is_host_space<Space>) {

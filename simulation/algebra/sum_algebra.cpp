@@ -1,7 +1,8 @@
 #include <coset/algorithms/host/sorted_order.hpp>
-#include <coset/simulation/algebra/allowance.hpp>
 #include <coset/simulation/algebra/operations.hpp>
 #include <coset/simulation/terms/exact_sum.hpp>
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -50,8 +51,8 @@ ProductString string_of(const PairJob& job, const PairSum& sum) {
   return {job.left.view().string(sum.left), job.right.view().string(sum.right)};
 }
 
-/// A `Collector` that has taken all strings of the job. A hash collision starts it afresh with another hash, so no
-/// result depends on a hash.
+/// Returns a `Collector` that has been given all strings of the job. After a hash collision it starts afresh with
+/// another hash, so no result depends on a hash.
 template <class Collector, class... Arguments>
 Collector collect(const AlgebraKernels& kernels, const PairJob& job, const Arguments&... arguments) {
   for (LinearHash hash{0, kernels.overrides().first_hash_mask};; hash = {hash.seed + 1}) {
@@ -119,6 +120,16 @@ PackedSum sum_of_products(const AlgebraKernels& kernels, const PairJob& job, dou
 }
 
 }  // namespace
+
+void Allowance::require(double bytes, const std::string& what) {
+  constexpr double mebibyte = 1 << 20;
+  if (!bytes_ && bytes < 16 * mebibyte) return;  // Asking the system would cost more than the work.
+  if (!bytes_) bytes_ = free_bytes_() / 5 * 4;
+  const auto allowed = static_cast<double>(*bytes_);
+  if (bytes <= allowed) return;
+  throw std::length_error(fmt::format("{} would take at least {:.0f} MiB of memory, but only {:.0f} MiB can be used",
+                                      what, std::ceil(bytes / mebibyte), std::floor(allowed / mebibyte)));
+}
 
 PackedSum merge_packed(const AlgebraKernels& kernels, const PackedSum& sum) {
   return sum_of_products(kernels, {sum, identity()});

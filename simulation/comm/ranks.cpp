@@ -1,8 +1,6 @@
 #include <coset/simulation/comm/ranks.hpp>
-#include <coset/simulation/communicator.hpp>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <exception>
 #include <new>

@@ -1,3 +1,4 @@
+// The collective calls of a run. They end on all ranks if one fails, so that no rank waits for ever.
 #pragma once
 
 #include <coset/simulation/comm/transport.hpp>
@@ -8,7 +9,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -22,7 +22,7 @@ class RankFailed : public std::runtime_error {
       : std::runtime_error("on rank " + std::to_string(rank) + ": " + cause) {}
 };
 
-/// The collective operations of a run, such that no rank waits for one that has failed.
+/// The ranks of a communicator.
 ///
 /// Each operation begins with a roll call, which is always the same message. A rank that has thrown unwinds to the
 /// nearest `together`, and from there answers the next roll call with its failure. All others then unwind too.
@@ -34,7 +34,7 @@ class Ranks {
 
   explicit Ranks(std::unique_ptr<Transport> transport = nullptr);
 
-  /// Lasts as long as the communicator or a copy of it.
+  /// The result lasts as long as the communicator or a copy of it.
   static const Ranks& of(const Communicator& communicator);
 
   int rank() const { return rank_; }
@@ -45,7 +45,7 @@ class Ranks {
   /// the lowest such rank's failure, and otherwise a rank's own exception or RankFailed.
   void together(const std::function<void()>& work) const;
 
-  // Call the rest within `together`.
+  // All other collective calls must be made within `together`.
 
   void wait_for_all() const;
 
@@ -53,22 +53,22 @@ class Ranks {
   void add(Words words) const;
   std::uint64_t sum(std::uint64_t own) const;
 
-  /// The words of each rank in turn. All must give as many.
+  /// Returns the words of each rank in turn. All must give the same number of words.
   std::vector<std::uint64_t> gather(ConstWords own) const;
   std::uint64_t least(std::uint64_t own) const;
   std::uint64_t most(std::uint64_t own) const;
 
-  /// What rank `from` gave. The others' arguments are ignored.
+  /// Returns what rank `from` gave. The arguments of the others are ignored.
   std::vector<std::uint64_t> broadcast(int from, ConstWords words) const;
   std::string broadcast(int from, const std::string& text) const;
 
   /// Sends the r-th of `size()` equal parts to rank r, and returns those that came.
   std::vector<std::uint64_t> transpose(ConstWords sent) const;
 
-  /// How many ranks on this machine give the same number as this one does, itself included.
+  /// Counts the ranks on this machine that give the same number as this one does, itself included.
   int count_sharing(std::uint64_t resource) const;
 
-  /// Words on their way. The destructor waits until this rank's have gone and come.
+  /// An exchange of words that is under way. The destructor waits until this rank has sent and received all of its own.
   class Transfer {
    public:
     /// See Transport::start_transfer.
@@ -85,26 +85,27 @@ class Ranks {
  private:
   enum class Call : std::uint8_t { begin, end, wait, add, gather, broadcast, transpose, transfer };
 
-  /// It has a fixed size, so that passing it on needs no memory.
+  /// An exception as it travels between ranks. It has a fixed size, so that passing it on needs no memory.
   struct Failure {
     int rank = 0;
     bool is_out_of_memory = false;
     std::array<char, 2043> cause{};
 
-    /// Of the exception that is being handled.
+    /// Describes the exception that is being handled.
     static Failure current(int rank);
     [[noreturn]] void raise() const;
   };
 
-  /// Returns whether no rank has failed, and otherwise sets `failure_` to that of the lowest.
+  /// Holds a roll call, which tells the others of `own` if that is not null. Returns whether no rank has failed, and
+  /// otherwise sets `failure_` to the failure of the lowest.
   bool all_are_well(Call call, std::uint64_t words, const Failure* own) const;
   void roll_call(Call call, std::uint64_t words = 0) const;
 
   std::unique_ptr<Transport> transport_;
   int rank_ = 0;
   int size_ = 1;
-  /// Set from the roll call that tells of it until the nearest `together` ends. Every call throws meanwhile, so it
-  /// makes no difference if a user's callback catches an exception on the way.
+  /// This is set from the roll call that tells of it until the nearest `together` ends. Every call throws meanwhile, so
+  /// it makes no difference if a user's callback catches an exception on the way.
   mutable std::optional<Failure> failure_;
 };
 

@@ -13,9 +13,6 @@ class Transport {
   using Words = std::span<std::uint64_t>;
   using ConstWords = std::span<const std::uint64_t>;
 
-  Transport() = default;
-  Transport(const Transport&) = delete;
-  Transport& operator=(const Transport&) = delete;
   virtual ~Transport() = default;
 
   virtual int rank() const = 0;
@@ -27,9 +24,9 @@ class Transport {
   /// Whether `start_transfer` may be given addresses on a GPU.
   virtual bool reaches_device_memory() const = 0;
 
-  /// Adds modulo 2^64.
+  /// Replaces each word by its sum over all ranks, modulo 2^64.
   virtual void add(Words words) = 0;
-  /// Requires words under 2^63.
+  /// Replaces each word by its minimum over all ranks. Requires words under 2^63.
   virtual void keep_least(Words words) = 0;
   virtual void broadcast(int from, Words words) = 0;
   virtual void gather(ConstWords own, Words all) = 0;
@@ -49,7 +46,7 @@ std::unique_ptr<Transport> make_mpi_transport(int fortran_handle);
 /// Whether this build has MPI.
 bool has_mpi();
 
-/// For a program that is Coset's own. Returns the Fortran handle of the world.
+/// Initializes MPI for one of Coset's own programs, and returns the Fortran handle of MPI_COMM_WORLD.
 int start_mpi();
 void end_mpi();
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <coset/simulation/circuit.hpp>
-#include <coset/simulation/compile/qubit_numbering.hpp>
+#include <coset/simulation/compile/lowering.hpp>
 #include <coset/simulation/model/gate_list.hpp>
 
 #include <cstddef>
@@ -28,10 +28,10 @@ class ClassicalBits {
  public:
   ClassicalBits(const Circuit& circuit, QubitNumbering& numbering, GateList& out);
 
-  /// To be called before gate `position` of the circuit is lowered.
+  /// Call this before gate `position` of the circuit is lowered.
   void begin_gate(std::size_t position);
 
-  /// Append to `body`: the list given at the start, or the body of a conditioned gate.
+  /// These two append to `body`, which is either the list given to the constructor or the body of a conditioned gate.
   static void reset(GateList& body, Qubit qubit);
   void measure(GateList& body, Qubit qubit);
 
@@ -69,11 +69,11 @@ class ClassicalBits {
   std::unordered_map<std::size_t, Qubit> holders_;            // by bit
   std::vector<Qubit> scratch_;
   std::deque<Parity> parities_;
-  // By position: the parities that a measurement adds to, and those that a gate is the first to read.
+  // By a gate's position, these list the parities that it adds its outcome to, and those that it is the first to read.
   std::map<std::size_t, std::vector<Parity*>> fed_by_;
   std::map<std::size_t, std::vector<Parity*>> first_read_by_;
 
-  // Of the present gate.
+  // The rest describes the present gate.
   std::size_t position_ = 0;
   std::vector<Control> controls_;
   bool never_acts_ = false;

@@ -33,14 +33,14 @@ class CliffordFrame {
   /// Becomes the map that first does `inner` and then what this one did.
   void precede_with(const CliffordFrame& inner);
 
-  /// T of the Hermitian string with these factors.
+  /// Applies T to the Hermitian string with these factors.
   PackedPauli image(std::span<const PauliFactor> factors) const;
   PackedPauli image(const PackedPauli& pauli) const;
 
   bool is_identity() const;
   CliffordMap to_map() const;
 
-  /// The number of words in all images: a measure of its memory.
+  /// The number of words in all images, which measures its memory.
   std::size_t words() const { return words_; }
 
   /// Becomes the identity.

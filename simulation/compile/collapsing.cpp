@@ -1,5 +1,7 @@
+// Replaces the lowered body of a defined gate by one rotation or one matrix, so that the sum is truncated once for it.
+
 #include <coset/simulation/compile/clifford_frame.hpp>
-#include <coset/simulation/compile/collapsing.hpp>
+#include <coset/simulation/compile/lowering.hpp>
 #include <coset/simulation/terms/row.hpp>
 
 #include <algorithm>
@@ -42,7 +44,7 @@ GateList localized(const GateList& gates, std::size_t first, std::span<const Qub
   return local;
 }
 
-/// Requires that exactly one gate is not a Clifford.
+/// Finds the single rotation if the Cliffords around it cancel. Requires that exactly one gate is not a Clifford.
 std::optional<SingleRotation> by_folding(const GateList& gates) {
   CliffordFrame frame;
   SingleRotation found{};
@@ -111,28 +113,6 @@ std::optional<SingleRotation> by_multiplying(const GateList& gates, std::size_t 
   return product.as_rotation();
 }
 
-}  // namespace
-
-void collapse_to_single_rotation(GateList& gates, std::size_t first, std::span<const Qubit> qubits) {
-  const bool few_qubits = qubits.size() <= most_dense_qubits;
-  std::size_t rotations = 0;
-  for (std::size_t gate = first; gate < gates.size() && (rotations < 2 || few_qubits); ++gate) {
-    if (gates[gate].kind == LoweredGate::Kind::channel) return;
-    rotations += gates[gate].is_clifford() ? 0 : 1;
-  }
-  if (rotations == 0 || gates.size() - first == 1 || (rotations > 1 && !few_qubits)) return;
-
-  const GateList local = localized(gates, first, qubits);
-  std::optional<SingleRotation> found = rotations == 1 ? by_folding(local) : std::nullopt;
-  if (!found && few_qubits) found = by_multiplying(local, qubits.size());
-  if (!found) return;
-  for (PauliFactor& factor : found->axis) factor.qubit = qubits[factor.qubit];
-  gates.shrink_to(first);
-  gates.rotate(found->axis, found->angle);
-}
-
-namespace {
-
 /// An operator on up to two qubits, as the coefficient of the Hermitian string with each key.
 class LocalOperator {
  public:
@@ -194,6 +174,24 @@ class LocalOperator {
 };
 
 }  // namespace
+
+void collapse_to_single_rotation(GateList& gates, std::size_t first, std::span<const Qubit> qubits) {
+  const bool few_qubits = qubits.size() <= most_dense_qubits;
+  std::size_t rotations = 0;
+  for (std::size_t gate = first; gate < gates.size() && (rotations < 2 || few_qubits); ++gate) {
+    if (gates[gate].kind == LoweredGate::Kind::channel) return;
+    rotations += gates[gate].is_clifford() ? 0 : 1;
+  }
+  if (rotations == 0 || gates.size() - first == 1 || (rotations > 1 && !few_qubits)) return;
+
+  const GateList local = localized(gates, first, qubits);
+  std::optional<SingleRotation> found = rotations == 1 ? by_folding(local) : std::nullopt;
+  if (!found && few_qubits) found = by_multiplying(local, qubits.size());
+  if (!found) return;
+  for (PauliFactor& factor : found->axis) factor.qubit = qubits[factor.qubit];
+  gates.shrink_to(first);
+  gates.rotate(found->axis, found->angle);
+}
 
 void collapse_to_single_matrix(GateList& gates, std::size_t first, std::span<const Qubit> qubits) {
   bool is_clifford = true;

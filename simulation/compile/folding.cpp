@@ -22,7 +22,8 @@ std::size_t total_weight(const MeteredVector<Operation>& operations) {
   return weight;
 }
 
-/// Walks a gate list from its end to its start.
+/// Folds a gate list from its end to its start. It gathers operations into a stretch, and then either adds the stretch
+/// to the open segment or begins a new segment with it.
 class Folder {
  public:
   Folder(const GateList& gates, bool tests_strings)

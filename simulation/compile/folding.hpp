@@ -4,7 +4,6 @@
 #include <coset/simulation/model/gate_list.hpp>
 
 #include <cstddef>
-#include <vector>
 
 namespace coset::detail {
 
@@ -14,11 +13,11 @@ struct Operation {
   PackedPauli generator;
   double cos = 1;
   double sin = 0;
-  std::size_t varying_angle = 0;  ///< of a rotation: LoweredGate::detail
+  std::size_t varying_angle = 0;  ///< the LoweredGate::detail of a rotation
   bool is_undone = false;         ///< whether its angle is the negative of the one that varies
 
   SharedPart channel = {};                 ///< null for a rotation
-  MeteredVector<PackedPauli> probes = {};  ///< what the channel's own have become
+  MeteredVector<PackedPauli> probes = {};  ///< the channel's probes after folding
 
   std::size_t source = 0;  ///< see LoweredGate
 
@@ -30,13 +29,13 @@ struct Operation {
   bool is_idle() const { return !channel && sin == 0; }
 };
 
-/// Operations, then one Clifford, in the order that an observable meets them.
+/// Some operations and then one Clifford, in the order that an observable meets them.
 struct Segment {
   MeteredVector<Operation> operations;
   CliffordMap clifford;
   /// Whether the weight limit is applied after the Clifford.
   bool truncates = false;
-  /// The lowered gates that earlier segments stand for.
+  /// The number of lowered gates that the earlier segments stand for.
   std::size_t gates_before = 0;
 };
 

@@ -1,5 +1,4 @@
 #include <coset/simulation/compile/classical_bits.hpp>
-#include <coset/simulation/compile/collapsing.hpp>
 #include <coset/simulation/compile/lowering.hpp>
 #include <coset/simulation/compile/noise_rules.hpp>
 #include <coset/simulation/model/built_in_gates.hpp>
@@ -7,7 +6,6 @@
 #include <map>
 #include <set>
 #include <utility>
-#include <vector>
 
 namespace coset::detail {
 namespace {
@@ -22,10 +20,11 @@ struct GateUse {
   std::span<const double> angles;
   std::span<const Slopes> slopes;  ///< for each angle; empty if no derivative by a parameter is wanted
   bool takes_noise;
-  bool is_final = false;  ///< of a measurement
+  bool is_final = false;  ///< whether it is a final measurement
 };
 
-/// The slopes of `angles`, given `inner(position)`: those of the parameter at a position among `values`.
+/// Applies the chain rule to `angles`. `inner(position)` must give the slopes of the parameter whose value is
+/// `values[position]`.
 template <class Inner>
 std::vector<Slopes> chain(std::span<const Expression> angles, std::span<const double> values, Inner&& inner) {
   std::vector<Slopes> all(angles.size());
@@ -81,7 +80,7 @@ class CircuitLowering {
   using Meaning = Circuit::Meaning;
   using Kind = Meaning::Kind;
 
-  /// The numbers of some qubits. They last until the next call.
+  /// Renumbers some qubits of the circuit. The result lasts until the next call.
   std::span<const Qubit> numbered(std::span<const Qubit> qubits) {
     numbers_.clear();
     for (const Qubit qubit : qubits) numbers_.push_back(numbering_.number(qubit));

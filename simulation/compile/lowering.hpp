@@ -1,15 +1,49 @@
+// The first step of compiling: it expands a circuit into rotations, Cliffords and channels on the qubits that it uses.
 #pragma once
 
 #include <coset/simulation/circuit.hpp>
-#include <coset/simulation/compile/qubit_numbering.hpp>
 #include <coset/simulation/model/gate_list.hpp>
+#include <coset/simulation/pauli_string.hpp>
 
 #include <cstddef>
+#include <span>
+#include <unordered_map>
 #include <vector>
 
 namespace coset::detail {
 
-/// The derivative of the angle that has one entry of the gradient by one parameter.
+/// Numbers the qubits that a run uses from 0, as they turn up, so that idle qubits cost the planner nothing.
+class QubitNumbering {
+ public:
+  static constexpr Qubit hidden = ~Qubit{0};
+
+  /// The number of a qubit of the circuit, which is new if it has none yet.
+  Qubit number(Qubit qubit) {
+    const auto [entry, is_new] = numbers_.try_emplace(qubit, static_cast<Qubit>(qubits_.size()));
+    if (is_new) qubits_.push_back(qubit);
+    return entry->second;
+  }
+
+  /// The number of a new qubit that is not the circuit's, such as one that holds a classical bit.
+  Qubit add_hidden() {
+    qubits_.push_back(hidden);
+    return static_cast<Qubit>(qubits_.size() - 1);
+  }
+
+  bool has(Qubit qubit) const { return numbers_.contains(qubit); }
+
+  /// Requires that the qubit has a number.
+  Qubit number_of(Qubit qubit) const { return numbers_.at(qubit); }
+
+  Qubit qubit(Qubit number) const { return qubits_[number]; }
+  std::size_t size() const { return qubits_.size(); }
+
+ private:
+  std::unordered_map<Qubit, Qubit> numbers_;
+  std::vector<Qubit> qubits_;
+};
+
+/// The angle with this `entry` of the gradient depends on `parameter`, and its derivative by that is `slope`.
 struct ParameterUse {
   std::size_t entry;
   std::size_t parameter;
@@ -19,7 +53,7 @@ struct ParameterUse {
 struct LoweringOptions {
   bool dense_gates = false;  ///< see PropagateOptions
   bool differentiates = false;
-  bool is_followed = false;  ///< by another repeat or circuit, so that no measurement is final
+  bool is_followed = false;  ///< whether more gates follow, so that no measurement is final
 };
 
 struct LoweredCircuit {
@@ -32,5 +66,17 @@ struct LoweredCircuit {
 
 /// Expands a circuit into rotations, Cliffords and channels, on qubits as `numbering` numbers them.
 LoweredCircuit lower(const Circuit& circuit, QubitNumbering& numbering, LoweringOptions options = {});
+
+// `lower` calls these two, which collapsing.cpp defines, for the body of each defined gate.
+
+/// Replaces the gates from `first` on by one Pauli rotation, if that is what their product is. They act on `qubits`.
+///
+/// One rotation among Cliffords that cancel is recognized at any width, and keeps its angle exactly. Any other spelling
+/// is recognized on up to four qubits, by multiplying it out.
+void collapse_to_single_rotation(GateList& gates, std::size_t first, std::span<const Qubit> qubits);
+
+/// Replaces the gates from `first` on, which act on one or two `qubits`, by one channel with their transfer matrix.
+/// Leaves a single gate or a run of Cliffords as it is, since that is truncated once already.
+void collapse_to_single_matrix(GateList& gates, std::size_t first, std::span<const Qubit> qubits);
 
 }  // namespace coset::detail

@@ -27,7 +27,7 @@ class NoiseRules {
   /// The rules and the circuit must outlive this.
   NoiseRules(std::span<const NoiseRule> rules, const Circuit& circuit);
 
-  /// In the order that they were added. Empty for a defined gate whose body is to take the noise.
+  /// Returns the rules in the order that they were added, or none for a defined gate whose body is to take the noise.
   ///
   /// A gate that no rule names as it is written takes the rules for another of its names, as `CX` does those for `cx`.
   std::vector<const NoiseRule*> rules_for(Gate kind, std::string_view name, std::span<const Qubit> qubits) const;
@@ -38,7 +38,7 @@ class NoiseRules {
   std::vector<const NoiseRule*> rules_naming(std::string_view name, std::span<const Qubit> qubits) const;
 
   const Circuit& circuit_;
-  /// By a gate's name, which is empty for a rule without names, and by the first qubit of `on`.
+  /// The key is a gate's name, which is empty for a rule without names, and the first qubit of `on`.
   std::map<std::pair<std::string_view, std::optional<Qubit>>, std::vector<const NoiseRule*>> index_;
 };
 

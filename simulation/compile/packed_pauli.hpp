@@ -38,7 +38,7 @@ struct PackedPauli {
 
   std::size_t weight() const;
 
-  /// The factors, without the phase.
+  /// Returns the factors, and ignores the phase.
   std::vector<PauliFactor> factors() const;
 
   /// Whether an operator that is Hermitian is the negative of the string of its factors.

@@ -1,5 +1,5 @@
 #include <coset/algorithms/host/sorted_order.hpp>
-#include <coset/simulation/compile/reordering.hpp>
+#include <coset/simulation/compile/run_plan.hpp>
 
 #include <algorithm>
 #include <array>
@@ -32,7 +32,8 @@ struct LayeredString {
 /// The strings so far that have one Pauli on one qubit.
 class Occupants {
  public:
-  /// The least layer that `newcomer` can have beside these, and no less than the one that it has.
+  /// Returns the least layer that `newcomer` can have after these strings, which is never less than the one that it
+  /// has.
   std::size_t layer_for(const LayeredString& newcomer) const {
     std::size_t layer = std::max(newcomer.layer, floor_);
     for (auto earlier = strings_.rbegin(); earlier != strings_.rend() && earlier->layer >= layer; ++earlier) {
@@ -80,8 +81,10 @@ class Layering {
   std::vector<std::array<Occupants, 3>> on_qubit_;
 };
 
-}  // namespace
-
+/// Gives each operation a layer that is above those of earlier segments, and above that of each earlier operation of
+/// its own segment that it may not commute with. Pauli noise joins no components of a window, so it shares a layer with
+/// its neighbours. Two operations commute, at any angle, if their generators and probes all do, or if both are Pauli
+/// noise.
 std::vector<std::size_t> find_layers(std::span<const Segment> segments) {
   std::vector<std::size_t> layers;
   Layering layering;
@@ -96,6 +99,7 @@ std::vector<std::size_t> find_layers(std::span<const Segment> segments) {
   return layers;
 }
 
+/// Sorts each segment stably by `layers`. Sources stay in their places, so that progress does not jump about.
 void sort_by_layer(std::span<Segment> segments, std::span<const std::size_t> layers) {
   for (Segment& segment : segments) {
     MeteredVector<Operation>& written = segment.operations;
@@ -110,10 +114,15 @@ void sort_by_layer(std::span<Segment> segments, std::span<const std::size_t> lay
   }
 }
 
-void mirror_layers(std::span<Segment> back, std::span<const std::size_t> forward_layers) {
-  std::vector<std::size_t> falling(forward_layers.rbegin(), forward_layers.rend());
-  for (std::size_t& layer : falling) layer = ~layer;
-  sort_by_layer(back, falling);
+}  // namespace
+
+void reorder_by_layers(Stage& stage) {
+  std::vector<std::size_t> layers = find_layers(stage.forward);
+  sort_by_layer(stage.forward, layers);
+  // The way back undoes the last operations first, so it needs the reverse order.
+  std::ranges::reverse(layers);
+  for (std::size_t& layer : layers) layer = ~layer;
+  sort_by_layer(stage.back, layers);
 }
 
 }  // namespace coset::detail

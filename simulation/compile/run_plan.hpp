@@ -1,3 +1,4 @@
+// The result of compiling: a run's circuits as segments of operations, and places within them.
 #pragma once
 
 #include <coset/simulation/compile/folding.hpp>
@@ -6,14 +7,13 @@
 
 #include <cstddef>
 #include <optional>
-#include <vector>
 
 namespace coset::detail {
 
 /// A part of a circuit after which no Clifford is pending. Only the circuit of a gradient has several.
 struct Stage {
   MeteredVector<Segment> forward;
-  /// For a gradient: what undoes `forward`, except for a first channel that cannot be undone.
+  /// For a gradient, this undoes `forward`, except for a first channel that cannot be undone.
   MeteredVector<Segment> back = {};
   /// The adjoint of that channel, which leaves values and tangents as they are.
   MeteredVector<Segment> first_adjoint = {};
@@ -26,12 +26,12 @@ struct CircuitPlan {
   bool is_unital = true;
   bool has_final_measurements = false;
   bool has_defined_gates = false;
-  /// The logarithm to base 2 of the most that the circuit can multiply the operator norm of a sum by. It is 0 but in
-  /// the Schrodinger direction, where a reset turns I into I + Z.
+  /// The circuit multiplies the operator norm of a sum by at most 2 to this power. It is 0 except in the Schrodinger
+  /// direction, where a reset turns I into I + Z.
   double log_gain = 0;
-  GateList gates = {};  ///< that the stages were folded from; kept only for PropagateOptions::checkpoint
+  GateList gates = {};  ///< the input of folding, kept only for PropagateOptions::checkpoint
 
-  // For a gradient.
+  // The rest is set only for a gradient.
   std::size_t copy_period = 0;  ///< the sum is copied before each stage of one repeat in so many, or never if 0
   MeteredVector<VaryingAngle> varying_angles = {};
   std::size_t gradient_entries = 0;
@@ -59,6 +59,40 @@ struct RunPlan {
   CircuitPlan step;
   std::optional<CircuitPlan> followed_step;  ///< of all other repeats, if `step` has final measurements
   std::optional<CircuitPlan> prepare;
+};
+
+/// Sorts the operations of each segment into layers that commute, which makes windows longer. An operation moves only
+/// past those that it commutes with. reordering.cpp defines it.
+void reorder_by_layers(Stage& stage);
+
+/// Sets the stages and the copy period of a gradient's plan. way_back.cpp defines it.
+///
+/// The way back undoes each gate. Undoing noise magnifies what truncation and rounding left behind, so the sum is
+/// copied wherever a qubit has taken more than a little of it, and before each channel that is strong or cannot be
+/// undone.
+void plan_way_back(const GateList& gates, bool tests_strings, CircuitPlan& plan);
+
+/// A place in a circuit: its start, its end, or just before an operation. It is known both within the segments and as a
+/// count of lowered gates, which does not depend on the folding. The circuit must have one stage, and have kept its
+/// gates.
+struct GatePosition {
+  std::size_t gates_done = 0;  ///< lowered gates, as the sum meets them
+  std::size_t segment = 0;     ///< at the end, the number of segments
+  std::size_t operation = 0;   ///< in that segment
+
+  static GatePosition before(const CircuitPlan& circuit, std::size_t segment, std::size_t operation);
+  static GatePosition end_of(const CircuitPlan& circuit);
+
+  /// Returns the place after so many lowered gates, or nothing if a run cannot stop there.
+  static std::optional<GatePosition> after(const CircuitPlan& circuit, std::size_t gates_done);
+
+  /// Returns a segment that takes a sum through the Cliffords that are pending here, or with `undo`, back again.
+  Segment pending_cliffords(const CircuitPlan& circuit, bool undo) const;
+
+  std::size_t operations_left_in_segment(const CircuitPlan& circuit) const;
+
+  /// How many of the operations before it count towards PropagateOptions::max_terms_interval.
+  std::size_t counted_operations(const CircuitPlan& circuit) const;
 };
 
 }  // namespace coset::detail

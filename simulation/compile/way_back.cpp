@@ -1,4 +1,4 @@
-#include <coset/simulation/compile/way_back.hpp>
+#include <coset/simulation/compile/run_plan.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +19,7 @@ std::vector<double> identity_like(const ChannelPart& part) {
   return values;
 }
 
-/// By Gauss-Jordan elimination. A singular part gives entries that are not finite.
+/// Inverts a part by Gauss-Jordan elimination. A singular part gives entries that are not finite.
 std::vector<double> inverse_of(const ChannelPart& part) {
   std::vector<double> left = part.values;
   std::vector<double> right = identity_like(part);
@@ -52,7 +52,7 @@ std::vector<double> inverse_of(const ChannelPart& part) {
   return right;
 }
 
-/// A channel on the way back.
+/// The inverse of a channel for the way back, and the loss that comes with it.
 struct Undoing {
   SharedPart part;
   double loss = 0;

@@ -1,11 +1,11 @@
 // A sum on many ranks. All ranks plan the same windows from the same totals, and before each pass this store either
 // brings every class to one rank or exports what the gates emit. docs/clusters.md describes the two ways.
 
+#include <coset/simulation/distributed/balance.hpp>
 #include <coset/simulation/distributed/distributed_store.hpp>
 #include <coset/simulation/distributed/exchange/tuning.hpp>
 #include <coset/simulation/distributed/export/export_way.hpp>
-#include <coset/simulation/distributed/regroup/balance.hpp>
-#include <coset/simulation/distributed/select/shared_selection.hpp>
+#include <coset/simulation/distributed/ordering.hpp>
 #include <coset/simulation/distributed/totals.hpp>
 #include <coset/simulation/window/window.hpp>
 
@@ -30,32 +30,28 @@ StoreSettings with_budget(StoreSettings settings, std::uint64_t budget) {
 
 class DistributedStore final : public TermStore {
  public:
-  DistributedStore(RankParts parts, const StoreSettings& settings, const PropagateOptions& options)
-      : TermStore(with_budget(settings, exchange_bytes_of(settings.memory_budget))),
-        communicator_(options.communicator),
+  DistributedStore(const RankParts& parts, const StoreSettings& settings, const PropagateOptions& options)
+      : TermStore(with_budget(settings, exchange_bytes_of(settings.memory_budget)), options.communicator),
         ranks_(Ranks::of(communicator_)),
         owners_(ranks_.size()),
         way_(options.exchange),
         premerge_{.is_on = options.premerge},
         local_(parts.make_store(with_budget(settings, settings.memory_budget - budget_.limit()))),
-        port_(local_->make_port(budget_)),
-        space_(std::move(parts.space)) {
-    exchange_.emplace(ranks_, *space_, budget_, parts.chunk_bytes);
-    export_way_.emplace(ranks_, *exchange_, space_->make_exporter(budget_));
+        port_(local_->make_port(budget_)) {
+    exchange_.emplace(ranks_, parts.space, budget_, parts.chunk_bytes);
+    export_way_.emplace(ranks_, *exchange_, parts.space.make_exporter(budget_));
     if (parts.position_bits != 0) premerge_.position_bits = parts.position_bits;
     update_totals();
   }
 
-  const Ranks& ranks() const override { return ranks_; }
   std::uint64_t size() const override { return totals_.terms; }
-  std::uint64_t own_size() const override { return local_->size(); }
   double component_scale() const override { return totals_.component_scale; }
   std::unique_ptr<RowPort> make_port(MemoryBudget& budget) override { return local_->make_port(budget); }
   ExchangeReport take_traffic() override {
     return exchange_ ? std::exchange(exchange_->traffic, {}) : ExchangeReport{};
   }
 
-  /// The size at which the fullest rank has no room, if all grow alike.
+  /// Returns the size at which the fullest rank would have no room, if all grew alike.
   std::uint64_t most_terms(int key_words) const override {
     const double spread =
         totals_.terms == 0 ? ranks_.size() : static_cast<double>(totals_.terms) / static_cast<double>(totals_.fullest);
@@ -68,8 +64,8 @@ class DistributedStore final : public TermStore {
   }
 
   void append(std::span<const Word> rows) override {
-    for (std::size_t at = 0; at < rows.size() && !is_away_; at += format().row_words()) {
-      is_away_ = std::cmp_not_equal(owners_.owner(&rows[at], key_words()), ranks_.rank());
+    for (std::size_t at = 0; at < rows.size() && !is_displaced_; at += format().row_words()) {
+      is_displaced_ = std::cmp_not_equal(owners_.owner(&rows[at], key_words()), ranks_.rank());
     }
     if (!rows.empty()) local_->append(rows);
     update_totals();
@@ -77,23 +73,23 @@ class DistributedStore final : public TermStore {
 
   void copy_rows(const TermStore& other) override {
     const auto& source = dynamic_cast<const DistributedStore&>(other);
-    if (source.own_size() > 0) local_->copy_rows(*source.local_);
-    is_away_ = source.is_away_;
+    if (source.local_->size() > 0) local_->copy_rows(*source.local_);
+    is_displaced_ = source.is_displaced_;
     update_totals();
   }
 
   void clear() override {
     local_->clear();
-    is_away_ = false;
+    is_displaced_ = false;
     update_totals();
   }
 
-  void send_home() override {
-    if (!is_away_) return;
+  void send_to_owners() override {
+    if (!is_displaced_) return;
     std::vector<std::uint32_t> owners(ranks_.size());
     std::iota(owners.begin(), owners.end(), 0);
-    deliver(home_route(), owners);
-    is_away_ = are_classes_whole_.size() > 1;  // only the current group has moved
+    deliver(route_to_owners(), owners);
+    is_displaced_ = are_classes_whole_.size() > 1;  // only the current group has moved
     update_totals();
   }
 
@@ -112,7 +108,7 @@ class DistributedStore final : public TermStore {
     }
     if (lacks_room_for(shares.fullest)) return {.is_full = true, .parts = {window}};
     if (!regroup_by_fixed_bits(window, shares)) deliver(route, shares.owners);
-    is_away_ = true;
+    is_displaced_ = true;
     std::fill(are_classes_whole_.begin(), are_classes_whole_.end(), false);
     return pass_locally(window);
   }
@@ -130,8 +126,8 @@ class DistributedStore final : public TermStore {
   }
 
   void apply(const KeyMap& map) override {
-    if (own_size() > 0) local_->apply(map);
-    is_away_ = true;
+    if (local_->size() > 0) local_->apply(map);
+    is_displaced_ = true;
     update_totals();
   }
 
@@ -162,7 +158,7 @@ class DistributedStore final : public TermStore {
 
   NormSums drop_up_to(Priority last_dropped, std::span<const Word> tie_hash, double scale) override {
     using SumWords = std::array<Word, sizeof(NormSums) / sizeof(Word)>;
-    const NormSums own = own_size() > 0 ? local_->drop_up_to(last_dropped, tie_hash, scale) : NormSums{};
+    const NormSums own = local_->size() > 0 ? local_->drop_up_to(last_dropped, tie_hash, scale) : NormSums{};
     const std::vector<Word> all = ranks_.gather(std::bit_cast<SumWords>(own));
     NormSums dropped;
     for (std::size_t at = 0; at < all.size(); at += sizeof(NormSums) / sizeof(Word)) {
@@ -188,22 +184,23 @@ class DistributedStore final : public TermStore {
   }
 
  private:
-  /// Those of the stores' own passes are small numbers, and a route must not agree with them.
+  /// The local stores seed their passes with small numbers. A route's seed must differ, or its hash would match theirs.
   std::uint64_t next_seed() { return ~++routes_; }
-  Route home_route() const { return {.buckets = owners_.ranks()}; }
+  Route route_to_owners() const { return {.buckets = owners_.ranks()}; }
 
-  /// It leaves a margin for rows that come in before others have gone.
+  /// This leaves a margin for rows that come in before others have gone.
   std::uint64_t most_rows_on_a_rank(int key_words) const {
     const std::uint64_t rows = ranks_.least(local_->most_terms(key_words));
     return rows - rows / 16;
   }
 
-  /// Whether the cutoff must rise before some rank is given so many rows of the current group.
+  /// Whether the cutoff must rise before a rank can take so many rows of the current group.
   bool lacks_room_for(std::uint64_t rows) const {
-    return yields_at_budget_ &&
-           ranks_.most(own_size() - port_->rows() + std::max(rows, port_->rows())) > most_rows_on_a_rank(key_words());
+    return yields_at_budget_ && ranks_.most(local_->size() - port_->rows() + std::max(rows, port_->rows())) >
+                                    most_rows_on_a_rank(key_words());
   }
 
+  /// Whether one rank holds so much of the current group that it pays to share that out again.
   bool is_lopsided() const {
     const double share = static_cast<double>(totals_.current_rows) / ranks_.size();
     return way_ != Exchange::export_rows &&
@@ -211,20 +208,19 @@ class DistributedStore final : public TermStore {
                exchange_tuning::most_load_handed_back * share + exchange_tuning::negligible_rows;
   }
 
-  /// Brings the totals up to date. `own` is what a pass did here, and the result what it did on all ranks.
+  /// Brings the totals up to date. Given what a pass did on this rank, it returns what the pass did on all.
   PassOutcome update_totals(const PassOutcome& own = {}) {
-    const RankTotals standing{own_size(),
-                              port_->rows(),
-                              own.handed_back,
-                              own.is_full,
-                              is_away_,
-                              local_->component_scale(),
-                              Dropped(dropped_in_exports_) += local_->dropped()};
-    totals_ = gather_totals(ranks_, standing, local_->support(), key_words());
-    is_away_ = totals_.is_away;
+    Totals here{local_->size(),  local_->size(), port_->rows(), port_->rows(),
+                own.handed_back, own.is_full,    is_displaced_};
+    here.component_scale = local_->component_scale();
+    here.dropped = Dropped(dropped_in_exports_) += local_->dropped();
+    std::vector<Word> support(key_words());
+    if (here.terms > 0) std::ranges::copy(local_->support(), support.begin());
+    totals_ = gather_totals(ranks_, here, support);
+    is_displaced_ = totals_.is_displaced != 0;
     dropped_ = totals_.dropped;
-    set_support(totals_.support);
-    return {.handed_back = totals_.handed_back, .is_full = totals_.is_full};
+    set_support(support);
+    return {.handed_back = totals_.handed_back, .is_full = totals_.is_full != 0};
   }
 
   /// Requires that each class of the window is on one rank.
@@ -251,8 +247,8 @@ class DistributedStore final : public TermStore {
     local_->set_support(support_);
   }
 
-  /// The bits that no gate has are the same within a class, and take a fraction of the time to hash. Regroups by those
-  /// if that is about as good as `by_class`, and returns whether it did.
+  /// The bits of a key that no gate changes are the same within a class, and are much faster to hash than the class.
+  /// This regroups by those bits if that is about as even as `by_class`, and returns whether it did.
   bool regroup_by_fixed_bits(const Window& window, const Shares& by_class) {
     const std::uint64_t share = totals_.current_rows / ranks_.size();
     const std::uint64_t idle = totals_.current_rows - std::min(totals_.current_rows, by_class.routed);
@@ -276,14 +272,15 @@ class DistributedStore final : public TermStore {
     return {gate, format(), rule_, owners_, ranks_.rank(), premerge_};
   }
 
-  /// Weighs the export way against regrouping so many rows. It counts each gate on the sum as it is now.
+  /// Whether the export way would send less than regrouping so many rows does. It judges each gate by the sum as it is
+  /// now.
   bool export_sends_less(const Window& window, std::uint64_t regrouped) {
     if (exchange_->chunk_rows(format()) < exchange_tuning::least_chosen_chunk_rows) return false;
     const double ranks = ranks_.size();
     const double exchange = ranks * exchange_tuning::bytes_per_exchange / sizeof(Word) / format().row_words();
     double allowance = static_cast<double>(regrouped) * (1 - 1 / ranks) + exchange;
-    if (is_away_) {
-      const std::uint64_t away = port_->rows() - std::min(port_->rows(), estimate(home_route())[ranks_.rank()]);
+    if (is_displaced_) {
+      const std::uint64_t away = port_->rows() - std::min(port_->rows(), estimate(route_to_owners())[ranks_.rank()]);
       allowance -= static_cast<double>(ranks_.sum(away)) + exchange;
     }
     for (auto gate = window.gates.begin(); gate != window.gates.end() && allowance > 0; ++gate) {
@@ -301,8 +298,8 @@ class DistributedStore final : public TermStore {
     const auto crosses_ranks = [this](const WindowGate& gate) { return export_gate(gate).crosses_ranks(); };
     if (std::vector<Window> parts = cut_at_crossings(window, crosses_ranks); parts.size() > 1)
       return {.parts = std::move(parts)};
-    if (is_away_ && lacks_room_for(totals_.terms / ranks_.size())) return {.is_full = true, .parts = {window}};
-    send_home();
+    if (is_displaced_ && lacks_room_for(totals_.terms / ranks_.size())) return {.is_full = true, .parts = {window}};
+    send_to_owners();
     const ExportGate gate = export_gate(window.gates[0]);
     if (!gate.crosses_ranks()) return pass_locally(window);
 
@@ -319,32 +316,30 @@ class DistributedStore final : public TermStore {
     return outcome;
   }
 
-  Communicator communicator_;
   const Ranks& ranks_;
   KeyOwners owners_;
   Exchange way_;
   PremergeSettings premerge_;
   std::unique_ptr<TermStore> local_;
   std::unique_ptr<RowPort> port_;
-  std::unique_ptr<ExchangeSpace> space_;
   std::optional<RowExchange> exchange_;
   std::optional<ExportWay> export_way_;
   Dropped dropped_in_exports_;  // on this rank
 
   // The rest is the same on all ranks.
   Totals totals_;
-  bool is_away_ = false;
-  /// For each group, whether it lies as the pass that handed it back left it. Parts of that window then need no
-  /// exchange.
+  bool is_displaced_ = false;
+  /// For each group, this tells whether its rows still lie where they did in the pass that handed them back. The parts
+  /// of that window then need no exchange.
   std::vector<bool> are_classes_whole_{false};
   std::uint64_t routes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<TermStore> make_distributed_store(RankParts parts, const StoreSettings& settings,
+std::unique_ptr<TermStore> make_distributed_store(const RankParts& parts, const StoreSettings& settings,
                                                   const PropagateOptions& options) {
-  return std::make_unique<DistributedStore>(std::move(parts), settings, options);
+  return std::make_unique<DistributedStore>(parts, settings, options);
 }
 
 }  // namespace coset::detail

@@ -8,16 +8,16 @@
 
 namespace coset::detail {
 
-/// What a store that spans ranks is made of.
+/// What one rank brings to a store that spans ranks.
 struct RankParts {
   std::function<std::unique_ptr<TermStore>(const StoreSettings&)> make_store;
-  std::unique_ptr<ExchangeSpace> space;
+  ExchangeSpace space;
   std::size_t chunk_bytes = 0;  ///< if not 0, how much a rank sends at a time
   int position_bits = 0;        ///< if not 0, PremergeSettings::position_bits
 };
 
 /// Joins a store on each of the ranks of `options` into a whole. `settings.memory_budget` is that of one rank.
-std::unique_ptr<TermStore> make_distributed_store(RankParts parts, const StoreSettings& settings,
+std::unique_ptr<TermStore> make_distributed_store(const RankParts& parts, const StoreSettings& settings,
                                                   const PropagateOptions& options);
 
 }  // namespace coset::detail

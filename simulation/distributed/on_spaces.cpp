@@ -1,45 +1,89 @@
-// Connects the exchange to Kokkos's execution spaces.
+// Implements ExchangeSpace and MessageBuffer for Kokkos's execution spaces. Only a build with MPI has it in its
+// library.
 
+#include <coset/core/launch.hpp>
 #include <coset/core/spaces.hpp>
 #include <coset/simulation/distributed/exchange/row_exchange.hpp>
 #include <coset/simulation/distributed/exchange/tuning.hpp>
 #include <coset/simulation/distributed/export/space_exporter.hpp>
+#include <coset/simulation/store/tiled/budgeted_buffer.hpp>
+
+#include <stdexcept>
+#include <string>
 
 namespace coset::detail {
 namespace {
 
+/// Host memory that `Space` copies to and from at full speed.
 template <class Space>
-class KokkosExchangeSpace final : public ExchangeSpace {
+struct PinnedMemory {
+  using type = Kokkos::HostSpace;
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+struct PinnedMemory<Kokkos::Cuda> {
+  using type = Kokkos::CudaHostPinnedSpace;
+};
+#endif
+
+template <class Space>
+class SpaceBuffer final : public MessageBuffer {
  public:
-  KokkosExchangeSpace(const Space& space, Settings settings) : space_(space), settings_(settings) {}
+  SpaceBuffer(const Space& space, MemoryBudget& budget, bool is_staged)
+      : space_(space), buffer_(space, budget), is_staged_(is_staged) {}
 
-  std::uint64_t chunk_bytes() const override {
-    if (is_host_space<Space>) return exchange_tuning::chunk_bytes_per_thread * space_.concurrency();
-    return exchange_tuning::device_chunk_bytes;
+  Word* resize(std::uint64_t words) override {
+    words_ = words;
+    rows_ = buffer_.template hold<Word>(words);
+    if (!is_staged_ || staged_.size() >= words) return rows_;
+    staged_ = {};
+    try {
+      staged_ = Staged(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("coset::staged_rows")),
+                       buffer_.workspace().bytes() / sizeof(Word));
+    } catch (const std::runtime_error&) {
+      throw BudgetReached();
+    }
+    return rows_;
   }
 
-  std::unique_ptr<MessageBuffer> make_buffer(MemoryBudget& budget) const override {
-    return std::make_unique<SpaceBuffer<Space>>(space_, budget, settings_.is_staged);
+  Word* for_mpi() override { return is_staged_ ? staged_.data() : rows_; }
+
+  void seal() override {
+    copy_between<Pinned, Memory>(space_, "coset::stage_rows", rows_, is_staged_ ? words_ : 0, staged_.data());
   }
 
-  std::unique_ptr<Exporter> make_exporter(MemoryBudget& budget) const override {
-    return std::make_unique<SpaceExporter<Space>>(space_, budget, settings_.portable);
+  const Word* unseal() override {
+    copy_between<Memory, Pinned>(space_, "coset::unstage_rows", staged_.data(), is_staged_ ? words_ : 0, rows_);
+    return rows_;
   }
 
  private:
+  using Memory = typename Space::memory_space;
+  using Pinned = typename PinnedMemory<Space>::type;
+  using Staged = Kokkos::View<Word*, Pinned>;
+
   Space space_;
-  Settings settings_;
+  GrowingBuffer<Space> buffer_;
+  bool is_staged_;
+  Staged staged_;
+  Word* rows_ = nullptr;
+  std::uint64_t words_ = 0;
 };
 
 }  // namespace
 
 template <class Space>
-std::unique_ptr<ExchangeSpace> make_exchange_space(const Space& space, ExchangeSpace::Settings settings) {
-  return std::make_unique<KokkosExchangeSpace<Space>>(space, settings);
+ExchangeSpace make_exchange_space(const Space& space, ExchangeSpace::Settings settings) {
+  return {
+      is_host_space<Space> ? exchange_tuning::chunk_bytes_per_thread * space.concurrency()
+                           : exchange_tuning::device_chunk_bytes,
+      [=](MemoryBudget& budget) { return std::make_unique<SpaceBuffer<Space>>(space, budget, settings.is_staged); },
+      [=](MemoryBudget& budget) { return std::make_unique<SpaceExporter<Space>>(space, budget, settings.portable); }};
 }
 
 #define COSET_INSTANTIATE_EXCHANGE(Space) \
-  template std::unique_ptr<ExchangeSpace> make_exchange_space(const Space&, ExchangeSpace::Settings);
+  template ExchangeSpace make_exchange_space(const Space&, ExchangeSpace::Settings);
 COSET_DETAIL_FOR_EACH_SPACE(COSET_INSTANTIATE_EXCHANGE)
 
 }  // namespace coset::detail

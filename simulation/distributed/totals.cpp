@@ -1,5 +1,4 @@
 #include <coset/simulation/distributed/totals.hpp>
-#include <coset/simulation/terms/row.hpp>
 
 #include <algorithm>
 #include <array>
@@ -7,34 +6,6 @@
 #include <vector>
 
 namespace coset::detail {
-
-Totals gather_totals(const Ranks& ranks, const RankTotals& own, std::span<const Word> support, int key_words) {
-  using RankWords = std::array<Word, sizeof(RankTotals) / sizeof(Word)>;
-  auto words = std::bit_cast<RankWords>(own);
-  std::vector<Word> message(words.begin(), words.end());
-  message.resize(words.size() + key_words);
-  if (own.terms > 0) std::ranges::copy(support, message.begin() + words.size());
-  const std::vector<Word> all = ranks.gather(message);
-
-  Totals totals;
-  totals.support.resize(key_words);
-  for (const Word* at = all.data(); at != all.data() + all.size(); at += message.size()) {
-    std::copy_n(at, words.size(), words.begin());
-    const auto other = std::bit_cast<RankTotals>(words);
-    if (other.terms >= totals.fullest) totals.component_scale = other.component_scale;
-    totals.terms += other.terms;
-    totals.fullest = std::max(totals.fullest, other.terms);
-    totals.current_rows += other.current_rows;
-    totals.fullest_current = std::max(totals.fullest_current, other.current_rows);
-    totals.handed_back += other.handed_back;
-    totals.is_full = totals.is_full || other.is_full != 0;
-    totals.is_away = totals.is_away || other.is_away != 0;
-    totals.dropped += other.dropped;
-    for (int w = 0; w < key_words; ++w) totals.support[w] |= at[words.size() + w];
-  }
-  return totals;
-}
-
 namespace {
 
 constexpr std::array summed_traffic{&ExchangeReport::bytes_sent, &ExchangeReport::rows_sent,
@@ -44,6 +15,30 @@ constexpr std::array traffic_times{&ExchangeReport::packing_seconds, &ExchangeRe
                                    &ExchangeReport::waiting_seconds, &ExchangeReport::receiving_seconds};
 
 }  // namespace
+
+Totals gather_totals(const Ranks& ranks, const Totals& own, std::span<Word> support) {
+  auto words = std::bit_cast<std::array<Word, sizeof(Totals) / sizeof(Word)>>(own);
+  std::vector<Word> message(words.begin(), words.end());
+  message.insert(message.end(), support.begin(), support.end());
+  const std::vector<Word> all = ranks.gather(message);
+
+  Totals totals;
+  for (const Word* at = all.data(); at != all.data() + all.size(); at += message.size()) {
+    std::copy_n(at, words.size(), words.begin());
+    const auto other = std::bit_cast<Totals>(words);
+    if (other.terms >= totals.fullest) totals.component_scale = other.component_scale;
+    totals.terms += other.terms;
+    totals.fullest = std::max(totals.fullest, other.fullest);
+    totals.current_rows += other.current_rows;
+    totals.fullest_current = std::max(totals.fullest_current, other.fullest_current);
+    totals.handed_back += other.handed_back;
+    totals.is_full |= other.is_full;
+    totals.is_displaced |= other.is_displaced;
+    totals.dropped += other.dropped;
+    for (std::size_t w = 0; w < support.size(); ++w) support[w] |= at[words.size() + w];
+  }
+  return totals;
+}
 
 void add_traffic(ExchangeReport& total, const ExchangeReport& more) {
   for (const auto count : summed_traffic) total.*count += more.*count;

@@ -1,10 +1,10 @@
+// The form in which the planner reads a Channel. channel.cpp builds it.
 #pragma once
 
 #include <coset/simulation/channel.hpp>
 
 #include <cstddef>
 #include <memory>
-#include <span>
 #include <vector>
 
 namespace coset::detail {
@@ -21,12 +21,14 @@ struct ChannelPart {
   bool is_diagonal = true;
   std::vector<PauliString> probes;
   std::vector<double> values;
-  /// What the adjoints of a gradient's way back are multiplied by, laid out as `values`. If empty, the same.
+  /// On a gradient's way back, adjoints are multiplied by these, which are laid out as `values`. If it is empty, they
+  /// are multiplied by `values`.
   std::vector<double> adjoint_values = {};
 
   std::size_t size() const { return std::size_t{1} << probes.size(); }
 
-  /// The part with this matrix, which is diagonal if it can be. Entries that are only rounding become zero.
+  /// Makes the part with this transfer matrix, and makes it diagonal if it can be. Entries that are only rounding
+  /// become zero.
   static ChannelPart of_matrix(std::size_t qubits, std::vector<double> values);
 
   /// Whether the identity neither feeds nor is fed by another operator.
@@ -44,11 +46,5 @@ struct ChannelForm {
 
   static const ChannelForm& of(const Channel& channel) { return *channel.form_; }
 };
-
-/// What P -> sum of K^H P K does. Imaginary parts, which are rounding, are left out.
-std::vector<double> transfer_matrix_of(std::size_t qubits, std::span<const Channel::Matrix> kraus);
-
-/// Whether no eigenvalue of the Choi matrix, scaled to trace 1, lies under `-tolerance`.
-bool is_completely_positive(std::size_t qubits, std::span<const double> transfer, double tolerance);
 
 }  // namespace coset::detail

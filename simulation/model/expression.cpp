@@ -1,6 +1,7 @@
 #include <coset/simulation/expression.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 #include <stdexcept>
@@ -10,103 +11,63 @@
 namespace coset {
 namespace {
 
-double apply(Expression::Unary function, double x) {
-  using enum Expression::Unary;
-  switch (function) {
-    case negate:
-      return -x;
-    case sin:
-      return std::sin(x);
-    case cos:
-      return std::cos(x);
-    case tan:
-      return std::tan(x);
-    case asin:
-      return std::asin(x);
-    case acos:
-      return std::acos(x);
-    case atan:
-      return std::atan(x);
-    case exp:
-      return std::exp(x);
-    case ln:
-      return std::log(x);
-    case sqrt:
-      return std::sqrt(x);
-    case abs:
-      return std::abs(x);
-    case sign:
-      return x > 0 ? 1 : (x < 0 ? -1 : x);
-  }
-  throw std::invalid_argument("an expression holds an unknown function");
+using Unary = Expression::Unary;
+using Binary = Expression::Binary;
+
+struct UnaryFunction {
+  Unary name;
+  double (*value)(double x);
+  double (*slope)(double x);
+};
+
+/// A function of two operands, with its derivative by each.
+struct BinaryFunction {
+  Binary name;
+  double (*value)(double x, double y);
+  std::pair<double, double> (*slopes)(double x, double y);
+};
+
+double sign_of(double x) { return x > 0 ? 1 : (x < 0 ? -1 : x); }
+
+constexpr auto unary_functions = std::to_array<UnaryFunction>({
+    {Unary::negate, [](double x) { return -x; }, [](double) { return -1.0; }},
+    {Unary::sin, [](double x) { return std::sin(x); }, [](double x) { return std::cos(x); }},
+    {Unary::cos, [](double x) { return std::cos(x); }, [](double x) { return -std::sin(x); }},
+    {Unary::tan, [](double x) { return std::tan(x); }, [](double x) { return 1 / (std::cos(x) * std::cos(x)); }},
+    {Unary::asin, [](double x) { return std::asin(x); }, [](double x) { return 1 / std::sqrt(1 - x * x); }},
+    {Unary::acos, [](double x) { return std::acos(x); }, [](double x) { return -1 / std::sqrt(1 - x * x); }},
+    {Unary::atan, [](double x) { return std::atan(x); }, [](double x) { return 1 / (1 + x * x); }},
+    {Unary::exp, [](double x) { return std::exp(x); }, [](double x) { return std::exp(x); }},
+    {Unary::ln, [](double x) { return std::log(x); }, [](double x) { return 1 / x; }},
+    {Unary::sqrt, [](double x) { return std::sqrt(x); }, [](double x) { return 0.5 / std::sqrt(x); }},
+    {Unary::abs, [](double x) { return std::abs(x); }, sign_of},
+    {Unary::sign, sign_of, [](double) { return 0.0; }},
+});
+
+std::pair<double, double> slopes_of_power(double x, double y) {
+  return {y == 0 ? 0 : y * std::pow(x, y - 1), x == 0 ? 0 : std::pow(x, y) * std::log(x)};
 }
 
-double apply(Expression::Binary function, double left, double right) {
-  using enum Expression::Binary;
-  switch (function) {
-    case add:
-      return left + right;
-    case subtract:
-      return left - right;
-    case multiply:
-      return left * right;
-    case divide:
-      return left / right;
-    case power:
-      return std::pow(left, right);
+constexpr auto binary_functions = std::to_array<BinaryFunction>({
+    {Binary::add, [](double x, double y) { return x + y; }, [](double, double) { return std::pair(1.0, 1.0); }},
+    {Binary::subtract, [](double x, double y) { return x - y; }, [](double, double) { return std::pair(1.0, -1.0); }},
+    {Binary::multiply, [](double x, double y) { return x * y; }, [](double x, double y) { return std::pair(y, x); }},
+    {Binary::divide, [](double x, double y) { return x / y; },
+     [](double x, double y) { return std::pair(1 / y, -x / (y * y)); }},
+    {Binary::power, [](double x, double y) { return std::pow(x, y); }, slopes_of_power},
+});
+
+/// Finds a function in a table by the value of its name.
+template <class Table>
+const auto& function_in(const Table& table, std::size_t name, const char* kind) {
+  for (const auto& function : table) {
+    if (static_cast<std::size_t>(function.name) == name) return function;
   }
-  throw std::invalid_argument("an expression holds an unknown operator");
+  throw std::invalid_argument(std::string("an expression holds an unknown ") + kind);
 }
 
-double slope(Expression::Unary function, double x) {
-  using enum Expression::Unary;
-  switch (function) {
-    case negate:
-      return -1;
-    case sin:
-      return std::cos(x);
-    case cos:
-      return -std::sin(x);
-    case tan:
-      return 1 / (std::cos(x) * std::cos(x));
-    case asin:
-      return 1 / std::sqrt(1 - x * x);
-    case acos:
-      return -1 / std::sqrt(1 - x * x);
-    case atan:
-      return 1 / (1 + x * x);
-    case exp:
-      return std::exp(x);
-    case ln:
-      return 1 / x;
-    case sqrt:
-      return 0.5 / std::sqrt(x);
-    case abs:
-      return apply(sign, x);
-    case sign:
-      return 0;
-  }
-  throw std::invalid_argument("an expression holds an unknown function");
-}
-
-/// The derivatives by the left and by the right operand.
-std::pair<double, double> slopes(Expression::Binary function, double left, double right) {
-  using enum Expression::Binary;
-  switch (function) {
-    case add:
-      return {1, 1};
-    case subtract:
-      return {1, -1};
-    case multiply:
-      return {right, left};
-    case divide:
-      return {1 / right, -left / (right * right)};
-    case power:
-      return {right == 0 ? 0 : right * std::pow(left, right - 1),
-              left == 0 ? 0 : std::pow(left, right) * std::log(left)};
-  }
-  throw std::invalid_argument("an expression holds an unknown operator");
-}
+const UnaryFunction& unary_function(std::size_t name) { return function_in(unary_functions, name, "function"); }
+const BinaryFunction& binary_function(std::size_t name) { return function_in(binary_functions, name, "operator"); }
 
 /// A step of the chain rule. A constant contributes nothing, even where the outer slope is not finite.
 double chain(double outer, double inner) { return inner == 0 ? 0 : outer * inner; }
@@ -141,9 +102,9 @@ double Expression::evaluate(std::span<const double> parameters) const {
   double top = 0;
   for (const auto& [kind, operand, number] : postfix_) {
     if (kind == Kind::unary) {
-      top = apply(static_cast<Unary>(operand), top);
+      top = unary_function(operand).value(top);
     } else if (kind == Kind::binary) {
-      top = apply(static_cast<Binary>(operand), below.back(), top);
+      top = binary_function(operand).value(below.back(), top);
       below.pop_back();
     } else {
       below.push_back(top);
@@ -162,16 +123,16 @@ double Expression::derivative(std::size_t position, std::span<const double> para
   std::vector<Dual> stack;
   for (const auto& [kind, operand, number] : postfix_) {
     if (kind == Kind::unary) {
-      const auto function = static_cast<Unary>(operand);
+      const UnaryFunction& function = unary_function(operand);
       const Dual x = stack.back();
-      stack.back() = {apply(function, x.value), chain(slope(function, x.value), x.slope)};
+      stack.back() = {function.value(x.value), chain(function.slope(x.value), x.slope)};
     } else if (kind == Kind::binary) {
-      const auto function = static_cast<Binary>(operand);
+      const BinaryFunction& function = binary_function(operand);
       const Dual right = stack.back();
       stack.pop_back();
       const Dual left = stack.back();
-      const auto [by_left, by_right] = slopes(function, left.value, right.value);
-      stack.back() = {apply(function, left.value, right.value),
+      const auto [by_left, by_right] = function.slopes(left.value, right.value);
+      stack.back() = {function.value(left.value, right.value),
                       chain(by_left, left.slope) + chain(by_right, right.slope)};
     } else {
       stack.push_back(kind == Kind::number ? Dual{number, 0} : Dual{parameters[operand], operand == position ? 1. : 0});
@@ -188,18 +149,10 @@ std::vector<std::size_t> Expression::used_parameters() const {
   return {positions.begin(), positions.end()};
 }
 
-Expression operator-(Expression argument) { return {Expression::Unary::negate, std::move(argument)}; }
-Expression operator+(Expression left, const Expression& right) {
-  return {Expression::Binary::add, std::move(left), right};
-}
-Expression operator-(Expression left, const Expression& right) {
-  return {Expression::Binary::subtract, std::move(left), right};
-}
-Expression operator*(Expression left, const Expression& right) {
-  return {Expression::Binary::multiply, std::move(left), right};
-}
-Expression operator/(Expression left, const Expression& right) {
-  return {Expression::Binary::divide, std::move(left), right};
-}
+Expression operator-(Expression argument) { return {Unary::negate, std::move(argument)}; }
+Expression operator+(Expression left, const Expression& right) { return {Binary::add, std::move(left), right}; }
+Expression operator-(Expression left, const Expression& right) { return {Binary::subtract, std::move(left), right}; }
+Expression operator*(Expression left, const Expression& right) { return {Binary::multiply, std::move(left), right}; }
+Expression operator/(Expression left, const Expression& right) { return {Binary::divide, std::move(left), right}; }
 
 }  // namespace coset

@@ -1,6 +1,7 @@
+#include <coset/core/wording.hpp>
 #include <coset/simulation/model/gate_checks.hpp>
 
-#include <coset/core/wording.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -14,15 +15,15 @@ void refuse_gate(std::string_view gate, const std::string& cause) {
 
 void check_count(std::string_view gate, std::size_t wanted, std::size_t given, const std::string& noun) {
   if (wanted == given) return;
-  refuse_gate(gate, "takes " + counted(wanted, noun) + ", but " + std::to_string(given) +
-                        (given == 1 ? " was given" : " were given"));
+  refuse_gate(gate,
+              fmt::format("takes {}, but {} {} given", counted(wanted, noun), given, given == 1 ? "was" : "were"));
 }
 
 void check_qubits(std::string_view gate, std::span<const Qubit> qubits, std::size_t width) {
   for (const Qubit qubit : qubits) {
     if (qubit >= width) {
-      refuse_gate(gate, "acts on qubit " + std::to_string(qubit) + ", but there " + (width == 1 ? "is" : "are") +
-                            " only " + counted(width, "qubit"));
+      refuse_gate(gate, fmt::format("acts on qubit {}, but there {} only {}", qubit, width == 1 ? "is" : "are",
+                                    counted(width, "qubit")));
     }
   }
   if (qubits.size() < 2 || (qubits.size() == 2 && qubits[0] != qubits[1])) return;

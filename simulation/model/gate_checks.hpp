@@ -10,7 +10,7 @@
 
 namespace coset::detail {
 
-// See GateView::name.
+// GateView::name has these for gates that are neither built in nor defined.
 inline constexpr std::string_view rotation_name = "rotation";
 inline constexpr std::string_view channel_name = "channel";
 inline constexpr std::string_view measure_name = "measure";

@@ -1,7 +1,6 @@
 #include <coset/simulation/model/gate_list.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 

@@ -1,3 +1,4 @@
+// The form of a circuit after lowering: a list of Pauli rotations, Cliffords and channels.
 #pragma once
 
 #include <coset/simulation/model/channel_form.hpp>
@@ -9,7 +10,6 @@
 #include <cstdint>
 #include <numbers>
 #include <span>
-#include <vector>
 
 namespace coset::detail {
 
@@ -17,7 +17,7 @@ namespace coset::detail {
 struct Angle {
   Angle(double constant) : value(constant) {}  // NOLINT(google-explicit-constructor)
 
-  /// The gate's own angle at `position`.
+  /// Makes the angle that the gate itself has at `position`.
   Angle(double given, std::size_t position) : value(given) { slopes.at(position) = 1; }
 
   bool varies() const { return slopes != decltype(slopes){}; }
@@ -88,11 +88,11 @@ class GateList {
   /// Removes all but the first `size` gates.
   void shrink_to(std::size_t size);
 
-  /// Gates [begin, end). Varying angles keep their numbers, but stay in this list.
+  /// Copies the gates [begin, end). Varying angles keep their numbers, but are not copied.
   GateList slice(std::size_t begin, std::size_t end) const;
 
-  /// The same gates in reverse, each unitary inverted and each channel replaced by `invert(part)`. Sources count from
-  /// the other end of a circuit of `sources` gates.
+  /// Returns the gates in reverse, with each unitary inverted and each channel replaced by `invert(part)`. Their
+  /// sources then count from the other end of a circuit of `sources` gates.
   template <class Invert>
   GateList reversed(std::size_t sources, Invert&& invert) const {
     GateList result = with_unitaries_reversed(sources);

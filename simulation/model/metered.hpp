@@ -13,7 +13,7 @@ namespace coset::detail {
 /// Counts the bytes that the MeteredVectors of this thread take for as long as it lives.
 class Meter {
  public:
-  /// Is called with the bytes held after each further mebibyte is asked for. It may throw, to refuse them.
+  /// It is called with the bytes held, whenever a further mebibyte has been asked for. It may throw to refuse them.
   using Check = std::function<void(std::uint64_t bytes)>;
 
   explicit Meter(Check check) : check_(std::move(check)), outer_(std::exchange(current, this)) {}

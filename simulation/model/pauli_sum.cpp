@@ -1,11 +1,28 @@
+// The members of PauliSum and ComplexPauliSum.
+
 #include <coset/algorithms/host/sorted_order.hpp>
+#include <coset/simulation/complex_pauli_sum.hpp>
 #include <coset/simulation/pauli_sum.hpp>
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
 namespace coset {
+namespace {
+
+template <class Part>
+PauliSum nonzero_part(const ComplexPauliSum& sum, const Part& part_of) {
+  PauliSum part;
+  for (std::size_t term = 0; term < sum.size(); ++term) {
+    if (const double value = part_of(sum.coefficient(term)); value != 0) part.add(sum.string(term), value);
+  }
+  return part;
+}
+
+}  // namespace
 
 PauliSum::PauliSum(std::initializer_list<std::pair<std::string_view, double>> terms) {
   for (const auto& [text, coefficient] : terms) add(PauliString(text), coefficient);
@@ -70,6 +87,47 @@ PauliSum PauliSum::simplified() const {
     if (total != 0) merged.add(string(first), total);
   }
   return merged;
+}
+
+ComplexPauliSum::ComplexPauliSum(PauliSum real) : real_(std::move(real)), imaginary_(real_.size()) {}
+
+ComplexPauliSum::ComplexPauliSum(std::initializer_list<std::pair<std::string_view, std::complex<double>>> terms) {
+  for (const auto& [text, coefficient] : terms) add(PauliString(text), coefficient);
+}
+
+ComplexPauliSum& ComplexPauliSum::add(const PauliString& string, std::complex<double> coefficient) {
+  return add(string.factors(), coefficient);
+}
+
+ComplexPauliSum& ComplexPauliSum::add(PauliStringView string, std::complex<double> coefficient) {
+  // PauliSum refuses the term if either part is not finite.
+  real_.add(string, std::isfinite(coefficient.imag()) ? coefficient.real() : coefficient.imag());
+  imaginary_.push_back(coefficient.imag());
+  return *this;
+}
+
+PauliSum ComplexPauliSum::real() const {
+  return nonzero_part(*this, [](std::complex<double> value) { return value.real(); });
+}
+
+PauliSum ComplexPauliSum::imag() const {
+  return nonzero_part(*this, [](std::complex<double> value) { return value.imag(); });
+}
+
+PauliSum ComplexPauliSum::to_real(double tolerance) const {
+  if (std::isnan(tolerance) || tolerance < 0) throw std::invalid_argument("a tolerance must be 0 or more");
+  for (std::size_t term = 0; term < size(); ++term) {
+    if (std::abs(imaginary_[term]) <= tolerance) continue;
+    throw std::domain_error(fmt::format("the sum is not real: the coefficient of {} has the imaginary part {:g}",
+                                        to_string(string(term)), imaginary_[term]));
+  }
+  return real();
+}
+
+ComplexPauliSum ComplexPauliSum::adjoint() const {
+  ComplexPauliSum conjugate = *this;
+  for (double& part : conjugate.imaginary_) part = -part;
+  return conjugate;
 }
 
 }  // namespace coset

@@ -38,7 +38,7 @@ struct Backend {
   bool is_tiled = false;
   /// Returns a number that tells the memory where the terms lie from the others of this machine.
   std::function<std::uint64_t()> memory_name = {};
-  std::function<std::unique_ptr<ExchangeSpace>(bool mpi_reaches_device)> make_exchange_space = {};
+  std::function<ExchangeSpace(bool mpi_reaches_device)> make_exchange_space = {};
 };
 
 /// on_spaces.cpp defines it for the spaces that `propagate` takes.

@@ -26,7 +26,7 @@ using Format = RowFormat<Differential, 0>;
 /// A copy of a sum in host memory. Each rank has the terms whose home it is, so it can find them again.
 struct HostCopy {
   HostCopy(TermStore& store, MemoryBudget& budget, HostExecution::Allocate allocate) : format(store.key_words()) {
-    store.send_home();
+    store.send_to_owners();
     const std::uint64_t words = store.own_size() * format.row_words();
     claim = budget.claim(words * sizeof(Word) + sizeof(HostCopy));
     memory = allocate("coset::gradient_copy", words * sizeof(Word), alignof(Word));
@@ -37,7 +37,7 @@ struct HostCopy {
   /// Replaces the values and tangents in `store` by these. Terms that are not among these keep their adjoints if
   /// `keeps_others`, and otherwise go.
   void restore(TermStore& store, bool keeps_others, MemoryBudget& budget) const {
-    store.send_home();
+    store.send_to_owners();
     const Format wide(store.key_words());
     const std::uint64_t terms = rows.size() / format.row_words();
     const std::uint64_t most_others = keeps_others ? store.own_size() : 0;

@@ -91,10 +91,13 @@ Backend backend_on(const Space& space, const EngineOverrides& overrides) {
   const auto usable_bytes = [space](const PropagateWorkspace* workspace) {
     return free_bytes(space) + (workspace == nullptr || is_on_host ? 0 : workspace->bytes());
   };
-  const auto make_exchange = [=](bool mpi_reaches_device) {
+  decltype(Backend::make_exchange_space) make_exchange;
+#ifdef COSET_DETAIL_HAS_MPI
+  make_exchange = [=](bool mpi_reaches_device) {
     return make_exchange_space(space,
                                {.is_staged = !is_on_host && !mpi_reaches_device, .portable = overrides.portable});
   };
+#endif
   return {usable_bytes,
           std::bind_front(make_store<Space>, space, overrides),
           allocate_view,

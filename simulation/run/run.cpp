@@ -2,7 +2,7 @@
 #include <coset/simulation/distributed/totals.hpp>
 #include <coset/simulation/run/cutoff_advice.hpp>
 #include <coset/simulation/run/run.hpp>
-#include <coset/simulation/store/block_cache.hpp>
+#include <coset/simulation/store/memory_budget.hpp>
 
 #include <fmt/core.h>
 

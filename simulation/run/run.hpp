@@ -1,6 +1,6 @@
 #pragma once
 
-#include <coset/simulation/compile/gate_position.hpp>
+#include <coset/simulation/compile/run_plan.hpp>
 #include <coset/simulation/run/run_memory.hpp>
 #include <coset/simulation/run/windowed_sum.hpp>
 

@@ -1,4 +1,4 @@
-#include <coset/simulation/distributed/select/sorted_parts.hpp>
+#include <coset/simulation/distributed/ordering.hpp>
 #include <coset/simulation/propagated_sum.hpp>
 #include <coset/simulation/run/stored_sum.hpp>
 #include <coset/simulation/terms/exact_sum.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <coset/simulation/distributed/ordering.hpp>
 #include <coset/simulation/pauli_sum.hpp>
 #include <coset/simulation/product_state.hpp>
 #include <coset/simulation/store/term_store.hpp>
-#include <coset/simulation/terms/term_order.hpp>
 
 #include <functional>
 #include <memory>

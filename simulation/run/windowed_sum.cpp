@@ -1,6 +1,6 @@
 #include <coset/simulation/distributed/distributed_store.hpp>
 #include <coset/simulation/run/windowed_sum.hpp>
-#include <coset/simulation/window/placing.hpp>
+#include <coset/simulation/window/window_planner.hpp>
 
 #include <algorithm>
 #include <numeric>

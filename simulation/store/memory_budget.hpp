@@ -1,7 +1,11 @@
+// Counts the memory that a run holds, and keeps freed blocks for the next run.
 #pragma once
+
+#include <coset/simulation/propagate_workspace.hpp>
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <new>
@@ -9,9 +13,55 @@
 
 namespace coset::detail {
 
-class BlockCache;
+/// Blocks of memory that wait to be used again. Only a block of the very size will do, so buffers grow through fixed
+/// sizes. Safe to use from many threads.
+class BlockCache {
+ public:
+  struct Kind {
+    std::uint64_t bytes;
+    std::uint32_t instance;  ///< of the execution space, as Kokkos's tools number them
 
-/// Thrown inside the engine when it needs more memory than its budget leaves.
+    friend auto operator<=>(const Kind&, const Kind&) = default;
+  };
+
+  /// Returns the cache of a workspace, or an empty pointer if `workspace` is null.
+  static std::weak_ptr<BlockCache> of(const PropagateWorkspace* workspace) {
+    return workspace == nullptr ? nullptr : workspace->cache_;
+  }
+
+  /// Removes a block of this kind and returns it, or null if there is none.
+  std::shared_ptr<void> take(Kind kind) {
+    const std::scoped_lock lock(mutex_);
+    auto node = blocks_.extract(kind);
+    if (node.empty()) return nullptr;
+    bytes_ -= kind.bytes;
+    return std::move(node.mapped());
+  }
+
+  void keep(Kind kind, std::shared_ptr<void> block) {
+    const std::scoped_lock lock(mutex_);
+    blocks_.emplace(kind, std::move(block));
+    bytes_ += kind.bytes;
+  }
+
+  /// Frees blocks, the largest first, until no more than `most_bytes` are left.
+  void trim(std::uint64_t most_bytes) {
+    const std::scoped_lock lock(mutex_);
+    while (bytes_ > most_bytes) bytes_ -= blocks_.extract(std::prev(blocks_.end())).key().bytes;
+  }
+
+  std::uint64_t bytes() const {
+    const std::scoped_lock lock(mutex_);
+    return bytes_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::multimap<Kind, std::shared_ptr<void>> blocks_;
+  std::uint64_t bytes_ = 0;
+};
+
+/// The engine throws this when it needs more memory than its budget leaves.
 struct BudgetReached : std::bad_alloc {};
 
 /// Counts the bytes that a run holds against a limit. Safe to use from many threads.

@@ -1,9 +1,11 @@
-// How rows leave and enter a back end's store. engine/host/host_port.cpp and engine/tiled/tiled_port.hpp implement it.
+// Which rank a row belongs on, and how rows leave and enter a back end's store to get there. store/host/host_port.cpp
+// and store/tiled/tiled_port.hpp implement the port.
 #pragma once
 
-#include <coset/simulation/terms/key_owners.hpp>
+#include <coset/simulation/terms/row.hpp>
 #include <coset/simulation/terms/row_queries.hpp>
 
+#include <bit>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -11,9 +13,42 @@
 
 namespace coset::detail {
 
+/// Shares out keys among ranks. A key's cell is a GF(2)-linear hash of it, so multiplying by a string moves every key's
+/// cell by the same XOR. Each rank owns a range of cells. Widening a key does not change its cell.
+class KeyOwners {
+ public:
+  /// If the number of ranks is a power of two, each has one cell, so that as many products as possible stay on their
+  /// rank.
+  explicit KeyOwners(int ranks = 1)
+      : ranks_(static_cast<std::uint32_t>(ranks)),
+        cell_bits_(static_cast<int>(std::bit_width(ranks_ - 1)) + (std::has_single_bit(ranks_) ? 0 : spare_bits)) {}
+
+  COSET_INLINE std::uint32_t ranks() const { return ranks_; }
+
+  COSET_INLINE std::uint32_t cell(const Word* key, int key_words) const {
+    Word hash = 0;
+    for (int w = key_words - 1; w >= 0; --w) hash = extend_linear_hash(hash, key[w]);
+    for (int round = 0; round < 4; ++round) hash = extend_linear_hash(hash, 0);
+    return static_cast<std::uint32_t>(hash >> 32 >> (32 - cell_bits_));
+  }
+
+  COSET_INLINE std::uint32_t owner_of_cell(std::uint32_t cell) const {
+    return static_cast<std::uint32_t>(std::uint64_t{cell} * ranks_ >> cell_bits_);
+  }
+
+  COSET_INLINE std::uint32_t owner(const Word* key, int key_words) const { return owner_of_cell(cell(key, key_words)); }
+
+ private:
+  /// Otherwise there are this many more bits, so that the ranges of the ranks differ by a 32nd at most.
+  static constexpr int spare_bits = 5;
+
+  std::uint32_t ranks_;
+  int cell_bits_;
+};
+
 struct Window;
 
-/// One digit of the Rank of those terms whose higher digits are known.
+/// Picks one digit out of the Priority of those terms whose higher digits equal `known`.
 struct PriorityDigit {
   static constexpr int bits = 12;
   static constexpr std::uint32_t values = 1U << bits;
@@ -23,7 +58,7 @@ struct PriorityDigit {
   bool is_of_tie = false;
   int shift = 64 - bits;
 
-  /// `values` for any other term.
+  /// Returns the row's digit, or `values` if its higher digits differ.
   COSET_INLINE std::uint32_t of(RowShape shape, const Word* row, const Word* tie_hash) const {
     Word word = bit_cast<Word>(magnitude(shape.value(row)));
     if ((word & known_bits.magnitude) != known.magnitude) return values;
@@ -34,13 +69,13 @@ struct PriorityDigit {
 };
 
 /// A way to put rows into buckets, which is the same on all ranks that have the same kind of store. With neither a
-/// window nor bits, a row's bucket is the rank of its home.
+/// window nor bits, a row's bucket is the rank that owns its key.
 struct Route {
   /// Whole classes of this window go to a bucket, and rows that meet none of its gates to none. It must have no noise.
   const Window* window = nullptr;
   std::uint64_t seed = 0;
   std::uint32_t buckets = 1;
-  /// A key. Rows that agree in its bits go to one bucket.
+  /// This is a mask of the width of a key. Rows that agree in its bits go to one bucket.
   std::span<const Word> bits = {};
 };
 
@@ -68,41 +103,38 @@ inline std::uint64_t total_of(std::span<const std::uint64_t> counts) {
 /// to its support. Addresses are in the memory where the terms lie, and every call waits for its work.
 class RowPort {
  public:
-  /// The lot of a bucket whose rows stay.
+  /// This stands in for the batch of a bucket whose rows stay.
   static constexpr std::uint32_t stays = ~0U;
 
-  RowPort() = default;
-  RowPort(const RowPort&) = delete;
-  RowPort& operator=(const RowPort&) = delete;
   virtual ~RowPort() = default;
 
-  /// In the current group.
+  /// The number of rows in the current group.
   virtual std::uint64_t rows() const = 0;
 
-  /// Of about `wanted` rows, spread evenly over the current group.
+  /// Counts about `wanted` rows by bucket. They are spread evenly over the current group.
   virtual BucketCounts sample(const Route& route, std::uint64_t wanted) = 0;
 
-  /// Of the terms of all groups.
+  /// Counts the terms of all groups by the value of one digit.
   virtual BucketCounts count(const PriorityDigit& digit, std::span<const Word> tie_hash) = 0;
 
-  /// The most lots that fit in the store's budget.
-  virtual std::uint32_t most_lots() const = 0;
+  /// The most batches that fit in the store's budget.
+  virtual std::uint32_t most_batches() const = 0;
 
-  /// Begins to set rows aside in `lots` lots, an equal share of the rows in each of `rounds` rounds. `route` must last
-  /// until `close`.
-  virtual void open(const Route& route, std::span<const std::uint32_t> lot_of_bucket, std::uint32_t lots,
+  /// Begins to set rows aside in `batches` batches, an equal share of the rows in each of `rounds` rounds. `route` must
+  /// last until `close`.
+  virtual void open(const Route& route, std::span<const std::uint32_t> batch_of_bucket, std::uint32_t batches,
                     std::uint32_t rounds) = 0;
 
-  /// The sizes of the next round's lots. All those of the round before must have been taken.
+  /// Begins the next round, and returns the sizes of its batches. All those of the round before must have been taken.
   virtual std::vector<std::uint64_t> next_round() = 0;
 
-  /// Moves out this round's next `lots` lots, one after the other.
-  virtual void take(std::uint32_t lots, Word* to) = 0;
+  /// Moves out this round's next `batches` batches, one after the other.
+  virtual void take(std::uint32_t batches, Word* to) = 0;
 
   /// Adds rows whose keys differ from each other and from those in the store.
   virtual void put(const Word* rows, std::uint64_t count) = 0;
 
-  /// What was not taken stays.
+  /// Ends the exchange. Rows that were not taken stay in the store.
   virtual void close() = 0;
 };
 

@@ -14,6 +14,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace coset::detail {
@@ -32,7 +33,7 @@ struct StoreSettings {
   bool differentiates = false;
   /// Whether a pass keeps under `most_terms` by handing terms back, and does not throw at the budget.
   bool yields_at_budget = false;
-  /// That of PropagateOptions::workspace.
+  /// The cache of PropagateOptions::workspace.
   std::weak_ptr<BlockCache> cache = {};
   /// The budget that `memory_budget` is a share of.
   std::shared_ptr<MemoryBudget> whole_budget = {};
@@ -43,7 +44,7 @@ struct StoreSettings {
 
 /// What became of the terms in one pass.
 struct PassOutcome {
-  /// Terms whose classes outgrew fast memory. They are as they were before the pass.
+  /// The number of terms whose classes outgrew fast memory. They are as they were before the pass.
   std::uint64_t handed_back = 0;
   /// For each gate, a number that is proportional to how often those terms meet it. May be empty.
   std::vector<std::uint64_t> meetings = {};
@@ -57,8 +58,8 @@ struct PassOutcome {
 
 /// A sum of distinct terms in a back end's memory, and the kernels that act on it.
 ///
-/// A pass acts on the current group of terms, which at first is all of them. If it hands terms back, those become the
-/// current group until `rejoin`. After a function has thrown, only `visit_rows` may be called, and it shows most terms.
+/// The terms lie in a stack of groups, and a pass acts on the last, the current group. At first that holds all terms.
+/// After a function has thrown, only `visit_rows` may be called, and it shows most terms.
 ///
 /// A store may span ranks (distributed/distributed_store.cpp). All then make the same calls and get the same answers,
 /// but each gives its own rows to `append`, and is shown its own by `visit_rows`.
@@ -66,110 +67,99 @@ class TermStore {
  public:
   using RowVisitor = std::function<void(std::span<const Word> rows)>;
 
-  explicit TermStore(const StoreSettings& settings)
+  explicit TermStore(const StoreSettings& settings, Communicator communicator = {})
       : rule_(settings.rule),
         budget_(settings.memory_budget, settings.cache, settings.whole_budget),
         differentiates_(settings.differentiates),
-        yields_at_budget_(settings.yields_at_budget) {}
-  TermStore(const TermStore&) = delete;
-  TermStore& operator=(const TermStore&) = delete;
+        yields_at_budget_(settings.yields_at_budget),
+        communicator_(std::move(communicator)) {}
   virtual ~TermStore() = default;
+
+  // Holding terms
 
   /// The number of terms in all groups.
   virtual std::uint64_t size() const = 0;
-
-  /// About how many terms with keys of this width the budget holds.
+  /// Estimates how many terms the budget holds if keys have this width.
   virtual std::uint64_t most_terms(int key_words) const = 0;
-
-  /// Pads every key with zeros to `key_words`, which is more than it has.
+  /// Pads every key with zeros to `key_words`, which must be more than it has.
   virtual void widen(int key_words) = 0;
-
   /// Adds rows whose keys differ from each other and from those in the store.
   virtual void append(std::span<const Word> rows) = 0;
-
-  /// Takes over the rows of `other`. Requires an empty store of the same kind, with the same settings and width.
+  /// Copies the rows of `other`. Requires an empty store of the same kind, with the same settings and width.
   virtual void copy_rows(const TermStore& other) = 0;
-
-  /// Removes all rows.
   virtual void clear() = 0;
-
-  /// Takes the current group through a window, with truncation after each gate.
-  virtual PassOutcome pass(const Window& window) = 0;
-
-  /// Starts an empty current group, as if a pass had handed back nothing.
-  virtual void begin_group() = 0;
-
-  /// Merges the terms that were last handed back into the group that they came from.
-  virtual void rejoin() = 0;
-
-  /// Takes all terms through a run of Cliffords.
-  virtual void apply(const KeyMap& map) = 0;
-
-  /// The exact sum of the RowShare of all rows. `state` holds a SlotState, or nothing.
-  virtual ExactSum total(std::span<const Word> state, double scale) = 0;
-
-  /// Calls seed_adjoint for all rows.
-  virtual void seed_adjoints(std::span<const Word> state) = 0;
-
-  /// For each of some keys, the stored value, or zero if there is no such term or an earlier key is equal.
-  virtual std::vector<double> look_up(const HostKeyIndex& keys) = 0;
-
-  /// The rank that `above` terms of all groups are above, which are fewer than all. If `stride` is more than 1, it is
-  /// estimated from one term in so many.
-  virtual Priority find_priority(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) = 0;
-
-  /// Applies a PriorityCut to all groups, and returns what it dropped.
-  virtual NormSums drop_up_to(Priority last_dropped, std::span<const Word> tie_hash, double scale) = 0;
-
-  /// The number of rows that this rank has in each group. The last is the current one.
-  virtual std::vector<std::uint64_t> own_groups() const = 0;
-
-  /// Shows the rows of a group, some at a time, in host memory and in no particular order.
-  virtual void visit_group(std::size_t group, const RowVisitor& visit) const = 0;
-
-  void visit_rows(const RowVisitor& visit) const {
-    for (std::size_t group = 0, groups = own_groups().size(); group < groups; ++group) visit_group(group, visit);
-  }
-
-  /// Frees what only passes need.
-  virtual void release_scratch() = 0;
-
-  /// The size of component at which a pass costs about twice what it does for commuting gates.
-  virtual double component_scale() const = 0;
-
-  /// Lets an exchange move rows out and in. What it needs for that counts against `budget`. Both must outlive the port.
-  virtual std::unique_ptr<RowPort> make_port(MemoryBudget& budget) = 0;
-
-  virtual const Ranks& ranks() const { return Ranks::of({}); }
-
-  /// Moves each term to the rank that KeyOwners gives its key.
-  virtual void send_home() {}
-
-  // These two are about this rank alone.
-  virtual std::uint64_t own_size() const { return size(); }
-  /// What was sent since the last call.
-  virtual ExchangeReport take_traffic() { return {}; }
 
   int key_words() const { return static_cast<int>(support_.size()); }
   RowShape format() const { return RowShape(key_words(), differentiates_); }
+  const MemoryBudget& budget() const { return budget_; }
 
-  /// A key with every bit set that any term has, and perhaps more.
+  /// The support is a key with every bit set that any term has, and perhaps more.
   std::span<const Word> support() const { return support_; }
   void set_support(std::span<const Word> support) { support_.assign(support.begin(), support.end()); }
 
-  const Rule& rule() const { return rule_; }
-  const Dropped& dropped() const { return dropped_; }
+  // Passing
+
+  /// Takes the current group through a window, with truncation after each gate. Terms that it hands back become the
+  /// current group until `rejoin`.
+  virtual PassOutcome pass(const Window& window) = 0;
+  /// Starts an empty current group, as if a pass had handed back nothing.
+  virtual void begin_group() = 0;
+  /// Merges the current group into the group that it came from.
+  virtual void rejoin() = 0;
+  /// Takes all terms through a run of Cliffords.
+  virtual void apply(const KeyMap& map) = 0;
+  /// Starts the way back of a gradient, by calling seed_adjoint for all rows.
+  virtual void seed_adjoints(std::span<const Word> state) = 0;
+  /// Frees the memory that only passes need.
+  virtual void release_scratch() = 0;
+  /// The size of component at which a pass costs about twice what it does for commuting gates. See WindowPlanner.
+  virtual double component_scale() const = 0;
 
   /// Changes the rule for later passes. Their tallies have other scales, so `dropped` starts again from zero.
   virtual void set_rule(const Rule& rule) {
     rule_ = rule;
     dropped_ = {};
   }
+  const Rule& rule() const { return rule_; }
+  const Dropped& dropped() const { return dropped_; }
 
-  const MemoryBudget& budget() const { return budget_; }
+  // Querying
+
+  /// The exact sum of the RowShare of all rows. `state` holds the words of a SlotState, or is empty.
+  virtual ExactSum total(std::span<const Word> state, double scale) = 0;
+  /// Returns the stored value of each key, or zero if there is no such term or an earlier key is equal.
+  virtual std::vector<double> look_up(const HostKeyIndex& keys) = 0;
+  /// The number of rows that this rank has in each group. The last group is the current one.
+  virtual std::vector<std::uint64_t> own_groups() const = 0;
+  /// Shows the rows of a group, some at a time, in host memory and in no particular order.
+  virtual void visit_group(std::size_t group, const RowVisitor& visit) const = 0;
+
+  std::uint64_t own_size() const { return total_of(own_groups()); }
+  void visit_rows(const RowVisitor& visit) const {
+    for (std::size_t group = 0, groups = own_groups().size(); group < groups; ++group) visit_group(group, visit);
+  }
+
+  // Selecting the largest terms
+
+  /// Finds the priority that exactly `above` terms of all groups exceed. Requires `above < size()`. If `stride` is more
+  /// than 1, the answer is estimated from one term in so many.
+  virtual Priority find_priority(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) = 0;
+  /// Applies a PriorityCut to all groups, and returns what it dropped.
+  virtual NormSums drop_up_to(Priority last_dropped, std::span<const Word> tie_hash, double scale) = 0;
+
+  // Working with other ranks
+
+  const Ranks& ranks() const { return Ranks::of(communicator_); }
+  /// Lets an exchange move rows out and in. The port's memory counts against `budget`. Both the store and the budget
+  /// must outlive it.
+  virtual std::unique_ptr<RowPort> make_port(MemoryBudget& budget) = 0;
+  /// Moves each term to the rank that KeyOwners gives its key.
+  virtual void send_to_owners() {}
+  /// Returns what this rank has sent since the last call.
+  virtual ExchangeReport take_traffic() { return {}; }
 
  protected:
-  /// How many of a sample stand for `terms` of the whole. Less than all of it, if `terms` is.
+  /// Scales a number of terms down to a sample. The result is less than `sample` if `terms` is less than `size()`.
   std::uint64_t share_of_sample(std::uint64_t terms, std::uint64_t sample) const {
     if (sample == size()) return terms;
     const double share = static_cast<double>(terms) / static_cast<double>(size());
@@ -184,6 +174,7 @@ class TermStore {
   MemoryBudget budget_;
   bool differentiates_;
   bool yields_at_budget_;
+  Communicator communicator_;
   std::vector<Word> support_ = {0};
   Dropped dropped_;
 };

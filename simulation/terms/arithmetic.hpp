@@ -2,7 +2,7 @@
 // vector loops in store/host/loops/ do the same operations on many coefficients at once, and must change with them.
 #pragma once
 
-#include <coset/simulation/terms/dropped.hpp>
+#include <coset/simulation/terms/exact_sum.hpp>
 #include <coset/simulation/terms/row.hpp>
 
 #include <cmath>
@@ -57,7 +57,7 @@ struct Turn {
             kept(own.adjoint, partner.adjoint)};
   }
 
-  /// `kept` and `passed` where there is no partner, up to the sign of a zero.
+  /// These equal `kept` and `passed` for an absent partner, up to the sign of a zero.
   COSET_INLINE double kept_alone(double own) const { return rounded_product(cos, own); }
   COSET_INLINE double passed_alone(double own) const { return rounded_product(sin, own); }
   COSET_INLINE Differential kept_alone(const Differential& own) const { return kept(own, {}); }

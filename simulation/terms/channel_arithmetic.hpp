@@ -10,7 +10,8 @@
 
 namespace coset::detail {
 
-/// Byte p of `shares` is what a slot adds, by XOR, to a channel's reading if it holds the Pauli p.
+/// A channel's reading of a key is one byte, the XOR of a share from each slot. Byte p of `shares` is that of this slot
+/// if it holds the Pauli p.
 struct alignas(8) SlotRead {
   std::uint32_t slot;
   std::uint32_t shares;
@@ -29,7 +30,7 @@ struct alignas(16) ChannelPlace {
 struct alignas(16) MatrixGate {
   ChannelPlace place;
   std::uint32_t size;        ///< 4 or 16
-  std::uint32_t first_step;  ///< among those of all matrices
+  std::uint32_t first_step;  ///< the number of its first step among those of all matrices
   /// The local operators that make a key meet the gate. The identity is one only if it turns into something else.
   std::uint16_t movers;
   std::uint16_t blocks[16];      ///< for each local operator, all that it mixes with
@@ -50,7 +51,7 @@ struct ChannelTables {
   const ChannelPlace* noise = nullptr;
   const MatrixGate* matrices = nullptr;
 
-  /// `key_word(w)` gives word w of the key.
+  /// Returns a channel's reading of a key. `key_word(w)` must give word w of the key.
   template <class KeyWord>
   COSET_INLINE unsigned read(const ChannelPlace& place, KeyWord&& key_word) const {
     unsigned reading = 0;
@@ -70,7 +71,7 @@ struct ChannelTables {
   template <class Coefficient>
   struct Block {
     unsigned local;          ///< the local operator of one of them, the leader
-    unsigned negated_steps;  ///< of the leader
+    unsigned negated_steps;  ///< the leader's MatrixGate::negated_steps
     unsigned present;        ///< the local operators that there are terms for
     Coefficient inputs[16];  ///< by local operator, where one is present
   };

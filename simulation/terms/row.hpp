@@ -8,7 +8,6 @@
 
 #include <coset/core/bits.hpp>
 
-#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 

@@ -70,18 +70,18 @@ struct Priority {
   }
 };
 
-/// How many ranks there must be room for, to select among `count`.
+/// The length of the array that select_priority needs for `count` priorities.
 inline std::uint64_t room_to_select(std::uint64_t count) { return count + count / 2 + 1; }
 
-/// `tie_hash` has a linear hash's value for each bit of a key.
+/// `tie_hash` holds the value of a linear hash for each bit of a key.
 COSET_INLINE Priority priority_of(RowShape shape, const Word* row, const Word* tie_hash) {
-  Priority rank{0, bit_cast<Word>(magnitude(shape.value(row)))};
+  Priority priority{0, bit_cast<Word>(magnitude(shape.value(row)))};
   for (int w = 0; w < shape.key_words(); ++w)
-    for_each_bit(row[w], [&](int bit) { rank.tie ^= tie_hash[64 * w + bit]; });
-  return rank;
+    for_each_bit(row[w], [&](int bit) { priority.tie ^= tie_hash[64 * w + bit]; });
+  return priority;
 }
 
-/// Drops the terms that do not rank above `last_dropped`.
+/// Drops the terms that have no higher priority than `last_dropped`.
 struct PriorityCut {
   Priority last_dropped;
   const Word* tie_hash;
@@ -100,7 +100,7 @@ struct PriorityCut {
   }
 };
 
-/// The first of `count` rising numbers that is above `number`.
+/// Returns the position of the first of `count` rising numbers that is above `number`, or `count`.
 template <class Number>
 COSET_INLINE std::uint32_t first_above(const Number* numbers, std::uint32_t count, Number number) {
   std::uint32_t low = 0;
@@ -115,7 +115,7 @@ COSET_INLINE std::uint32_t first_above(const Number* numbers, std::uint32_t coun
   return low;
 }
 
-/// Finds keys among some that lie `stride` words apart.
+/// A hash table of keys, which lie `stride` words apart in any memory.
 struct KeyIndex {
   static constexpr std::uint64_t none = ~std::uint64_t{0};
 

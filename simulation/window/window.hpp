@@ -1,15 +1,83 @@
+// A window as the back ends receive it, and the graph of its gates, whose components decide the classes.
 #pragma once
 
+#include <coset/simulation/compile/packed_pauli.hpp>
 #include <coset/simulation/model/channel_form.hpp>
 #include <coset/simulation/terms/channel_arithmetic.hpp>
-#include <coset/simulation/window/gate_graph.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 namespace coset::detail {
+
+inline constexpr std::size_t most_window_gates = 512;
+
+/// Takes one more bit of a key into the set of the gates that the key meets. `column` holds those that read the bit. A
+/// key meets a rotation if it has an odd number of such bits, and one of the `channels` if it has any.
+COSET_INLINE Word add_column(Word met, Word column, Word channels) { return column ^ (met & ~(column & channels)); }
+
+/// A set of the gates of one window.
+struct GateSet {
+  std::array<Word, most_window_gates / 64> words{};
+
+  void insert(std::size_t gate) { words[gate / 64] |= Word{1} << gate % 64; }
+  GateSet& operator|=(const GateSet& other) {
+    for (std::size_t w = 0; w < words.size(); ++w) words[w] |= other.words[w];
+    return *this;
+  }
+  bool empty() const { return words == GateSet{}.words; }
+
+  template <class Visit>
+  void for_each(Visit&& visit) const {
+    for (std::size_t w = 0; w < words.size(); ++w) for_each_bit(words[w], [&](int bit) { visit(64 * w + bit); });
+  }
+};
+
+/// The graph on the gates of a window, and its components. An edge joins two gates if one may change whether a key
+/// meets the other. For two rotations, that means that their generators anticommute.
+class GateGraph {
+ public:
+  struct Node {
+    std::span<const Bit> bits;  ///< of a generator, or of all probes of a channel
+    bool is_channel = false;
+    bool is_always_active = false;  ///< all such gates are put in one component
+    std::size_t cost = 1;           ///< what it adds to the size of its component
+
+    /// `channel` is null for a rotation.
+    static Node of(std::span<const Bit> bits, const ChannelPart* channel);
+  };
+
+  /// The gates that an edge would join to `node`.
+  GateSet neighbours(const Node& node) const;
+
+  /// Adds a gate, given what `neighbours` says of it.
+  void add(const Node& node, GateSet neighbours);
+
+  std::size_t size() const { return last_of_component_.size(); }
+
+  /// The largest sum of the costs of a component's gates.
+  std::size_t largest_component() const { return largest_component_; }
+
+  /// The last gate of the component that `gate` is in.
+  std::size_t component(std::size_t gate) const { return last_of_component_[gate]; }
+  const GateSet& members(std::size_t component) const { return members_[component]; }
+
+  void clear();
+
+ private:
+  std::vector<GateSet> gates_with_bit_;
+  std::vector<Bit> used_bits_;
+  std::vector<std::size_t> last_of_component_;
+  std::vector<GateSet> members_;
+  std::vector<std::size_t> costs_;
+  GateSet channels_;
+  GateSet always_active_;
+  std::size_t largest_component_ = 0;
+};
 
 inline constexpr std::size_t most_window_noise = 2048;
 
@@ -22,9 +90,9 @@ inline void write_bits(std::span<const Bit> bits, Word* key) {
 struct WindowMatrix {
   SharedPart part;
   std::vector<SlotRead> reads;
-  MatrixGate gate;                      ///< without its places in any table
-  std::vector<std::vector<Bit>> steps;  ///< the bits of each
-  std::vector<unsigned> span;           ///< some steps, of which all that the channel can take are products
+  MatrixGate gate;                      ///< Its `place` and `first_step` are not set.
+  std::vector<std::vector<Bit>> steps;  ///< the bits of each step
+  std::vector<unsigned> span;           ///< a basis of the steps that the channel can take
 };
 
 /// A rotation or a matrix on stored rows (see row.hpp).
@@ -72,11 +140,12 @@ struct Window {
   std::size_t first_operation() const;
   std::size_t end_operation() const;
 
-  /// Gates [begin, end), with the noise before each. The part that ends the window also has the noise after that.
+  /// Returns the gates [begin, end), with the noise before each. The part that ends the window also has the noise after
+  /// that.
   Window part(std::size_t begin, std::size_t end) const;
   GateGraph graph() const;
 
-  /// For a window that cannot be halved, the most terms that one can turn into. Otherwise 0.
+  /// Returns the most terms that one term can turn into, if the window cannot be halved, and otherwise 0.
   std::size_t growth_if_indivisible() const;
 
   /// A seeded GF(2)-linear hash of keys that sends every generator to zero, as its value for each bit of a key.
@@ -94,7 +163,7 @@ struct ChannelArrays {
   std::vector<double> values;
   std::vector<ChannelPlace> noise;
   std::vector<MatrixGate> matrices;
-  std::vector<std::span<const Bit>> steps;  ///< last as long as the window
+  std::vector<std::span<const Bit>> steps;  ///< These point into the window.
 };
 
 }  // namespace coset::detail

@@ -1,9 +1,187 @@
-#include <coset/simulation/window/placing.hpp>
 #include <coset/simulation/window/window_planner.hpp>
 
-#include <algorithm>
+#include <cmath>
+#include <map>
 
 namespace coset::detail {
+namespace {
+
+/// Sets `bits` to those of an operation's generator or probes, each once.
+void list_bits(const Operation& operation, std::vector<Bit>& bits) {
+  bits.clear();
+  const auto add = [&](Bit bit) { bits.push_back(bit); };
+  operation.generator.for_each_set_bit(add);
+  if (!operation.channel) return;
+  for (const PackedPauli& probe : operation.probes) probe.for_each_set_bit(add);
+  std::ranges::sort(bits);
+  bits.erase(std::unique(bits.begin(), bits.end()), bits.end());
+}
+
+/// Whether a channel turns the identity into something else.
+bool moves_identity(const ChannelPart& channel) {
+  return !channel.is_diagonal && std::ranges::any_of(std::span(channel.values).subspan(1, channel.size() - 1),
+                                                     [](double value) { return value != 0; });
+}
+
+/// How fast an angle changes along the direction of the tangents. Close to a Clifford, the cutoff would drop the terms
+/// that carry the derivative, so their tangents must keep them. Elsewhere a tangent matters only where values cancel,
+/// and is kept small so that it adds few terms. A random share keeps those of different angles from cancelling.
+double push_of(const Operation& rotation) {
+  if (rotation.varying_angle == 0) return 0;
+  constexpr double near_clifford = 0x1p-14;
+  const double lesser = std::min(std::abs(rotation.cos), std::abs(rotation.sin));
+  const double size = std::max(near_clifford / std::max(lesser, near_clifford), lesser / 16);
+  const Word random = mix_bits(rotation.varying_angle);
+  const double share = 0.5 + std::ldexp(static_cast<double>(random >> 12), -53);
+  return (((random & 1) != 0) != rotation.is_undone ? -share : share) * size;
+}
+
+WindowGate placed_rotation(const Operation& rotation, KeyLayout& layout) {
+  // A partner's share is i sin G times the string, so the sine takes up the real part of i^(phase + 1).
+  const int phase = rotation.generator.phase;
+  const bool is_mirrored = ((phase + 1) & 2) != 0;
+  WindowGate gate{{},
+                  Turn{rotation.cos, rotation.sin, push_of(rotation)}.mirrored_if(is_mirrored),
+                  phase % 2 == 0,
+                  is_mirrored,
+                  rotation.varying_angle};
+  rotation.generator.for_each_set_bit([&](Bit bit) { gate.bits.push_back(layout.place(bit)); });
+  return gate;
+}
+
+/// Finds what each bit of a key adds to a channel's reading. That is `share(i, bit)` for each bit of probe i that it
+/// anticommutes with.
+template <class Share>
+std::map<Bit, unsigned> shares_of(const Operation& channel, const KeyLayout& layout, Share&& share) {
+  std::map<Bit, unsigned> shares;
+  for (std::size_t i = 0; i < channel.probes.size(); ++i) {
+    channel.probes[i].for_each_set_bit([&](Bit bit) {
+      if (const std::optional<Bit> read = layout.find(bit ^ 1)) shares[*read] ^= share(i, bit);
+    });
+  }
+  return shares;
+}
+
+std::vector<SlotRead> reads_of(const std::map<Bit, unsigned>& shares) {
+  std::vector<SlotRead> reads;
+  for (const auto& [bit, share] : shares) {
+    if (reads.empty() || reads.back().slot != bit / 2) reads.push_back({bit / 2, 0});
+    reads.back().shares ^= share * (bit % 2 == 0 ? 0x01000100 : 0x01010000);
+  }
+  return reads;
+}
+
+bool has_one_factor(const WindowNoise& noise) {
+  const auto is_flat = [](const std::vector<double>& values) {
+    return values.empty() || std::equal(values.begin() + 2, values.end(), values.begin() + 1);
+  };
+  // If no two bits of a key add to the same bit of the reading, only a key with none of them reads as zero.
+  unsigned seen = 0;
+  for (const SlotRead read : noise.reads) {
+    for (const unsigned share : {read.shares >> 8 & 255, read.shares >> 16 & 255}) {
+      if ((seen & share) != 0) return false;
+      seen |= share;
+    }
+  }
+  return is_flat(noise.part->values) && is_flat(noise.part->adjoint_values);
+}
+
+WindowNoise placed_noise(const Operation& channel, const KeyLayout& layout, std::size_t gates_before) {
+  const auto shares = shares_of(channel, layout, [](std::size_t i, Bit) { return 1U << i; });
+  WindowNoise noise{channel.channel, reads_of(shares), {}, gates_before};
+  for (const auto& entry : shares) noise.read_bits.push_back(entry.first);
+  noise.is_uniform = has_one_factor(noise);
+  return noise;
+}
+
+/// Fills in `blocks`, `movers` and `span`.
+void find_blocks(WindowMatrix& matrix) {
+  const ChannelPart& part = *matrix.part;
+  const auto size = static_cast<unsigned>(part.size());
+  std::uint16_t* const blocks = matrix.gate.blocks;
+  for (unsigned local = 0; local < size; ++local) blocks[local] = 1U << local;
+  std::vector<unsigned> spanned{0};
+  for (unsigned at = 0; at < size * size; ++at) {
+    if (part.values[at] == 0 && (part.adjoint_values.empty() || part.adjoint_values[at] == 0)) continue;
+    const std::uint16_t joined = blocks[at / size] | blocks[at % size];
+    for_each_bit(joined, [&](int local) { blocks[local] = joined; });
+    const unsigned step = (at / size) ^ (at % size);
+    if (std::ranges::find(spanned, step) != spanned.end()) continue;
+    matrix.span.push_back(step);
+    for (std::size_t i = spanned.size(); i-- > 0;) spanned.push_back(spanned[i] ^ step);
+  }
+  matrix.gate.movers = (1U << size) - (moves_identity(part) ? 1 : 2);
+}
+
+WindowGate placed_matrix(const Operation& channel, KeyLayout& layout) {
+  WindowGate gate;
+  list_bits(channel, gate.bits);
+  for (Bit& bit : gate.bits) bit = layout.place(bit);
+
+  // A key has the X part of a local operator if it anticommutes with the Z probe. Its own X bits must pass the Z bits
+  // of a step, which gives the signs.
+  const auto share = [](std::size_t i, Bit bit) { return 1U << (i ^ 1) | (bit % 2 == 1 ? 16U << i : 0); };
+  WindowMatrix matrix{channel.channel, reads_of(shares_of(channel, layout, share)), {}, {}, {}};
+  const unsigned size = matrix.gate.size = static_cast<unsigned>(channel.channel->size());
+  find_blocks(matrix);
+  for (unsigned d = 0; d < size; ++d) {
+    PackedPauli step{{}, popcount(y_slots(d))};
+    for_each_bit(d, [&](int i) { step.assign_product(PackedPauli(step), channel.probes[i]); });
+    std::vector<Bit>& bits = matrix.steps.emplace_back();
+    step.for_each_set_bit([&](Bit bit) { bits.push_back(layout.place(bit)); });
+
+    for (unsigned local = 0; local < size; ++local) {
+      // The new term is i^phase times a product X^x Z^z, of which its coefficient leaves out i^(y mod 2).
+      const int phase = step.phase - product_phase(d, local);
+      matrix.gate.flips_y[local] |= (phase & 1) << d;
+      for (const int y : {0, 1}) matrix.gate.negates[y][local] |= ((phase + y) >> 1 & 1) << d;
+    }
+  }
+  gate.matrix = std::make_shared<const WindowMatrix>(std::move(matrix));
+  return gate;
+}
+
+void write_chain(KeyMap& map, Bit bit, const PackedPauli& image, KeyLayout& layout) {
+  std::vector<Bit> bits;
+  image.for_each_set_bit([&](Bit set) { bits.push_back(layout.place(set)); });
+  std::sort(bits.begin(), bits.end());
+  map.changed[bit / 64] |= Word{1} << bit % 64;
+  std::size_t link = bit;
+  map.links[link] = {0, bits[0] / 64 * 4 + image.phase, 0};
+  for (const Bit set : bits) {
+    if (map.links[link].word_and_phase / 4 != set / 64) {
+      link = map.links[link].next = static_cast<std::uint32_t>(map.links.size());
+      map.links.push_back({0, set / 64 * 4, 0});
+    }
+    map.links[link].bits |= Word{1} << set % 64;
+  }
+}
+
+}  // namespace
+
+void place(const Operation& operation, std::size_t position, KeyLayout& layout, Window& window) {
+  if (operation.is_pauli_noise()) {
+    window.noise.emplace_back(placed_noise(operation, layout, window.gates.size())).operation = position;
+  } else {
+    window.gates.push_back(operation.channel ? placed_matrix(operation, layout) : placed_rotation(operation, layout));
+    window.gates.back().operation = position;
+  }
+}
+
+std::optional<KeyMap> plan_key_map(const Segment& segment, std::span<const Word> support, KeyLayout& layout) {
+  const auto acts = [&](const BitImage& changed) { return layout.has(support, changed.bit); };
+  // A weight limit falls due even where this Clifford does nothing, if an earlier one was part of the same run.
+  const bool is_due = segment.truncates && std::ranges::all_of(segment.operations, &Operation::is_idle);
+  if (!is_due && std::none_of(segment.clifford.begin(), segment.clifford.end(), acts)) return std::nullopt;
+
+  KeyMap map{{}, std::vector<Word>(support.size()), segment.truncates};
+  for (Bit bit = 0; bit < 64 * support.size(); ++bit) map.links.push_back({Word{1} << bit % 64, bit / 64 * 4, 0});
+  for (const BitImage& changed : segment.clifford) {
+    if (acts(changed)) write_chain(map, layout.place(changed.bit), changed.image, layout);
+  }
+  map.changed.resize(std::max<std::size_t>(support.size(), layout.key_words()));
+  return map;
+}
 
 WindowPlanner::Cut WindowPlanner::next(std::span<const Operation> operations, std::size_t first_position,
                                        std::span<const Word> support, KeyLayout& layout, double component_scale) {
@@ -44,7 +222,7 @@ WindowPlanner::Scan WindowPlanner::scan(std::span<const Operation> operations, s
     const Operation& operation = operations[used];
     if (operation.is_pauli_noise() ? noise == most_window_noise : graph_.size() == most_gates_) break;
     list_bits(operation, bits);
-    const GateGraph::Node node = node_of(bits, operation.channel.get());
+    const GateGraph::Node node = GateGraph::Node::of(bits, operation.channel.get());
     const GateSet neighbours = graph_.neighbours(node);
     if (neighbours.empty() && std::ranges::none_of(bits, [&](Bit bit) { return layout.has(support, bit ^ 1); }) &&
         !(operation.channel && moves_identity(*operation.channel))) {

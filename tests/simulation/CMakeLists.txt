@@ -1,6 +1,7 @@
 # Tests reach Kokkos through support/engines.hpp, so that few of them have to include it.
 add_library(coset_test_engines STATIC support/engines.cpp support/overridden.cpp)
 target_compile_options(coset_test_engines PRIVATE "${COSET_EXACT_ARITHMETIC}")
+target_compile_definitions(coset_test_engines PRIVATE $<$<BOOL:${COSET_HAS_MPI}>:COSET_DETAIL_HAS_MPI>)
 target_include_directories(coset_test_engines PUBLIC "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(coset_test_engines PRIVATE Coset::simulation)
 

@@ -32,8 +32,7 @@ RowExchange::RowExchange(const Ranks& ranks, const ExchangeSpace& space, MemoryB
     : ranks_(ranks),
       outgoing_{space.make_buffer(budget), space.make_buffer(budget)},
       incoming_{space.make_buffer(budget), space.make_buffer(budget)} {
-  if (chunk_bytes == 0)
-    chunk_bytes = std::max(space.chunk_bytes(), exchange_tuning::least_message_bytes * ranks.size());
+  if (chunk_bytes == 0) chunk_bytes = std::max(space.chunk_bytes, exchange_tuning::least_message_bytes * ranks.size());
   chunk_bytes_ = ranks.least(std::min(chunk_bytes, budget.limit() / exchange_tuning::chunks_in_budget));
 }
 
@@ -82,8 +81,8 @@ void RowExchange::deliver(RowPort& port, RowShape shape, const Route& route, std
   const auto ranks = static_cast<std::uint32_t>(ranks_.size());
   const auto chunks = static_cast<std::uint32_t>(
       std::clamp<std::uint64_t>(divide_up(fullest, chunk_rows(shape)), 1, (RowPort::stays - 1) / ranks));
-  std::vector<std::uint32_t> lots(owners.begin(), owners.end());
-  std::ranges::replace(lots, static_cast<std::uint32_t>(ranks_.rank()), RowPort::stays);
+  std::vector<std::uint32_t> batch_of_bucket(owners.begin(), owners.end());
+  std::ranges::replace(batch_of_bucket, static_cast<std::uint32_t>(ranks_.rank()), RowPort::stays);
   ++traffic.rounds;
 
   const auto pack = [&](MessageBuffer& buffer) {
@@ -97,7 +96,7 @@ void RowExchange::deliver(RowPort& port, RowShape shape, const Route& route, std
   };
   {
     const Stopwatch stopwatch(traffic.packing_seconds);
-    port.open(route, lots, ranks, chunks);
+    port.open(route, batch_of_bucket, ranks, chunks);
   }
   use_and_close(port, [&] { carry(chunks, shape, pack, unpack); });
 }

@@ -24,15 +24,12 @@ class Exporter;
 /// kernels, it has a second part in pinned host memory.
 class MessageBuffer {
  public:
-  MessageBuffer() = default;
-  MessageBuffer(const MessageBuffer&) = delete;
-  MessageBuffer& operator=(const MessageBuffer&) = delete;
   virtual ~MessageBuffer() = default;
 
-  /// Gives it this length, and loses what it held. Returns where kernels find it. Throws BudgetReached.
+  /// Sets the length, and loses the contents. Returns the address for kernels. Throws BudgetReached.
   virtual Word* resize(std::uint64_t words) = 0;
 
-  /// Where MPI reads or writes it.
+  /// Returns the address for MPI.
   virtual Word* for_mpi() = 0;
 
   /// Makes what kernels have written visible to MPI.
@@ -51,22 +48,17 @@ struct ExchangeSpace {
     bool portable = false;
   };
 
-  ExchangeSpace() = default;
-  ExchangeSpace(const ExchangeSpace&) = delete;
-  ExchangeSpace& operator=(const ExchangeSpace&) = delete;
-  virtual ~ExchangeSpace() = default;
-
   /// How much a rank should send at a time if memory allows.
-  virtual std::uint64_t chunk_bytes() const = 0;
+  std::uint64_t chunk_bytes;
 
-  // The budget must outlive what these make.
-  virtual std::unique_ptr<MessageBuffer> make_buffer(MemoryBudget& budget) const = 0;
-  virtual std::unique_ptr<Exporter> make_exporter(MemoryBudget& budget) const = 0;
+  // The budget must outlive the results of these two.
+  std::function<std::unique_ptr<MessageBuffer>(MemoryBudget&)> make_buffer;
+  std::function<std::unique_ptr<Exporter>(MemoryBudget&)> make_exporter;
 };
 
-/// For the spaces that `propagate` takes.
+/// It is defined for the spaces that `propagate` takes, and only in a build with MPI.
 template <class Space>
-std::unique_ptr<ExchangeSpace> make_exchange_space(const Space& space, ExchangeSpace::Settings settings);
+ExchangeSpace make_exchange_space(const Space& space, ExchangeSpace::Settings settings);
 
 /// Adds the time that it lives to a number of seconds.
 class Stopwatch {
@@ -88,25 +80,26 @@ void use_and_close(RowPort& port, const std::function<void()>& work);
 /// one after is packed.
 class RowExchange {
  public:
-  /// Fills a parcel, and returns how many of its rows are in each block for each rank in turn. If it returns nothing,
-  /// which it must on all ranks or on none, the chunks end there.
+  /// Fills a buffer, and returns the number of rows in each block for each rank in turn. Returning nothing ends the
+  /// exchange, and must happen on all ranks or on none.
   using Pack = std::function<std::optional<std::vector<std::uint64_t>>(MessageBuffer&)>;
-  /// Is given the rows that came, and their numbers by rank and block.
+  /// Receives the rows that came, and how many of them are in each block from each rank in turn.
   using Unpack = std::function<void(const Word* rows, std::span<const std::uint64_t> blocks)>;
 
-  /// The arguments must outlive it. It makes a collective call.
+  /// `ranks` and `budget` must outlive this object. Constructing it is a collective call.
   RowExchange(const Ranks& ranks, const ExchangeSpace& space, MemoryBudget& budget, std::uint64_t chunk_bytes = 0);
 
   /// How many rows to pack at a time.
   std::uint64_t chunk_rows(RowShape shape) const;
 
+  /// Packs, sends and unpacks up to `chunks` chunks. All ranks must give the same number.
   void carry(std::uint64_t chunks, RowShape shape, const Pack& pack, const Unpack& unpack);
 
   /// Sends the rows of each bucket to its owner. No rank has more than `fullest` rows.
   void deliver(RowPort& port, RowShape shape, const Route& route, std::span<const std::uint32_t> owners,
                std::uint64_t fullest);
 
-  /// This rank's part, since it was last cleared.
+  /// What this rank has sent since the report was last cleared.
   ExchangeReport traffic;
 
  private:

@@ -11,8 +11,8 @@ constexpr std::uint64_t device_chunk_bytes = 1 << 27;
 /// With many ranks a chunk grows, so that its part for each is not all latency.
 constexpr std::uint64_t least_message_bytes = 1 << 15;
 
-/// One part in so many of a rank's budget is kept for exchanges, within limits. It holds so many chunks, which leaves
-/// room for those that come in to be uneven.
+/// A rank keeps 1 / `budget_parts` of its budget for exchanges, within these limits. That holds `chunks_in_budget`
+/// chunks, which leaves room for incoming ones to be uneven.
 constexpr std::uint64_t budget_parts = 8;
 constexpr std::uint64_t least_exchange_bytes = 1 << 17;
 constexpr std::uint64_t most_exchange_bytes = std::uint64_t{1} << 31;
@@ -23,12 +23,12 @@ constexpr std::uint32_t buckets_per_rank = 64;
 constexpr std::uint64_t sampled_rows = 1 << 14;
 /// Buckets are dealt out in turn unless that gives some rank more than this times its share, which a sample can tell.
 constexpr double most_load_in_turn = 1.04;
-/// A window is halved if its classes cannot be shared out better than this, give or take some rows that cost less than
-/// another exchange.
+/// A window is halved if the fullest rank would get more than `most_load` times its share. A further `negligible_rows`
+/// are allowed, since they cost less than another exchange.
 constexpr double most_load = 1.1;
 constexpr std::uint64_t negligible_rows = 1 << 12;
-/// The bits that a window leaves alone serve for routing if no more than one row in so many could have stayed, and a
-/// rank's share is at least so many times the largest bucket.
+/// Rows are routed by the bits that a window leaves alone if at most one in `rows_per_idle_row` meets no gate, and if a
+/// rank's share is at least `largest_buckets_per_share` times the largest bucket.
 constexpr std::uint64_t rows_per_idle_row = 32;
 constexpr std::uint64_t largest_buckets_per_share = 6;
 /// Terms that were handed back are shared out again if one rank has more than this times its share of them.

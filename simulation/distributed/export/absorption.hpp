@@ -13,7 +13,7 @@ namespace coset::detail {
 struct AbsorptionCounters {
   Dropped dropped;
   std::uint64_t slope;
-  std::uint64_t terms;  ///< of this batch
+  std::uint64_t terms;  ///< the number of terms that this batch made
 };
 
 /// What one thread adds to the counters.
@@ -23,7 +23,7 @@ struct AbsorptionTally {
   std::uint64_t slope = 0;
 };
 
-/// All that the kernels that absorb a batch are told.
+/// The arguments of the kernels that absorb a batch.
 struct AbsorptionJob {
   ExportTables gate;
   const Word* rows;
@@ -60,7 +60,7 @@ COSET_INLINE void hash_arrival(const AbsorptionJob& job, std::uint32_t number) {
   job.order[number] = ExportTables::blocks * number + block % ExportTables::blocks;
 }
 
-/// What came for one key: at most one row in each block.
+/// The rows that arrived for one key. Each block has at most one.
 template <class Coefficient>
 struct Arrivals {
   unsigned blocks = 0;
@@ -69,6 +69,8 @@ struct Arrivals {
   COSET_INLINE bool has(unsigned block) const { return (blocks >> block & 1) != 0; }
 };
 
+/// Returns a key's truncated coefficient after a rotation. Block 0 has its own old coefficient, and block 1 its
+/// partner's.
 template <class Coefficient>
 COSET_INLINE Coefficient turned(const ExportTables& gate, const Word* key, const Arrivals<Coefficient>& arrivals,
                                 AbsorptionTally& tally) {
@@ -88,7 +90,8 @@ COSET_INLINE Coefficient turned(const ExportTables& gate, const Word* key, const
   return gate.rule.cut(gate.turn.mirrored_if(mirrors).kept(own, partner), tally.small);
 }
 
-/// Adds in the order of the sources' local operators, as ChannelTables::mix does, so unmerged rows give its bits.
+/// Returns a key's truncated coefficient after a matrix. It adds in the order of the sources' local operators, as
+/// ChannelTables::mix does, so that unmerged rows give the same bits.
 template <class Coefficient>
 COSET_INLINE Coefficient summed(const ExportTables& gate, const Word* key, Arrivals<Coefficient>& arrivals,
                                 AbsorptionTally& tally) {

@@ -18,12 +18,12 @@ struct EmissionCounters {
   std::uint32_t fallbacks;
 };
 
-/// All that the kernels that emit a batch are told.
+/// The arguments of the kernels that emit a batch.
 struct EmissionJob {
   ExportTables gate;
   const Word* sources;
   std::uint32_t source_count;
-  /// For premerge: the sources' positions, sorted, and the source of each.
+  /// Only premerge needs these: the sorted positions of the sources, and the source that has each.
   const std::uint32_t* positions;
   const std::uint32_t* order;
 
@@ -54,7 +54,7 @@ struct EmissionJob {
   }
 };
 
-/// Some sources of one class of a channel. The first leads.
+/// Some source rows of one class of a channel. The first of them is the leader.
 struct SourceGroup {
   const Word* leader;
   std::uint32_t cell;
@@ -88,7 +88,8 @@ struct SourceGroup {
   }
 };
 
-/// Whether a sum is left out as an exact zero. The receiver must hear of any that would meet an identity at rest.
+/// Whether a sum need not be sent because it is exactly zero. In a gradient, a zero for an identity that the channel
+/// does not move is still sent, since it tells the receiver to truncate that term.
 template <class Coefficient>
 COSET_INLINE bool is_left_out(const ExportTables& gate, unsigned target, const Coefficient& sum) {
   return is_gone(sum) && !(is_differential<Coefficient> && target == 0 && (gate.matrix.movers & 1) == 0);
@@ -104,7 +105,7 @@ COSET_INLINE void emit_group(const EmissionJob& job, const SourceGroup& group,
   unsigned written = 0;
   std::uint64_t spared = 0;
   gate.channels.mix(gate.matrix, block, [&](unsigned target, const Coefficient& sum) {
-    // An identity at rest is sent as it is.
+    // An identity that the channel does not move is sent as it is.
     sums[target] = target == 0 && !group.moves(gate) ? block.inputs[0] : sum;
     senders[target] = group.senders_to(gate, target);
     const bool is_written = senders[target] != 0 && !is_left_out(gate, target, sums[target]);
@@ -144,7 +145,8 @@ COSET_INLINE void emit_alone(const EmissionJob& job, const Word* row) {
 /// What the source at some place in the sorted positions has to do.
 enum class MergeRole : std::uint8_t { follows, leads, is_alone };
 
-/// `group` is that of the source alone. Counts a position that is past the cap.
+/// Finds the role of the source at a place. `group` must hold that source alone. A position with too many sources to
+/// merge is counted as a fallback.
 template <class Ops>
 COSET_INLINE MergeRole merge_role(const EmissionJob& job, std::uint32_t at, const SourceGroup& group) {
   constexpr std::uint32_t cap = ExportTables::most_merged_sources;

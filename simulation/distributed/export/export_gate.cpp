@@ -6,7 +6,6 @@
 #include <map>
 #include <stdexcept>
 #include <string>
-#include <utility>
 
 namespace coset::detail {
 
@@ -60,7 +59,8 @@ void ExportGate::add_matrix(const WindowGate& gate) {
   }
 }
 
-/// A step within a range of cells leaves it seldom, but is counted as any other.
+/// The share of the rows that a step sends to another rank. A step within one rank's range of cells seldom leaves it,
+/// but is counted as any other.
 double ExportGate::share_that_leaves(unsigned step) const {
   if (tables_.step_cells[step] == 0) return 0;
   const std::uint32_t ranks = tables_.key_owners.ranks();

@@ -1,8 +1,8 @@
 // One gate, as the kernels of the export way see it.
 #pragma once
 
+#include <coset/simulation/store/row_port.hpp>
 #include <coset/simulation/terms/channel_arithmetic.hpp>
-#include <coset/simulation/terms/key_owners.hpp>
 
 #include <cstdint>
 #include <span>
@@ -14,9 +14,10 @@ struct WindowGate;
 
 struct PremergeSettings {
   bool is_on = true;
-  /// A position is all that one rank gets of the classes with one hash. Fewer bits make larger positions.
+  /// Premerge sorts sources by a hash of their class, which is called their position. It has this many bits, and fewer
+  /// put more classes at one position.
   int position_bits = 32;
-  /// Whether each batch is also emitted unmerged, and held against that.
+  /// Whether each batch is also emitted unmerged, to check that merging made no block longer. A debug build does that.
 #ifdef NDEBUG
   bool checks = false;
 #else
@@ -24,7 +25,8 @@ struct PremergeSettings {
 #endif
 };
 
-/// A rotation counts as a gate with two steps, the identity and its generator.
+/// One gate, in the memory of the kernels. A step is a string that the gate multiplies keys by. A rotation counts as a
+/// gate with two steps, the identity and its generator.
 struct ExportTables {
   static constexpr unsigned blocks = 16;
   /// The sources of a position are merged only if there are no more than this.
@@ -36,7 +38,7 @@ struct ExportTables {
   std::uint32_t own_rank = 0;
   int position_bits = 32;
 
-  const Word* steps = nullptr;            ///< a key for each
+  const Word* steps = nullptr;            ///< one key for each step
   std::uint32_t step_cells[blocks] = {};  ///< what each adds to a key's cell
 
   bool is_rotation = true;
@@ -72,7 +74,7 @@ class ExportGate {
 
   const ExportTables& tables() const { return tables_; }
 
-  /// The arrays, as one, and the tables for a copy of it.
+  /// All arrays lie in one. `tables_at` gives the tables that point into a copy of it.
   std::span<const Word> arrays() const { return arrays_; }
   ExportTables tables_at(const Word* arrays) const;
 

@@ -37,7 +37,7 @@ Exporter::Yield ExportWay::apply(const Job& job, RowPort& port) {
   route_.window = &job.window;
 
   exporter_->begin(job.gate);
-  const auto most_batches = static_cast<std::uint32_t>(ranks_.least(port.most_lots()));
+  const auto most_batches = static_cast<std::uint32_t>(ranks_.least(port.most_batches()));
   while (has_stopped() && sweep(job, port, std::min(most_batches, route_.buckets - next_batch_))) {
   }
   traffic.rows_exported += traffic.rows_sent - before.rows_sent;
@@ -52,8 +52,8 @@ Exporter::Yield ExportWay::apply(const Job& job, RowPort& port) {
 bool ExportWay::sweep(const Job& job, RowPort& port, std::uint32_t batches) {
   ExchangeReport& traffic = exchange_.traffic;
   const std::uint32_t first = next_batch_;
-  std::vector<std::uint32_t> lots(route_.buckets, RowPort::stays);
-  std::iota(lots.begin() + first, lots.begin() + first + batches, 0);
+  std::vector<std::uint32_t> batch_of_bucket(route_.buckets, RowPort::stays);
+  std::iota(batch_of_bucket.begin() + first, batch_of_bucket.begin() + first + batches, 0);
   std::uint64_t held = port.rows();
   std::vector<std::uint64_t> sizes;
 
@@ -81,7 +81,7 @@ bool ExportWay::sweep(const Job& job, RowPort& port, std::uint32_t batches) {
   };
 
   std::optional<Stopwatch> stopwatch(std::in_place, traffic.packing_seconds);
-  port.open(route_, lots, batches, 1);
+  port.open(route_, batch_of_bucket, batches, 1);
   use_and_close(port, [&] {
     sizes = port.next_round();
     stopwatch.reset();

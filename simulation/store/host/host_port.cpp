@@ -18,7 +18,7 @@ class HostPort final : public RowPort {
   std::uint64_t rows() const override { return groups_.back().rows; }
 
   // Every worker leaves a page of every lot part empty.
-  std::uint32_t most_lots() const override {
+  std::uint32_t most_batches() const override {
     const std::uint64_t pages = store_.budget().limit() / 16 / pool_.page_bytes() / workers_.size();
     return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(pages, 1, host_tuning::most_bins));
   }

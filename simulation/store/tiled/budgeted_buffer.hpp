@@ -1,7 +1,6 @@
 #pragma once
 
 #include <coset/core/workspace.hpp>
-#include <coset/simulation/store/block_cache.hpp>
 #include <coset/simulation/store/memory_budget.hpp>
 
 #include <algorithm>
@@ -79,8 +78,30 @@ class BudgetedBuffer {
   std::uint32_t instance_ = 0;
 };
 
-/// The first size of at least `needed` in a fixed row that grows by a share of 1 / `parts`. Freeing device memory
-/// stalls the device, so buffers grow in such steps.
+/// Memory of `Space` that grows by a quarter more than it must, so that it seldom does.
+template <class Space>
+class GrowingBuffer {
+ public:
+  GrowingBuffer(const Space& space, MemoryBudget& budget) : space_(space), budget_(budget) {}
+
+  /// Returns room for so many items. The contents are lost if the buffer grows.
+  template <class Item>
+  Item* hold(std::uint64_t count) {
+    const std::uint64_t bytes = count * sizeof(Item);
+    if (bytes > workspace().bytes()) buffer_.reserve(space_, budget_, bytes + bytes / 4);
+    return reinterpret_cast<Item*>(buffer_.data());
+  }
+
+  Workspace<Space>& workspace() { return buffer_.workspace(); }
+
+ private:
+  Space space_;
+  MemoryBudget& budget_;
+  BudgetedBuffer<Space> buffer_;
+};
+
+/// Returns the first size of at least `needed` in a series that starts at `first` and grows by 1 / `parts` each time.
+/// Freeing device memory stalls the device, so buffers grow in such steps.
 inline std::uint64_t growth_step(std::uint64_t needed, std::uint64_t first, std::uint64_t parts) {
   std::uint64_t size = first;
   while (size < needed) size += (size + parts - 1) / parts;

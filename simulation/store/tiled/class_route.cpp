@@ -1,5 +1,4 @@
 #include <coset/simulation/store/tiled/class_route.hpp>
-#include <coset/simulation/window/window.hpp>
 
 #include <algorithm>
 #include <utility>

@@ -2,15 +2,15 @@
 #pragma once
 
 #include <coset/simulation/store/row_port.hpp>
-#include <coset/simulation/window/gate_graph.hpp>
+#include <coset/simulation/window/window.hpp>
 
 #include <cstdint>
 #include <vector>
 
 namespace coset::detail {
 
-/// A class is told by its active components, by the bits that none of their gates has, and by the window's quotient
-/// hash. All arrays lie in one, and a set of gates takes `set_words` words of it.
+/// Finds the bucket of a key. Its class is identified by its active components, by the bits that none of their gates
+/// has, and by the window's quotient hash. All arrays lie in `tables`, where a set of gates takes `set_words` words.
 struct ClassRoute {
   static constexpr int most_set_words = most_window_gates / 64;
 
@@ -22,22 +22,23 @@ struct ClassRoute {
   std::uint32_t buckets = 1;
   std::uint64_t seed = 0;
   int set_words = 0;        ///< 0 for a route with no window
-  bool is_by_bits = false;  ///< they are then all of `tables`
+  bool is_by_bits = false;  ///< If so, `tables` holds only Route::bits.
   bool all_commute = false;
   const Word* tables = nullptr;
 
   COSET_INLINE std::size_t channels() const { return 0; }
   COSET_INLINE std::size_t always_active() const { return set_words; }
-  /// For a bit: the gates that read it, those that have it, and what it adds to the hash if it can change and if not.
+  /// These three locate the gates that read a bit, the gates that have it, and what it adds to the hash if it can
+  /// change and if it cannot.
   COSET_INLINE std::size_t readers(int bit) const {
     return 2 * set_words + static_cast<std::size_t>(bit) * (2 * set_words + 2);
   }
   COSET_INLINE std::size_t holders(int bit) const { return readers(bit) + set_words; }
   COSET_INLINE std::size_t hashes(int bit) const { return holders(bit) + set_words; }
-  /// For a gate: those of its component.
+  /// Locates the gates of one gate's component.
   COSET_INLINE std::size_t members(int gate) const { return readers(64 * shape.key_words()) + gate * set_words; }
 
-  /// `buckets` for a key that meets no gate.
+  /// Returns `buckets` for a key that meets no gate.
   COSET_INLINE std::uint32_t bucket_of(const Word* key) const {
     if (is_by_bits) return bucket_by_bits(key, tables, shape.key_words(), seed, buckets);
     if (set_words == 0) return key_owners.owner(key, shape.key_words());

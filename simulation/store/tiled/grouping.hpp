@@ -6,7 +6,8 @@
 
 namespace coset::detail {
 
-/// A set of up to `128 * Quads` gates in registers, of which the window uses the first `quads`: all, if there are two.
+/// A set of up to `128 * Quads` gates in registers. The window uses the first `quads`, and always all if `Quads` is 1
+/// or 2.
 template <int Quads>
 struct GateQuads {
   int quads;
@@ -113,7 +114,8 @@ COSET_INLINE bool seems_crowded(const TilePass& pass, std::uint32_t at) {
                                     (at + distance < pass.rows && pass.hashes[at + distance] == hash));
 }
 
-/// The largest distance up to `limit` that `is_inside`, given that all nearer ones are too and no farther one.
+/// Finds the largest distance up to `limit` for which `is_inside` holds, by doubling and then halving a step. It must
+/// hold for all nearer distances too.
 template <class IsInside>
 COSET_INLINE std::uint32_t farthest_inside(std::uint32_t limit, std::uint64_t first_step, IsInside&& is_inside) {
   std::uint64_t inside = 0;
@@ -123,7 +125,7 @@ COSET_INLINE std::uint32_t farthest_inside(std::uint32_t limit, std::uint64_t fi
   return static_cast<std::uint32_t>(inside);
 }
 
-/// Where the group at a position in the sorted hashes ends. `guess` is a power of two near the distance.
+/// Finds the end of the group at a position in the sorted hashes. `guess` is a power of two near the distance.
 COSET_INLINE std::uint32_t end_of_group(const TilePass& pass, std::uint32_t at, std::uint32_t guess) {
   const std::uint32_t hash = pass.hashes[at];
   return at +

@@ -22,7 +22,7 @@ class TermTile {
   static constexpr bool is_plain = IsPlain;
   static constexpr int entry_bits = 13;
   static constexpr Index none = (1U << entry_bits) - 1;
-  /// In place of the partner in an event, for an entry that has yet to join the hash table.
+  /// An event has this in place of a partner if its entry has yet to join the hash table.
   static constexpr Index newborn = none - 1;
   static_assert(TileShape::most_room <= newborn);
 
@@ -43,7 +43,7 @@ class TermTile {
     for (Index i = begin + team.team_rank(); i < end; i += team.team_size()) body(i);
   }
 
-  /// Starts with the last threads, which a `share_out` of few items leaves idle.
+  /// This is `share_out`, starting with the last threads, which a `share_out` of few items leaves idle.
   template <class Body>
   COSET_INLINE void share_out_backwards(Index end, Body&& body) const {
     COSET_NO_UNROLL
@@ -60,9 +60,10 @@ class TermTile {
   /// Whether the entry may hold another key than it was loaded with.
   COSET_INLINE bool& is_reborn(Index entry) const { return at<bool>(pass.shape.is_reborn)[entry]; }
 
-  /// All entries: first those that are done, then those at work, and from `counts().listed` on the free ones.
+  /// Lists all entries: first those that are done, then those at work, and from `counts().listed` on the free ones.
   COSET_INLINE std::uint16_t* list() const { return at<std::uint16_t>(pass.shape.list); }
-  /// What a round leaves for its second half. At other times, a number for each entry that any step may use.
+  /// Holds the work that a round leaves for its second half. Between rounds it is scratch, with one number for each
+  /// entry.
   COSET_INLINE Index* events() const { return at<Index>(pass.shape.events); }
 
   // By group
@@ -71,8 +72,8 @@ class TermTile {
   COSET_INLINE Index& gates_left(Index group, int w) const {
     return at<Index>(pass.shape.gates_left)[w * pass.shape.groups + group];
   }
-  /// For even or for odd rounds, each group's gate or `no_gate`. Where all gates commute, all entries of a group meet
-  /// its gates unless the task has the flag `only_some_meet`.
+  /// Holds each group's gate in a round, or `no_gate`. Even and odd rounds have an array each. Where all gates commute,
+  /// all entries of a group meet its gate, unless the task has the flag `only_some_meet`.
   COSET_INLINE Index* tasks(Index round) const { return at<Index>(pass.shape.tasks) + round % 2 * pass.shape.groups; }
   static constexpr Index gate_mask = most_window_gates - 1;
   static constexpr Index no_gate = most_window_gates;
@@ -124,8 +125,8 @@ class TermTile {
 
   // Births
 
-  /// An entry for the product of `parent` and a generator, with its coefficient, or `none` if it is too heavy or there
-  /// is no room. Then the list has grown past the room.
+  /// Takes a free entry for the product of `parent` and a generator, and gives it the coefficient `passed`. Returns
+  /// `none` if the rule drops the string, or if there is no room, in which case the list has grown past the room.
   COSET_INLINE Index begin_birth(Index parent, Index number, const Coefficient& passed) {
     const auto key_word = [&](int w) { return key(parent, w) ^ generator(number)[w]; };
     if (tests_strings() && pass.rule.drops_string(words(), key_word, passed, heavy)) return none;

@@ -3,8 +3,7 @@
 #pragma once
 
 #include <coset/algorithms/detail/tile.hpp>
-#include <coset/simulation/store/tiled/tile_channels.hpp>
-#include <coset/simulation/store/tiled/tile_rotation.hpp>
+#include <coset/simulation/store/tiled/tile_gates.hpp>
 #include <coset/simulation/store/tiled/tuning.hpp>
 
 namespace coset::detail {
@@ -16,14 +15,15 @@ class TileRounds {
  public:
   using Index = std::uint32_t;
 
-  /// Without `compares_keys`, only one of each pair compares them, and too late to do more than report a mistake.
+  /// Without `compares_keys`, partners are found by their hashes alone. Their keys are compared only in the second half
+  /// of a round, where a mistake makes the outcome `misled`.
   COSET_INLINE TileRounds(Tile& tile, Index rows, Index groups, bool compares_keys)
       : tile_(tile), groups_(groups), compares_keys_(compares_keys), listed_(rows), used_(rows) {}
 
   /// Entries from this one on have never held a term.
   COSET_INLINE Index used() const { return used_; }
 
-  /// `scratch` is for `Ops::count`.
+  /// Runs all rounds. `scratch` is for `Ops::count`.
   COSET_INLINE TileOutcome run(void* scratch) {
     const auto count = [&](bool flag) { return Tile::Ops::count(tile_.team, scratch, flag); };
     tile_.past_events = 0;
@@ -50,7 +50,7 @@ class TileRounds {
     return tile_.counts().unconfirmed == 0 ? TileOutcome::done : TileOutcome::misled;
   }
 
-  /// After an overflow, a group that has taken much of the room, or `Tile::none`.
+  /// After an overflow, this finds a group that has taken much of the room, or returns `Tile::none`.
   COSET_INLINE Index greedy_group() const {
     const auto entries_of = [&](Index group) { return &tile_.gates_left(group, 0); };
     const Index greedy = greater(tile_.room() / tiled_tuning::greedy_share, Index{most_matrix_class});
@@ -66,10 +66,12 @@ class TileRounds {
   }
 
  private:
-  /// No class of one gate is larger, so none is called greedy and passed on for ever.
+  /// No class of a single gate is larger than this. Such a class must never count as greedy, or it would be passed on
+  /// for ever.
   static constexpr Index most_matrix_class = 16;
 
-  /// The first half of a round is compiled for each of these, so that it holds no more than it needs.
+  /// How much the first half of a round has to test. It is compiled for each case, so that it holds no more code than
+  /// it needs.
   enum class Care : std::uint8_t { seldom_test, always_test, compare_keys };
 
   template <class Visit>
@@ -88,7 +90,8 @@ class TileRounds {
     if (tile_.has_matrices()) tile_.team.team_barrier();
   }
 
-  /// The first half of a round. Returns whether this thread's last entry was dead or done, which serves as a sample.
+  /// Does the first half of a round. Returns whether this thread's last entry was dead or done, which serves as a
+  /// sample of all.
   template <Care care>
   COSET_INLINE bool meet_gates(Index round) {
     const Index* const tasks = tile_.tasks(round);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <coset/algorithms/team_scan.hpp>
-#include <coset/simulation/store/tiled/atomic_reports.hpp>
 #include <coset/simulation/store/tiled/term_tile.hpp>
+#include <coset/simulation/store/tiled/tile_pass.hpp>
 
 namespace coset::detail {
 
@@ -84,8 +84,8 @@ class TileRows {
     tile_.team.team_barrier();
   }
 
-  /// Updates the rows where they lie. Newcomers take the rows of the dead, and then free ones. Returns false, having
-  /// written nothing, if too few are free.
+  /// Writes the tile back to the rows that it came from. New terms take the rows of dead ones, and then free rows.
+  /// Returns false, having written nothing, if too few are free.
   COSET_INLINE bool write(Index entries) const {
     const TilePass& pass = tile_.pass;
     Index* const vacated = tile_.events();
@@ -173,8 +173,8 @@ class TileRows {
     }
   }
 
-  /// The entry before this one has added its gates, so the difference of the two keys, which is small, does as well as
-  /// the key. Within a class of commuting gates, it meets none.
+  /// Adds the gates that an entry meets to those of its group. The entry before it adds its own, so it is enough to
+  /// look at the difference of the two keys, which has few bits. Within a class of commuting gates, that meets no gate.
   COSET_INLINE void add_gates_of_next(Index group, Index entry) const {
     const TileTables& tables = tile_.pass.tables;
     const auto difference = [&](int w) { return tile_.key(entry, w) ^ tile_.key(entry - 1, w); };
@@ -189,7 +189,7 @@ class TileRows {
     }
   }
 
-  /// The first of `count` free rows, or `refused`. Once one team is refused, all later ones are.
+  /// Claims `count` free rows, and returns the first, or `refused`. Once one team is refused, all later ones are.
   COSET_INLINE Index append_rows(Index count) const {
     const TilePass& pass = tile_.pass;
     if (tile_.is_leader()) {

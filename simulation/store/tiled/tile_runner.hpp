@@ -48,7 +48,8 @@ class TileRunner {
  private:
   using OwnTile = TermTile<Team, Ops, Format, IsPlain>;
 
-  /// The groups that begin in a chunk. Hands back the chunk's share of those that are too large for any team.
+  /// Returns the groups that begin in a chunk. It hands back the chunk's share of those that are too large for any
+  /// team.
   COSET_INLINE Extent groups_of_chunk(Index chunk) const {
     const Extent own{pass_.chunk_start(chunk), pass_.chunk_start(chunk + 1)};
     const Extent before = pass_.crossing[chunk];
@@ -61,6 +62,8 @@ class TileRunner {
     return {before.end, after.begin};
   }
 
+  /// Runs some groups a tile at a time. A tile that overflows is tried again without its greedy group, or with half its
+  /// rows. One that a hash has misled is tried again with its keys compared.
   COSET_INLINE void run_groups(Extent left) {
     Index most_rows = pass_.tier == 0 ? wanted_rows_ : left.size();
     bool compares_keys = false;

@@ -2,14 +2,11 @@
 
 #include <coset/simulation/store/select_priority.hpp>
 #include <coset/simulation/store/term_store.hpp>
-#include <coset/simulation/store/tiled/kernel_block.hpp>
-#include <coset/simulation/store/tiled/paged_rows.hpp>
 #include <coset/simulation/store/tiled/pass_kernels.hpp>
-#include <coset/simulation/store/tiled/pass_scratch.hpp>
 #include <coset/simulation/store/tiled/row_kernels.hpp>
-#include <coset/simulation/store/tiled/set_aside.hpp>
+#include <coset/simulation/store/tiled/store_memory.hpp>
 #include <coset/simulation/store/tiled/tiled_port.hpp>
-#include <coset/simulation/store/tiled/window_sizer.hpp>
+#include <coset/simulation/store/tiled/tuning.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -34,7 +31,7 @@ class TiledStore final : public TermStore {
         block_(space, budget_) {}
 
   std::uint64_t size() const override { return size_; }
-  double component_scale() const override { return sizer_.component_scale(); }
+  double component_scale() const override { return component_scale_; }
   std::uint64_t most_terms(int key_words) const override { return most_rows(format().with_key_words(key_words)); }
 
   void append(std::span<const Word> rows) override {
@@ -141,9 +138,9 @@ class TiledStore final : public TermStore {
 
   Priority find_priority(std::uint64_t above, std::span<const Word> tie_hash, std::uint64_t stride) override {
     const std::uint64_t count = divide_up<std::uint64_t>(size_, stride);
-    const auto [ranks, workspace] = scratch_.for_selection(count);
-    row_kernels().write_priorities(send_words(tie_hash), stride, ranks);
-    return select_priority(space_, ranks, count, share_of_sample(above, count), *workspace);
+    const auto [priorities, workspace] = scratch_.for_selection(count);
+    row_kernels().write_priorities(send_words(tie_hash), stride, priorities);
+    return select_priority(space_, priorities, count, share_of_sample(above, count), *workspace);
   }
 
   NormSums drop_up_to(Priority last_dropped, std::span<const Word> tie_hash, double scale) override {
@@ -187,7 +184,7 @@ class TiledStore final : public TermStore {
   std::uint32_t current_rows() const { return size_ - group_starts_.back(); }
   RowKernels<Space> row_kernels() const { return {space_, format(), rows_.table(), size_}; }
 
-  /// Sends a fresh Report, and `words` followed by `zeros` more. Returns where they lie.
+  /// Sends a fresh Report, and `words` followed by so many `zeros`. Returns where the words lie.
   Word* send_words(std::span<const Word> words, std::size_t zeros = 0) {
     struct Words {
       Words(Arena& arena, std::size_t count) : first(arena.take<Word>(count)) {}
@@ -272,11 +269,21 @@ class TiledStore final : public TermStore {
   /// Makes the last `rows` the current terms, unless there are none.
   PassOutcome hand_back(const TilePass& pass, std::uint32_t rows, const PassCounters& counters, std::size_t gates) {
     const double share = static_cast<double>(rows) / pass.rows;
-    if (depth() == 0) sizer_.observe(pass.tables.largest_component, share);
+    if (depth() == 0) resize_windows(pass.tables.largest_component, share);
     if (pass.rows >= size_ / 8) share_handed_back_ = std::max(share, 0.9 * share_handed_back_);
     if (rows == 0) return {};
     group_starts_.push_back(size_ - rows);
     return {rows, {counters.meetings, counters.meetings + gates}};
+  }
+
+  /// Adjusts the length of later windows to the `share` of the sum that this one handed back. Long windows are cheaper
+  /// for each gate, until classes outgrow their room and the work is done twice.
+  void resize_windows(int largest_component, double share) {
+    // A window far under the scale was not shaped by it, and says nothing about it.
+    if (3.0 * largest_component < component_scale_) return;
+    const double factor = std::clamp(1 + 2 * (tiled_tuning::tolerated_hand_back - share), 0.7, 1.2);
+    component_scale_ =
+        std::clamp(component_scale_ * factor, tiled_tuning::least_component_scale, tiled_tuning::most_component_scale);
   }
 
   /// Waits for the kernels, and takes in what they dropped and reached.
@@ -293,18 +300,11 @@ class TiledStore final : public TermStore {
   }
 
   std::uint32_t set_aside(Extent rows, RowState state, std::uint64_t marked, std::uint32_t stated_rows) {
-    const auto arrays = scratch_.arrays();
-    const SetAside move{rows_.table(),
-                        format().row_words(),
-                        rows.begin,
-                        rows.size(),
-                        state,
-                        static_cast<std::uint32_t>(marked),
-                        stated_rows,
-                        arrays.states,
-                        arrays.hashes,
-                        arrays.order,
-                        block_.report().counters->list_lengths[state == RowState::gone ? 0 : 1]};
+    const auto [early, late, states] = scratch_.arrays();
+    std::uint32_t* const lengths = block_.report().counters->list_lengths[state == RowState::gone ? 0 : 1];
+    const RowRange range{rows_.table(), rows.begin, format().row_words()};
+    const SetAside move{range, rows.size(), state,  static_cast<std::uint32_t>(marked), stated_rows, states,
+                        early, late,        lengths};
     move.run(space_);
     return move.marked;
   }
@@ -328,7 +328,6 @@ class TiledStore final : public TermStore {
 
   Space space_;
   PassKernels<Space> kernels_;
-  WindowSizer sizer_;
   PagedRows<Space> rows_;
   PassScratch<Space> scratch_;
   KernelBlock<Space> block_;
@@ -337,7 +336,8 @@ class TiledStore final : public TermStore {
   std::vector<std::uint32_t> group_starts_{0};  // the last is where the current terms start
   double headroom_ = 1;                         // free rows to have for each row of a pass
   double groups_per_row_ = 1;                   // the most that recent passes had
-  double share_handed_back_ = 1;                // the same
+  double share_handed_back_ = 1;                // the same for the share that they handed back
+  double component_scale_ = tiled_tuning::most_component_scale;
   std::uint64_t passes_ = 0;
 };
 

@@ -7,19 +7,20 @@ namespace coset::detail::tiled_tuning {
 
 // Tiles
 
-/// Blocks on each multiprocessor, for each tier. Many small ones hide each other's barriers, and a large one holds
-/// larger classes.
+/// Each tier runs this many blocks on a multiprocessor. Many small ones hide each other's barriers, and a large one
+/// holds larger classes.
 constexpr int tier_blocks[] = {4, 2, 1};
 /// The share of shared memory that tiles take. The rest serves as the L1 cache, which holds the generators.
 constexpr double shared_memory_share = 0.85;
-/// The size of its hash table.
+/// A tile's hash table has this many slots for each entry.
 constexpr double slots_per_entry = 2;
 /// A tile has room for one group for so many entries.
 constexpr std::uint32_t entries_per_group = 3;
 /// The largest group that is tried, as a share of the room.
 constexpr double largest_group = 0.85;
-/// A team fills its next tile more by one part in `fill_rise`, and less by one in `fill_fall` if the last overflowed.
-/// A group is greedy if it took more than one part in `greedy_share` of the room. Then the fill was not to blame.
+/// A team fills its next tile by 1 / `fill_rise` more, or by 1 / `fill_fall` less if the last overflowed. If one greedy
+/// group took over 1 / `greedy_share` of the room, the fill was not to blame, and falls by only 1 /
+/// `fill_fall_for_greed`.
 constexpr std::uint32_t fill_rise = 128;
 constexpr std::uint32_t fill_fall = 8;
 constexpr std::uint32_t fill_fall_for_greed = 64;

@@ -1,6 +1,12 @@
 coset_add_test(exchange-parts SOURCES balance_test.cpp premerge_test.cpp
                LIBRARIES coset_test_simulation Coset::simulation)
 if(NOT COSET_HAS_MPI)
+  # The library then leaves out the kernels of the exchange.
+  target_sources(test-exchange-parts PRIVATE "${PROJECT_SOURCE_DIR}/simulation/distributed/on_spaces.cpp")
+  target_compile_options(test-exchange-parts PRIVATE "${COSET_EXACT_ARITHMETIC}")
+  if(COSET_ENABLE_CUDA)
+    target_link_libraries(test-exchange-parts PRIVATE Coset::simulation_cuda)
+  endif()
   return()
 endif()
 

@@ -1,5 +1,5 @@
-#include <coset/simulation/distributed/regroup/balance.hpp>
-#include <coset/simulation/terms/key_owners.hpp>
+#include <coset/simulation/distributed/balance.hpp>
+#include <coset/simulation/store/row_port.hpp>
 
 #include <doctest/doctest.h>
 
@@ -30,17 +30,17 @@ TEST_CASE("buckets even out the rows that stay, and one that is too large is not
   }
 }
 
-TEST_CASE("homes are even on any number of ranks, for light strings too, and do not change with the width") {
+TEST_CASE("owners are even on any number of ranks, for light strings too, and do not change with the width") {
   Random random(2);
   for (const int ranks : {2, 3, 7, 16, 24}) {
-    const detail::KeyOwners homes(ranks);
+    const detail::KeyOwners owners(ranks);
     std::vector<int> loads(ranks);
     int moved = 0;
     for (int term = 0; term < 4000 * ranks; ++term) {
       std::array<detail::Word, 3> key{};
       for (int factor = 0; factor < 7; ++factor) key.at(random.below(2)) |= detail::Word{1} << random.below(64);
-      ++loads.at(homes.owner(key.data(), 2));
-      moved += homes.owner(key.data(), 3) == homes.owner(key.data(), 2) ? 0 : 1;
+      ++loads.at(owners.owner(key.data(), 2));
+      moved += owners.owner(key.data(), 3) == owners.owner(key.data(), 2) ? 0 : 1;
     }
     CHECK(std::ranges::max(loads) < 4400);
     CHECK(moved == 0);

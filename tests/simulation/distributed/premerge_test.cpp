@@ -2,8 +2,8 @@
 #include <coset/core/launch.hpp>
 #include <coset/simulation/compile/run_plan.hpp>
 #include <coset/simulation/distributed/exchange/row_exchange.hpp>
-#include <coset/simulation/distributed/export/exporter.hpp>
-#include <coset/simulation/window/placing.hpp>
+#include <coset/simulation/distributed/export/export_way.hpp>
+#include <coset/simulation/window/window_planner.hpp>
 
 #include <doctest/doctest.h>
 
@@ -75,22 +75,22 @@ struct Sender {
     exporter->begin(exported);
     const std::uint64_t count = sources.size() / row_words;
     detail::copy_to_space(space, "sources", sources.data(), sources.size(), exporter->room_for_sources(count));
-    Emitted emitted{exporter->emit(count, *parcel), {}};
-    parcel->seal();
+    Emitted emitted{exporter->emit(count, *buffer), {}};
+    buffer->seal();
     const std::uint64_t rows = std::reduce(emitted.blocks.begin(), emitted.blocks.end());
-    emitted.rows.assign(parcel->for_mpi(), parcel->for_mpi() + rows * row_words);
+    emitted.rows.assign(buffer->for_mpi(), buffer->for_mpi() + rows * row_words);
     return emitted;
   }
 
   Space space;
   detail::MemoryBudget budget{1 << 26};
-  std::unique_ptr<detail::ExchangeSpace> kernels;
-  std::unique_ptr<detail::MessageBuffer> parcel = kernels->make_buffer(budget);
-  std::unique_ptr<detail::Exporter> exporter = kernels->make_exporter(budget);
+  detail::ExchangeSpace kernels;
+  std::unique_ptr<detail::MessageBuffer> buffer = kernels.make_buffer(budget);
+  std::unique_ptr<detail::Exporter> exporter = kernels.make_exporter(budget);
 };
 
-/// Those terms of some classes that rank 0 is the home of. All are under the cutoff of a Sender.
-Rows sources_at_home(Random& random, int ranks, std::size_t classes, std::size_t least_local) {
+/// Those terms of some classes that rank 0 owns. All are under the cutoff of a Sender.
+Rows owned_sources(Random& random, int ranks, std::size_t classes, std::size_t least_local) {
   Rows rows;
   for (Word rest = 1; rest <= classes; ++rest) {
     for (Word local = least_local; local < 16; ++local) {
@@ -133,7 +133,7 @@ TEST_CASE("premerge sums equal keys, truncates nothing, and keeps within each bl
       for (const Noise kind : {Noise::unitary, Noise::kraus}) {
         Random random(ranks);
         const detail::WindowGate gate = gate_of(random_channel(random, kind, 2, 1).channel, {0, 1});
-        const Rows sources = sources_at_home(random, ranks, 100, kind == Noise::unitary ? 1 : 0);
+        const Rows sources = owned_sources(random, ranks, 100, kind == Noise::unitary ? 1 : 0);
         const Emitted unmerged = tuned.emit(gate, ranks, sources, {.is_on = false});
         const Emitted merged = tuned.emit(gate, ranks, sources, {.checks = true});
         check_merged(merged, unmerged, ranks);
@@ -162,7 +162,7 @@ TEST_CASE("premerge drops a sum that is exactly zero") {
   for_each_space([&](const auto& space) {
     Sender sender(space, false);
     // Each of two sources of a class has the other's factor for one key as its coefficient.
-    Rows sources = sources_at_home(random, 2, 1, 1);
+    Rows sources = owned_sources(random, 2, 1, 1);
     sources.resize(2 * row_words);
     sources[2] = sources[5] = detail::bit_cast<Word>(1.0);
     const Rows first(sources.begin(), sources.begin() + row_words);
@@ -193,7 +193,7 @@ TEST_CASE("the check of a debug build notices a block that is too long") {
   Random random(3);
   const detail::WindowGate gate = gate_of(random_channel(random, Noise::unitary, 2, 1).channel, {0, 1});
   Sender sender(Kokkos::DefaultHostExecutionSpace(), true);
-  const Rows sources = sources_at_home(random, 2, 3, 1);
+  const Rows sources = owned_sources(random, 2, 3, 1);
   const Emitted merged = sender.emit(gate, 2, sources, {});
   const Emitted unmerged = sender.emit(gate, 2, sources, {.is_on = false});
   const detail::ExportGate exported(gate, two_words, {}, detail::KeyOwners(2), 0);

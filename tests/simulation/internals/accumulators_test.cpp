@@ -1,7 +1,6 @@
 // The sums that make results independent of the order of work, against integer arithmetic.
 #include <doctest/doctest.h>
 
-#include <coset/simulation/terms/dropped.hpp>
 #include <coset/simulation/terms/exact_sum.hpp>
 
 #include <cmath>

@@ -12,13 +12,13 @@
 namespace coset::test {
 namespace {
 
-TEST_CASE("a sum that is read in many bands comes out as if it were sorted whole") {
+TEST_CASE("a sum that is read in many parts comes out as if it were sorted whole") {
   Random random(4);
   const std::vector<Qubit> qubit_of_slot{9, 4, 7, 0, 1, 30, 2, 5, 8, 3, 6, 11};
   std::vector<detail::Word> rows;
   std::vector<std::pair<double, PauliString>> terms;
   for (unsigned slots = 0; slots < 1U << qubit_of_slot.size(); ++slots) {
-    // A third of the terms share one magnitude, which is more than a band holds.
+    // A third of the terms share one magnitude, which is more than a part holds.
     const double size = slots % 3 == 0 ? 0.125 : std::exp(random.between(-40, 5));
     const double coefficient = random.below(2) == 0 ? size : -size;
     detail::Word key = 0;

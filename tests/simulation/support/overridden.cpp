@@ -20,9 +20,11 @@ detail::Backend backend_with(const Space& space, const detail::EngineOverrides& 
     if (!overrides.portable) return backend;
     backend.is_tiled = true;
     backend.make_store = std::bind_front(make_tiled_store<Space>, space);
+#ifdef COSET_DETAIL_HAS_MPI
     backend.make_exchange_space = [space](bool mpi_reaches_device) {
       return detail::make_exchange_space(space, {.is_staged = !mpi_reaches_device, .portable = true});
     };
+#endif
   }
   return backend;
 }

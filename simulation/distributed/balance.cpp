@@ -1,5 +1,6 @@
+#include <coset/algorithms/host/sorted_order.hpp>
+#include <coset/simulation/distributed/balance.hpp>
 #include <coset/simulation/distributed/exchange/tuning.hpp>
-#include <coset/simulation/distributed/regroup/balance.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -14,14 +15,11 @@ namespace {
 /// Gives the largest bucket that is left to the emptiest rank, until none is left.
 void fill_emptiest(std::span<const std::uint64_t> buckets, std::span<const std::uint64_t> resident,
                    std::span<std::uint32_t> owners) {
-  std::vector<std::uint32_t> order(buckets.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](std::uint32_t bucket) { return buckets[bucket]; });
   using Load = std::pair<std::uint64_t, std::uint32_t>;
   std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;
   for (std::uint32_t rank = 0; rank < resident.size(); ++rank) loads.emplace(resident[rank], rank);
-  for (const std::uint32_t bucket : order) {
-    if (buckets[bucket] == 0) break;  // a sample may have missed their rows, so they stay spread
+  for (const std::size_t bucket : host::order_by_key(buckets.size(), [&](std::size_t at) { return ~buckets[at]; })) {
+    if (buckets[bucket] == 0) break;  // The sample may have missed their rows, so they stay spread out.
     const auto [rows, rank] = loads.top();
     loads.pop();
     loads.emplace(rows + buckets[bucket], owners[bucket] = rank);

@@ -1,5 +1,5 @@
 #include <coset/simulation/propagate_workspace.hpp>
-#include <coset/simulation/store/block_cache.hpp>
+#include <coset/simulation/store/memory_budget.hpp>
 
 namespace coset {
 

@@ -1,0 +1,175 @@
+// What one entry of a tile does at a rotation, at a matrix and at Pauli noise. At a rotation, most entries have no
+// partner and are too small to branch, so they only shrink. The others become events, which the threads take side by
+// side in the second half of the round.
+#pragma once
+
+#include <coset/simulation/store/tiled/term_tile.hpp>
+
+namespace coset::detail {
+
+/// Does an entry's first half of a rotation, and returns whether the entry is dead. Unless `ComparesKeys`, any entry
+/// with the right hash is taken for the partner. So `unconfirmed` counts the partners found, and `settle_rotation`
+/// subtracts those that prove true.
+template <bool ComparesKeys, class Tile>
+COSET_INLINE bool meet_rotation(Tile& tile, std::uint32_t entry, TileNode node, std::uint32_t gate,
+                                std::uint32_t& unconfirmed) {
+  using Coefficient = typename Tile::Coefficient;
+  const Coefficient own = tile.coefficient(entry);
+  const TileTurn angle = tile.turn(gate);
+  const std::uint32_t partner = tile.find(node.hash() ^ tile.step(gate), [&](std::uint32_t other) {
+    return !ComparesKeys || tile.are_partners(entry, other, tile.generator(gate));
+  });
+  const Rule& rule = tile.pass.rule;
+  const Turn turn{angle.cos, angle.sin, is_differential<Coefficient> ? tile.pass.tables.turns[gate].push : 0};
+  const Coefficient kept = turn.kept_alone(own);
+  const Coefficient passed = turn.passed_alone(own);
+  const bool is_alone = partner == Tile::none;
+  const bool stays = rule.keeps(kept);
+  const bool spreads = rule.keeps(passed);
+  const bool only_shrinks = is_alone & stays & !spreads;
+  if (only_shrinks) tile.coefficient(entry) = rule.shrink(kept, passed, tile.small);
+  if (!is_alone) ++unconfirmed;
+  // The lower entry of a pair adds the event. `none` is above all entries.
+  if (!only_shrinks & (entry <= partner) & !(is_alone & is_gone(own))) tile.add_event(entry, partner);
+  return is_gone(own);
+}
+
+template <class Tile>
+COSET_INLINE bool anticommutes(const Tile& tile, std::uint32_t entry, std::uint32_t gate) {
+  Word met = 0;
+  for (int w = 0; w < tile.words(); ++w) met ^= tile.key(entry, w) & tile.reads(gate)[w];
+  return parity(met);
+}
+
+/// Does the second half of a rotation, for an entry and its partner, which may be `none`.
+template <class Tile>
+COSET_INLINE void settle_rotation(Tile& tile, std::uint32_t entry, std::uint32_t partner, TileNode node,
+                                  std::uint32_t gate, std::uint32_t& unconfirmed) {
+  using Coefficient = typename Tile::Coefficient;
+  Word x_meets_z = 0;
+  Word differ = 0;
+  const bool is_alone = partner == Tile::none;
+  for (int w = 0; w < tile.words(); ++w) {
+    const Word word = tile.key(entry, w);
+    const Word generator = tile.generator(gate)[w];
+    x_meets_z ^= word & generator >> 1;
+    if (!is_alone) differ |= tile.key(partner, w) ^ word ^ generator;
+  }
+  if (differ != 0) return;
+  if (!is_alone) unconfirmed -= 2;
+
+  const Rule& rule = tile.pass.rule;
+  const std::uint32_t step = tile.step(gate);
+  const TileTurn angle = tile.turn(gate);
+  const bool mirrors = parity(x_meets_z & x_bits) != ((node.hash() & step & 1) != 0);
+  const Turn turn =
+      Turn{angle.cos, angle.sin, is_differential<Coefficient> ? tile.pass.tables.turns[gate].push : 0}.mirrored_if(
+          mirrors);
+  const Coefficient own = tile.coefficient(entry);
+  const Coefficient other = is_alone ? Coefficient{} : tile.coefficient(partner);
+  if constexpr (is_differential<Coefficient>) {
+    // Fast memory adds 32 bits at a time.
+    if (const std::uint64_t share = slope_share(own, other, mirrors, rule.slope_scale); share != 0) {
+      const auto low = static_cast<std::uint32_t>(share);
+      const bool carries = Tile::Ops::add(&tile.slopes()[2 * gate], low) + low < low;
+      Tile::Ops::add(&tile.slopes()[2 * gate + 1], static_cast<std::uint32_t>(share >> 32) + (carries ? 1 : 0));
+    }
+  }
+  tile.coefficient(entry) = rule.cut_seldom(turn.kept(own, other), tile.small);
+  const Coefficient passed = rule.cut_seldom(turn.passed(own, other), tile.small);
+  if (!is_alone) {
+    tile.coefficient(partner) = passed;
+  } else if (!is_gone(passed)) {
+    const std::uint32_t child = tile.begin_birth(entry, gate, passed);
+    if (child != Tile::none) tile.insert(child, node.hash() ^ step, node.group());
+  }
+}
+
+/// Applies a matrix. Of the entries of a block that it moves, the one with the lowest local operator mixes them all.
+/// New entries join the hash table in the second half of the round.
+template <class Tile>
+COSET_INLINE void meet_matrix(Tile& tile, std::uint32_t entry, TileNode node, const MatrixGate& matrix) {
+  using Coefficient = typename Tile::Coefficient;
+  const TileTables& tables = tile.pass.tables;
+  const unsigned reading = tables.channels.read(matrix.place, [&](std::uint32_t w) { return tile.key(entry, w); });
+  const unsigned local = reading & 15;
+  const unsigned movers = matrix.movers;
+  if ((movers >> local & 1) == 0) return;
+
+  const std::uint32_t first_step = tables.gate_count + matrix.first_step;
+  const unsigned flips_y = matrix.flips_y[local];
+  const auto hash_after = [&](unsigned step) {
+    return node.hash() ^ tables.steps[first_step + step] ^ (flips_y >> step & 1);
+  };
+  std::uint16_t entries[16];
+  entries[local] = static_cast<std::uint16_t>(entry);
+  unsigned found = 1U << local;
+  for (unsigned left = matrix.blocks[local] ^ found; left != 0; left &= left - 1) {
+    const auto other = static_cast<unsigned>(lowest_bit(left));
+    const Word* const step = tile.generator(first_step + (other ^ local));
+    const std::uint32_t partner =
+        tile.find(hash_after(other ^ local), [&](std::uint32_t held) { return tile.are_partners(entry, held, step); });
+    if (partner == Tile::none) continue;
+    if (other < local && (movers >> other & 1) != 0) return;
+    entries[other] = static_cast<std::uint16_t>(partner);
+    found |= 1U << other;
+  }
+
+  ChannelTables::Block<Coefficient> block;
+  block.local = local;
+  block.negated_steps = matrix.negated_steps(reading, (node.hash() & 1) != 0);
+  block.present = 0;
+  for_each_bit(found, [&](int member) {
+    block.inputs[member] = tile.coefficient(entries[member]);
+    block.present |= (is_gone(block.inputs[member]) ? 0U : 1U) << member;
+  });
+  if ((block.present & movers) == 0) return;
+  tables.channels.mix(matrix, block, [&](unsigned member, const Coefficient& mixed) {
+    const Coefficient kept = tile.pass.rule.cut(mixed, tile.small);
+    if ((found >> member & 1) != 0) {
+      tile.coefficient(entries[member]) = kept;
+    } else if (!is_gone(kept)) {
+      const std::uint32_t child = tile.begin_birth(entry, first_step + (member ^ local), kept);
+      if (child == Tile::none) return;
+      tile.node(child) = TileNode(hash_after(member ^ local), node.group());
+      tile.add_event(child, Tile::newborn);
+    }
+  });
+}
+
+/// Applies the Pauli channels [begin, end) of the window.
+template <class Tile>
+COSET_INLINE void meet_noise(Tile& tile, std::uint32_t entry, std::uint32_t begin, std::uint32_t end) {
+  const TileTables& tables = tile.pass.tables;
+  if (begin == end) return;
+  auto coefficient = tile.coefficient(entry);
+  if (is_gone(coefficient)) return;
+  const auto damp = [&](Factor factor) {
+    coefficient = tile.pass.rule.cut_seldom(times(coefficient, factor), tile.small);
+  };
+  COSET_NO_UNROLL
+  for (std::uint32_t number = begin / NoiseBlock::size; number * NoiseBlock::size < end; ++number) {
+    const std::uint32_t first = number * NoiseBlock::size;
+    const Word* const read = tables.noise_read + number * tile.words();
+    const std::uint32_t* const columns = tables.noise_columns + 64 * number * tile.words();
+    const NoiseBlock block = tables.noise_blocks[number];
+    std::uint32_t met = 0;
+    for (int w = 0; w < tile.words(); ++w) {
+      for_each_bit(tile.key(entry, w) & read[w], [&](int bit) { met |= columns[64 * w + bit]; });
+    }
+    if (begin > first) met &= ~0U << (begin - first);
+    if (end < first + NoiseBlock::size) met &= ~(~0U << (end - first));
+    if ((met & ~block.common) == 0) {
+      for (; met != 0; met &= met - 1) damp(block.common_factor);
+    }
+    for_each_bit(met, [&](int bit) {
+      if ((block.uniform >> bit & 1) != 0) return damp(tables.uniform_factors[first + bit]);
+      const ChannelPlace place = tables.channels.noise[first + bit];
+      const unsigned reading = tables.channels.read(place, [&](std::uint32_t w) { return tile.key(entry, w); });
+      if (reading != 0) damp(tables.channels.factor(place, reading));
+    });
+  }
+  tile.coefficient(entry) = coefficient;
+}
+
+}  // namespace coset::detail
