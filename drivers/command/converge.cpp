@@ -62,7 +62,7 @@ std::string ending_sentence(const Ladder& ladder, double tolerance, double cutof
 
 /// Reports that not even the first run fitted in the budget.
 [[noreturn]] void give_up(const MemoryBudgetExceeded& stop, bool as_json) {
-  if (as_json) print(json_report(stop));
+  if (as_json) print_json(stop);
   if (stop.suggested_cutoff() == 0) throw StoppedAtBudget(stop.what());
   throw StoppedAtBudget(
       fmt::format("{}\nStart --cutoffs at {} or above.", stop.what(), shortest_text(stop.suggested_cutoff())));
@@ -101,7 +101,8 @@ void converge(ConvergeArguments& arguments) {
   notes += reorder_note(options);
   if (run.json && !notes.empty()) std::cerr << "coset: " << notes;
   const std::string ending = ending_sentence(ladder, arguments.tolerance.value_or(0), options.cutoff);
-  print(run.json ? json_report(options, ladder) : '\n' + ending + '\n' + notes);
+  if (run.json) return print_json(options, ladder);
+  print('\n' + ending + '\n' + notes);
 }
 
 Flags ladder_flags(ConvergeArguments& to) {

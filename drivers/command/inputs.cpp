@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <iostream>
+#include <new>
 #include <system_error>
 #include <utility>
 
@@ -28,19 +29,40 @@ using detail::Program;
 
 void warn(const std::string& message) { std::cerr << "coset: warning: " << detail::printable(message) << '\n'; }
 
-/// Returns what `read` does, unless that takes more memory than this rank's budget.
+/// A GrowthLimit that ends at the first allocation that fails. The destructor of a JSON tree allocates, and would
+/// otherwise end the program while the failure unwinds the stack.
+class LimitUntilFailure {
+ public:
+  explicit LimitUntilFailure(std::uint64_t bytes) {
+    limit_.emplace(bytes);
+    std::set_new_handler([] {
+      limit_.reset();
+      throw std::bad_alloc();
+    });
+  }
+  LimitUntilFailure(const LimitUntilFailure&) = delete;
+  LimitUntilFailure& operator=(const LimitUntilFailure&) = delete;
+  ~LimitUntilFailure() {
+    std::set_new_handler(nullptr);
+    limit_.reset();
+  }
+
+ private:
+  static inline std::optional<detail::GrowthLimit> limit_;
+};
+
+/// Returns what `read` does, unless that takes more memory than this rank's budget. The message says that it
+/// was `doing` something to `file`.
 template <class Read>
-auto within_budget(const RunArguments& arguments, const std::string& file, const Read& read) {
-  const PropagateOptions& options = arguments.options;
-  const std::uint64_t free = detail::free_host_bytes();
-  const std::uint64_t budget =
-      options.memory_budget ? std::min(free, *options.memory_budget / options.communicator.size()) : free;
+auto within_budget(const RunArguments& arguments, const std::string& file, const Read& read,
+                   const std::string& doing = "reading ") {
+  const std::uint64_t budget = host_budget(arguments.options);
   try {
     const WhileReading reading;
-    const detail::GrowthLimit limit(budget + (8 << 20));
+    const LimitUntilFailure limit(budget + (8 << 20));
     return read();
   } catch (const std::bad_alloc&) {
-    throw StoppedAtBudget("reading " + in_quotes(file) + " takes more than the memory budget of " +
+    throw StoppedAtBudget(doing + in_quotes(file) + " takes more than the memory budget of " +
                           detail::size_text(budget) + ". No cutoff helps: give a larger budget, or a smaller file.");
   }
 }
@@ -70,7 +92,7 @@ ProductState load_state(const RunArguments& arguments) {
       FlagValue{"--state", given}.refuse("one of 0, 1, +, -, r and l for each qubit, or a file of Bloch vectors");
     }
     if (arguments.state_order) throw UsageError("--state-order is for labels; Bloch vectors start with qubit 0");
-    return read_product_state(given);
+    return within_budget(arguments, given, [&] { return read_product_state(given); });
   }
   if (fs::is_regular_file(status)) {
     throw UsageError("--state " + in_quotes(given) + " is both a file and a list of labels; write " +
@@ -116,13 +138,20 @@ Program load_evolution(const RunArguments& arguments, Inputs& inputs, std::optio
   check_labels("the Hamiltonian", label_length, "the circuit", qubits);
   if (arguments.group_terms) {
     backend.emplace(arguments.backend, arguments.threads);
-    hamiltonian = concatenated(backend->commuting_groups(hamiltonian));
+    const auto group = [&, &terms = hamiltonian] { return concatenated(backend->commuting_groups(terms)); };
+    // A GPU groups the terms in its own memory, and its driver must stay free to map more.
+    hamiltonian = arguments.backend == "cuda"
+                      ? group()
+                      : within_budget(arguments, arguments.source, group, "grouping the terms of ");
   }
   settings.evolution = Evolution{.hamiltonian = std::move(hamiltonian), .time = *arguments.time};
   Evolution& evolution = *settings.evolution;
   evolution.order = arguments.order.value_or(evolution.order);
   const double step_time = evolution.time / static_cast<double>(settings.options.repeat);
-  return program_of(trotter_step(evolution.hamiltonian, qubits, step_time, evolution.order));
+  const auto build = [&] {
+    return program_of(trotter_step(evolution.hamiltonian, qubits, step_time, evolution.order));
+  };
+  return within_budget(arguments, arguments.source, build, "building the Trotter step of ");
 }
 
 /// The observables that name a detector or a logical observable.
@@ -209,7 +238,9 @@ Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backen
               .prepare = arguments.prepare.value_or("")};
 
   ReadCircuitOptions reading{.parameters = arguments.parameters, .on_warning = warn, .u_phase = arguments.u_phase};
-  if (arguments.noise) reading.noise = read_noise_model(*arguments.noise);
+  if (arguments.noise) {
+    reading.noise = within_budget(arguments, *arguments.noise, [&] { return read_noise_model(*arguments.noise); });
+  }
   if (arguments.state) settings.options.state = load_state(arguments);
   if (arguments.prepare) inputs.programs.push_back(load_program(*arguments.prepare, arguments, reading));
   reading.detectors = detectors_among(arguments);

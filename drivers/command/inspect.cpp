@@ -19,7 +19,8 @@ void inspect(const InspectArguments& arguments) {
   const SavedResult result = read_result(arguments.file);
   const Backend kokkos(built_backends().at(0), 0);
   const Summary summary = summarize(result.sum, arguments.top);
-  print(arguments.json ? json_report(result, summary) : inspection_tables(result, summary));
+  if (arguments.json) return print_json(result, summary);
+  print(inspection_tables(result, summary));
 }
 
 }  // namespace

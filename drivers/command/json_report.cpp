@@ -5,6 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include <cstddef>
+#include <iostream>
+#include <span>
+#include <string_view>
 
 #include "report.hpp"
 
@@ -37,17 +40,18 @@ Json fields_of(const MemoryBudgetExceeded& stop) {
   return {{"error", stop.what()}, {"suggested_cutoff", stop.suggested_cutoff()}};
 }
 
+Json step_fields(const RunSettings& settings, const Record& record, std::size_t step) {
+  Json fields = fields_of(record.steps[step]);
+  if (settings.evolution) fields["time"] = time_after(step + 1, settings);
+  if (settings.options.raise_cutoff) fields["cutoff"] = record.steps[step].cutoff;
+  if (step < record.extras.overlaps.size()) fields["overlaps"] = record.extras.overlaps[step];
+  return fields;
+}
+
+/// Leaves "steps" empty, for `print_line` to fill.
 Json fields_of(const RunSettings& settings, const Record& record) {
-  Json steps = Json::array();
-  for (const StepReport& step : record.steps) {
-    Json fields = fields_of(step);
-    if (settings.evolution) fields["time"] = time_after(steps.size() + 1, settings);
-    if (settings.options.raise_cutoff) fields["cutoff"] = step.cutoff;
-    if (steps.size() < record.extras.overlaps.size()) fields["overlaps"] = record.extras.overlaps[steps.size()];
-    steps.push_back(std::move(fields));
-  }
-  Json report = record.is_finished ? steps.back() : Json::object();
-  report["steps"] = std::move(steps);
+  Json report = record.is_finished ? step_fields(settings, record, record.steps.size() - 1) : Json::object();
+  report["steps"] = Json::array();
   if (record.is_finished) {
     report["exchange"] = fields_of(record.steps.back().exchange, settings.options.communicator.size());
   }
@@ -106,26 +110,40 @@ Json fields_of(const RunSettings& settings) {
   return fields;
 }
 
-/// A message may quote a path, which need not be UTF-8.
-std::string line_of(const Json& report) { return report.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+/// Prints `report` with the steps of each record in the next of its empty lists "steps". They are written one at a
+/// time, since a tree of all of them can take many times the memory of the run.
+void print_line(const Json& report, const RunSettings& settings = {}, std::span<const Record> records = {}) {
+  // A message may quote a path, which need not be UTF-8.
+  const std::string line = report.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  constexpr std::string_view opening = R"("steps":[)";  // no string can hold this, since its quotes would be escaped
+  std::size_t printed = 0;
+  for (const Record& record : records) {
+    const std::size_t list = line.find(opening, printed) + opening.size();
+    print(line.substr(printed, list - printed));
+    printed = list;
+    for (std::size_t step = 0; step < record.steps.size(); ++step) {
+      std::cout << (step == 0 ? "" : ",") << step_fields(settings, record, step);
+    }
+  }
+  print(line.substr(printed));
+}
 
 }  // namespace
 
-std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
-                        const std::optional<std::string>& error) {
+void print_json(const RunSettings& settings, const std::vector<Record>& records,
+                const std::optional<std::string>& error) {
   Json report = fields_of(settings, records);
   if (error) report["error"] = *error;
-  return line_of(report);
+  print_line(report, settings, records);
 }
 
-std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
-                        const MemoryBudgetExceeded& stop) {
+void print_json(const RunSettings& settings, const std::vector<Record>& records, const MemoryBudgetExceeded& stop) {
   Json report = fields_of(stop);
   report.update(fields_of(settings, records));
-  return line_of(report);
+  print_line(report, settings, records);
 }
 
-std::string json_report(const PropagateOptions& options, const Ladder& ladder) {
+void print_json(const PropagateOptions& options, const Ladder& ladder) {
   Json list = Json::array();
   for (const Rung& rung : ladder.rungs()) {
     Json fields = fields_of(rung.report);
@@ -139,17 +157,18 @@ std::string json_report(const PropagateOptions& options, const Ladder& ladder) {
   if (options.reorder) report["reorder"] = true;
   report["ended_by"] = ladder.ended_by();
   report["runs"] = std::move(list);
-  return line_of(report);
+  print_line(report);
 }
 
-std::string json_report(const MemoryBudgetExceeded& stop) {
+void print_json(const MemoryBudgetExceeded& stop) {
   Json report = fields_of(stop);
   report["runs"] = Json::array();
-  return line_of(report);
+  print_line(report);
 }
 
-std::string json_report(const SavedResult& result, const Summary& summary) {
-  Json report = fields_of(result.settings, Record{"", !result.steps.empty(), result.steps});
+void print_json(const SavedResult& result, const Summary& summary) {
+  const Record record{"", !result.steps.empty(), result.steps};
+  Json report = fields_of(result.settings, record);
   report.erase("exchange");  // a file does not keep it
   report["terms"] = result.sum.size();
   report["settings"] = fields_of(result.settings);
@@ -164,7 +183,7 @@ std::string json_report(const SavedResult& result, const Summary& summary) {
     spectrum.push_back({{"weight", row.weight}, {"terms", row.terms}, {"norm", row.norm}, {"largest", row.largest}});
   }
   report["spectrum"] = spectrum;
-  return line_of(report);
+  print_line(report, result.settings, {&record, 1});
 }
 
 }  // namespace coset::drivers

@@ -48,7 +48,7 @@ std::string rung_heads();
 std::string rung_row(const Rung& rung);
 
 /// A line for each step and a column for each string, in blocks that fit a terminal.
-std::string overlap_table(const PauliSum& strings, const std::vector<std::vector<double>>& overlaps);
+void print_overlap_table(const PauliSum& strings, const std::vector<std::vector<double>>& overlaps);
 
 /// Lists each derivative with its gate. Of a long gradient, it lists only the largest.
 std::string gradient_table(const Inputs& inputs, const std::vector<double>& gradient);
@@ -65,20 +65,19 @@ std::string truncation_notes(const Record& record, const PropagateOptions& optio
 // Each JSON report is one object on one line, with numbers that read back exactly.
 
 /// A run that finished or was interrupted. `error` says what ended it, or what failed after it.
-std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
-                        const std::optional<std::string>& error = {});
+void print_json(const RunSettings& settings, const std::vector<Record>& records,
+                const std::optional<std::string>& error = {});
 
 /// A run that stopped at the budget. It has no `value`, so that no program takes an early step for the answer.
-std::string json_report(const RunSettings& settings, const std::vector<Record>& records,
-                        const MemoryBudgetExceeded& stop);
+void print_json(const RunSettings& settings, const std::vector<Record>& records, const MemoryBudgetExceeded& stop);
 
 /// A ladder that has ended.
-std::string json_report(const PropagateOptions& options, const Ladder& ladder);
+void print_json(const PropagateOptions& options, const Ladder& ladder);
 
 /// A ladder whose first run stopped at the budget.
-std::string json_report(const MemoryBudgetExceeded& stop);
+void print_json(const MemoryBudgetExceeded& stop);
 
 /// A result file.
-std::string json_report(const SavedResult& result, const Summary& summary);
+void print_json(const SavedResult& result, const Summary& summary);
 
 }  // namespace coset::drivers

@@ -14,6 +14,7 @@
 #include <string>
 #include <utility>
 
+#include "common/problem.hpp"
 #include "job.hpp"
 #include "progress_bar.hpp"
 #include "report.hpp"
@@ -40,6 +41,7 @@ class Recorder {
       options.on_step = [this](const StepReport& report) { add_step(report); };
       return options;
     }
+    reserve_overlaps(options, records_.size() * inputs_.settings.overlap_strings.size());
     options.on_step = [this](const StepReport& report) {
       const Record& record = records_.at(present_);
       if (record.steps.size() < record.extras.overlaps.size()) add_step(report);  // one that a checkpoint held
@@ -76,7 +78,7 @@ class Recorder {
   void print_overlaps() {
     bar_.erase();
     const auto& overlaps = records_.at(present_).extras.overlaps;
-    if (!arguments_.json && !overlaps.empty()) print(overlap_table(inputs_.settings.overlap_strings, overlaps));
+    if (!arguments_.json && !overlaps.empty()) print_overlap_table(inputs_.settings.overlap_strings, overlaps);
   }
 
   /// One for each observable. Those that were not reached have no steps.
@@ -177,11 +179,11 @@ void run(RunArguments& arguments) {
     result = compute(arguments, inputs, *backend, signals, recorder);
   } catch (const MemoryBudgetExceeded& stop) {
     recorder.print_overlaps();
-    if (arguments.json) print(json_report(settings, recorder.records(), stop));
+    if (arguments.json) print_json(settings, recorder.records(), stop);
     throw StoppedAtBudget(advice(stop, arguments));
   } catch (const RunInterrupted& stop) {
     recorder.print_overlaps();
-    if (arguments.json) print(json_report(settings, recorder.records(), stop.what()));
+    if (arguments.json) print_json(settings, recorder.records(), stop.what());
     throw;
   }
 
@@ -192,11 +194,11 @@ void run(RunArguments& arguments) {
       write_result(*arguments.output, settings, *result, recorder.records()[0].extras);
     }
   } catch (const std::exception& error) {
-    if (arguments.json) print(json_report(settings, recorder.records(), error.what()));
+    if (arguments.json) print_json(settings, recorder.records(), error.what());
     throw;
   }
   if (arguments.json) {
-    print(json_report(settings, recorder.records()));
+    print_json(settings, recorder.records());
   } else if (arguments.output) {
     print("\nwrote " + *arguments.output + '\n');
   }

@@ -174,8 +174,8 @@ std::string rung_row(const Rung& rung) {
                      size_text(report.peak_bytes));
 }
 
-std::string overlap_table(const PauliSum& strings, const std::vector<std::vector<double>>& overlaps) {
-  std::string text = "\noverlaps";
+void print_overlap_table(const PauliSum& strings, const std::vector<std::vector<double>>& overlaps) {
+  print("\noverlaps");
   for (std::size_t first = 0; first < strings.size(); first += overlaps_in_block) {
     std::vector<std::string> lines = {"\nstep"};
     for (std::size_t step = 1; step <= overlaps.size(); ++step) lines.push_back(fmt::format("{:>4}", step));
@@ -187,9 +187,10 @@ std::string overlap_table(const PauliSum& strings, const std::vector<std::vector
         lines[step + 1] += fmt::format(" {:>{}}", value_text(overlaps[step][term]), head.size());
       }
     }
-    for (const std::string& line : lines) text += line + '\n';
+    std::string block;
+    for (const std::string& line : lines) block += line + '\n';
+    print(block);
   }
-  return text;
 }
 
 std::string gradient_table(const Inputs& inputs, const std::vector<double>& gradient) {

@@ -41,8 +41,10 @@ long first_set(std::initializer_list<const char*> variables) {
 Launch::Launch() {
   if (first_set({"COSET_MPI"}) == 0) return;
   // SLURM_NTASKS does not count: a batch script has it too, and what that starts without srun is alone.
-  const long size = first_set({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"});
-  const long rank = first_set({"PMIX_RANK", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE"});
+  const long size = first_set({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "FLUX_JOB_SIZE",
+                               "JSM_NAMESPACE_SIZE", "SLURM_STEP_NUM_TASKS"});
+  const long rank =
+      first_set({"PMIX_RANK", "PMI_RANK", "PALS_RANKID", "ALPS_APP_PE", "FLUX_TASK_RANK", "JSM_NAMESPACE_RANK"});
   tasks = std::max(1L, size < 0 ? rank + 1 : size);
   may_have_more = size < 0 && rank == 0;
 }

@@ -1,5 +1,7 @@
 #include "problem.hpp"
 
+#include <coset/core/free_memory.hpp>
+#include <coset/core/wording.hpp>
 #include <coset/io/noise/placement.hpp>
 
 #include <algorithm>
@@ -34,6 +36,24 @@ void share_extra_qubits(detail::Program& main, const detail::Program& first, Pro
   std::vector<BlochVector> vectors(main.circuit.qubits());
   for (std::size_t qubit = 0; qubit < state.size(); ++qubit) vectors[qubit] = state[qubit];
   state = ProductState(std::move(vectors));
+}
+
+std::uint64_t host_budget(const PropagateOptions& options) {
+  const std::uint64_t free = detail::free_host_bytes();
+  return options.memory_budget ? std::min(free, *options.memory_budget / options.communicator.size()) : free;
+}
+
+void reserve_overlaps(PropagateOptions& options, std::size_t count) {
+  const double bytes = static_cast<double>(options.repeat) * static_cast<double>(count * sizeof(double));
+  if (const std::uint64_t budget = host_budget(options); bytes >= static_cast<double>(budget)) {
+    throw MemoryBudgetExceeded("keeping " + detail::counted(count, "overlap") + " for each of " +
+                                   detail::counted(options.repeat, "step") + " takes more than the memory budget of " +
+                                   detail::size_text(budget) +
+                                   ". No cutoff helps: give a larger budget, or fewer strings.",
+                               {}, 0);
+  }
+  const std::uint64_t mebibytes = static_cast<std::uint64_t>(bytes) >> 20;
+  if (options.memory_budget) *options.memory_budget -= (mebibytes << 20) * options.communicator.size();
 }
 
 }  // namespace coset::drivers

@@ -3,7 +3,7 @@
 
 #include <coset/io/circuits/program.hpp>
 #include <coset/io/noise_model.hpp>
-#include <coset/simulation/product_state.hpp>
+#include <coset/simulation/propagate.hpp>
 
 #include <span>
 #include <string>
@@ -23,5 +23,12 @@ std::vector<std::string> add_noise_model(const NoiseModel& model, std::span<deta
 /// Gives the main circuit as many extra qubits as the `first` circuit of the run has, which is the preparation or the
 /// main circuit itself, and pads `state` with |0> to match. The two can share them, since each resets them before use.
 void share_extra_qubits(detail::Program& main, const detail::Program& first, ProductState& state);
+
+/// The memory that this rank may use on the host: its share of the budget, or less if less is free.
+std::uint64_t host_budget(const PropagateOptions& options);
+
+/// Takes the memory for keeping `count` overlaps after each repeat out of the budget, in whole mebibytes. Throws
+/// MemoryBudgetExceeded if they do not fit.
+void reserve_overlaps(PropagateOptions& options, std::size_t count);
 
 }  // namespace coset::drivers

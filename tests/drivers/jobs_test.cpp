@@ -51,8 +51,9 @@ TEST_CASE_FIXTURE(Command, "a run replaces only a file of the kind that it write
 }
 
 TEST_CASE_FIXTURE(Command, "tasks that MPI cannot join are refused, but the one process of a batch script is not") {
-  for (const std::string variables : {"SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=3",
-                                      "PMI_SIZE=4 PMI_RANK=1", "PALS_RANKID=3"}) {
+  for (const std::string variables :
+       {"SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=0", "SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=3", "PMI_SIZE=4 PMI_RANK=1",
+        "PALS_RANKID=3", "FLUX_JOB_SIZE=4 FLUX_TASK_RANK=0", "JSM_NAMESPACE_SIZE=4 JSM_NAMESPACE_RANK=0"}) {
     CAPTURE(variables);
     const Outcome outcome = run("Z0", {}, "export " + variables);
     check_refused(outcome, 1, "was started as one of 4 tasks");

@@ -58,5 +58,38 @@ TEST_CASE_FIXTURE(Command, "a long circuit is read and planned within the budget
   }
 }
 
+TEST_CASE_FIXTURE(Command, "reports, overlaps, noise models and groups count against the budget") {
+  const std::uint64_t base = run("Z0").peak_resident_bytes;
+  const auto check = [&](Words flags, int status, const std::string& cause) {
+    flags.insert(flags.end(), {"--max-memory", "20M", "--backend", "serial", "--json"});
+    const Outcome outcome = run("Z1", flags);
+    CAPTURE(outcome.err);
+    CHECK(outcome.status == status);
+    CHECK(contains(outcome.err, cause));
+    CHECK(outcome.peak_resident_bytes <= base + 28 * mebibyte);
+  };
+  std::string strings;
+  std::string rules;
+  std::string hamiltonian;
+  for (int term = 0; term < 8000; ++term) {
+    strings += "1 Z0\n";
+    hamiltonian += (term % 2 == 0 ? "0.1 X0 Z" : "0.1 Z0 Z") + std::to_string(term + 1) + '\n';
+  }
+  const std::string rule = R"({"channel": {"type": "depolarizing", "qubits": 2, "p": 0.0001}})";
+  for (int count = 0; count < 60'000; ++count) rules += rule + ',';
+  folder.write("o.txt", strings);
+  folder.write("n.json", R"({"rules": [)" + rules + rule + "]}");
+  folder.write("h.txt", hamiltonian);
+  folder.write(circuit, "qreg q[2];");
+
+  check({"--repeat", "3000", "--overlap", "o.txt"}, 3, "keeping 8,000 overlaps for each of 3,000 steps");
+  check({"--noise", "n.json"}, 3, "reading 'n.json'");
+  check({"--repeat", "25000", "--overlap", "Z0"}, 0, "");
+  const Outcome grouped = run_coset(folder, {"evolve", "h.txt", "--observable", "Z1", "--time", "1", "--steps", "1",
+                                             "--group-terms", "--max-memory", "20M"});
+  CHECK(grouped.status == 3);
+  CHECK(contains(grouped.err, "grouping the terms of 'h.txt'"));
+}
+
 }  // namespace
 }  // namespace coset::test

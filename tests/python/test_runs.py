@@ -181,6 +181,14 @@ def test_the_memory_budget(monkeypatch):
     assert coset.converge(STEP, "Z62", **options).ended_by == "memory"
 
 
+def test_overlaps_count_against_the_memory_budget():
+    with pytest.raises(coset.MemoryBudgetExceeded, match="1,000 overlaps for each of 300 steps") as caught:
+        coset.expectation_values(
+            coset.Circuit(1), ["Z0"] * 2, overlap=[("Z0", 1)] * 500, repeat=300, memory_budget="2M"
+        )
+    assert caught.value.suggested_cutoff == 0
+
+
 def test_results_pickle():
     circuit = coset.Circuit(2)
     circuit.add("ry", [0], [circuit.add_parameter("a", 0.3)])

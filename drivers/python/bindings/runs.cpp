@@ -37,13 +37,14 @@ class Watch {
                                                 .overlap_strings = overlap_strings_});
   }
 
-  PropagateOptions connect(PropagateOptions options) {
+  PropagateOptions connect(PropagateOptions options, std::size_t observables = 1) {
     options.on_step = [this](const StepReport& report) { note(news_.steps, report); };
     options.on_progress = [this](const Progress& progress) {
       const std::scoped_lock lock(mutex_);
       news_.progress = progress;
     };
     if (!overlap_strings_.empty()) {
+      drivers::reserve_overlaps(options, observables * overlap_strings_.size());
       options.on_sum = [this](const StepReport&, const PropagatedSum& sum) {
         overlaps_.push_back(sum.overlaps(overlap_strings_));
       };
@@ -239,7 +240,7 @@ void bind_runs(nb::module_& module, nb::class_<Backend>& backend) {
   };
   const auto expectation_values = [](const Backend& self, const Program& program,
                                      const std::vector<PauliSum>& observables, Options options, Watch& watch) {
-    return self.expectation_values(program.circuit, observables, watch.connect(options));
+    return self.expectation_values(program.circuit, observables, watch.connect(options, observables.size()));
   };
   const auto differentiate = [](const Backend& self, const Program& program, const PauliSum& observable,
                                 Options options, Watch& watch) {
