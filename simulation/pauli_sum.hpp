@@ -43,6 +43,10 @@ class PauliSum {
   double dropped_l1() const { return dropped_l1_; }
   double dropped_l2() const { return dropped_l2_; }
 
+  /// Whether `set_dropped` was called. The gates of that run then follow those of the next, which therefore has no
+  /// final measurements.
+  bool is_from_run() const { return is_from_run_; }
+
   /// Throws std::invalid_argument unless both are finite, and 0 or more.
   PauliSum& set_dropped(double l1, double l2);
 
@@ -58,6 +62,7 @@ class PauliSum {
   std::size_t qubits_ = 0;
   double dropped_l1_ = 0;
   double dropped_l2_ = 0;
+  bool is_from_run_ = false;
 };
 
 }  // namespace coset

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <numbers>
 #include <optional>
@@ -176,8 +177,16 @@ TaggedInstruction with_tag(const Instruction& instruction, std::string_view tag)
 
   // These three instructions do nothing, and exist only to carry the operations of other simulators.
   const bool is_carrier = name == "ii" || name == "i_error" || name == "ii_error";
-  const bool names_gate = is_t || tag == "T_DAG" || call.ends_with(')');
-  if (!(is_carrier && !tag.empty()) && !(names_gate && (name == "i" || is_product))) return {&instruction};
+  const bool names_t = is_t || tag == "T_DAG";
+  const std::string word = call.substr(0, call.find_first_of("(:="));
+  const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::count(words, word) > 0;
+  };
+  const bool names_rotation = word != call && is_one_of({"rx", "ry", "rz", "r_x", "r_y", "r_z", "u3"});
+  const bool names_call = call.ends_with(')') && !is_one_of({"wait", "idle", "delay", "duration"});
+  const bool names_gate = (names_t && (name == "s" || name == "s_dag")) ||
+                          ((names_t || names_rotation || names_call) && (name == "i" || is_product));
+  if (!(is_carrier && !tag.empty()) && !names_gate) return {&instruction};
   throw std::invalid_argument(
       fmt::format("the tag {} stands for an operation that Coset does not know; remove the tag to ignore it, as Stim "
                   "does, or write a gate as in S[T] or I[R_Z(theta=0.3*pi)]",

@@ -137,7 +137,7 @@ RowLayout split_header(const Scanner& line, char separator) {
   for (const std::string_view cell : split_cells(line, separator)) {
     std::string name = in_lower_case(cell);
     std::erase_if(name, [](char c) { return c == '"' || c == '\'' || c == ' '; });
-    const Column column = name == "weight" && !has_coefficient ? Column::real : column_named(name);
+    const Column column = name != "weight" ? column_named(name) : has_coefficient ? Column::ignored : Column::real;
     if (separator == ' ' && !layout.names.empty()) {  // between spaces, one name may be several words
       if (name == "operator" && layout.names.back() == "qubit") layout.columns.back() = Column::string;
       if (name == "part" || (column == layout.columns.back() && column != Column::ignored)) continue;

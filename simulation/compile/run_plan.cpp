@@ -75,10 +75,10 @@ double RunPlan::gain(std::size_t repeats) const {
                             static_cast<double>(numbering.size())));
 }
 
-RunPlan::RunPlan(const Circuit& circuit, const PropagateOptions& options, bool differentiates)
+RunPlan::RunPlan(const Circuit& circuit, const PropagateOptions& options, bool differentiates, bool is_followed)
     : differentiates(differentiates),
       final_repeat(options.direction == Direction::schrodinger ? options.repeat - 1 : 0),
-      step(plan_circuit(circuit, options.direction, options, differentiates, false, numbering)) {
+      step(plan_circuit(circuit, options.direction, options, differentiates, is_followed, numbering)) {
   if (step.has_final_measurements && options.repeat > 1)
     followed_step = plan_circuit(circuit, options.direction, options, differentiates, true, numbering);
   if (options.prepare)

@@ -43,7 +43,8 @@ struct CircuitPlan {
 
 /// All planning that does not depend on the sum.
 struct RunPlan {
-  RunPlan(const Circuit& circuit, const PropagateOptions& options, bool differentiates);
+  /// `is_followed` tells whether the gates of an earlier run act on the state after those of this one.
+  RunPlan(const Circuit& circuit, const PropagateOptions& options, bool differentiates, bool is_followed = false);
 
   /// The plan of a repeat, counted in the order that the sum meets them.
   const CircuitPlan& step_of(std::size_t repeat) const {

@@ -26,7 +26,8 @@ class Meter {
   static void add(std::size_t bytes) {
     if (current == nullptr) return;
     current->held_ += static_cast<std::int64_t>(bytes);
-    if ((current->unchecked_ += bytes) < 1 << 20) return;
+    current->unchecked_ += bytes;
+    if (current->unchecked_ < 1 << 20) return;
     current->unchecked_ = 0;
     current->check_(current->bytes());
   }

@@ -68,6 +68,7 @@ PauliSum& PauliSum::set_dropped(double l1, double l2) {
   }
   dropped_l1_ = l1;
   dropped_l2_ = l2;
+  is_from_run_ = true;
   return *this;
 }
 
@@ -78,7 +79,7 @@ PauliSum PauliSum::simplified() const {
   });
 
   PauliSum merged;
-  merged.set_dropped(dropped_l1_, dropped_l2_);
+  if (is_from_run_) merged.set_dropped(dropped_l1_, dropped_l2_);
   for (std::size_t i = 0; i < order.size();) {
     const std::size_t first = order[i];
     double total = 0;

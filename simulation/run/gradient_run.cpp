@@ -8,6 +8,8 @@
 #include <coset/simulation/run/run_identity.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <utility>
 
 namespace coset::detail {
@@ -18,6 +20,8 @@ namespace {
 constexpr double cutoff_factor_on_the_way_back = 2;
 /// Undoing a gate leaves rounding where a term should vanish. This share of the norm is over that.
 constexpr double least_cutoff_on_the_way_back = 0x1p-48;
+/// Terms count as of like size if their coefficients differ by up to this power of two.
+constexpr int bits_of_like_size = 24;
 /// The share of the progress that a run for the value alone stands for.
 constexpr double share_without_gradient = 0.25;
 
@@ -151,22 +155,22 @@ class WayBack {
   double fraction_;
 };
 
-/// A gradient needs each rotation on its own and in its place, so its plan multiplies out no defined gate, and reorders
-/// less. If that changes what is truncated, this gives the steps of the run without a gradient, and otherwise none.
-std::vector<StepReport> steps_without_gradient(const Backend& backend, const Circuit& circuit, const RunPlan& plan,
-                                               const PauliSum& observable, const PropagateOptions& options,
-                                               RunMemory& memory, Run::Clock::time_point began) {
-  if (!options.reorder && !plan.step.has_defined_gates && !(plan.prepare && plan.prepare->has_defined_gates)) return {};
-  const std::uint64_t held = memory.held();
-  const RunPlan plain = memory.plan(circuit, {&observable, 1}, false);
-  std::vector<StepReport> steps;
-  if (digest_of_plan(plain) != digest_of_plan(plan)) {
-    Run run(backend, plain, observable, options, memory, began, {.last_fraction = share_without_gradient});
-    run.within_budget([&] { run.go_forward(); });
-    steps = run.steps();
+/// Derivatives are added up in fixed point, and the way back drops what is under the rounding of the largest terms. If
+/// that would lose terms that the cutoff keeps, this splits the observable into parts of like size, whose gradients add
+/// up. Otherwise it returns none.
+std::vector<PauliSum> parts_of_like_size(const PauliSum& observable, const PropagateOptions& options,
+                                         const RunPlan& plan) {
+  const Start start(observable, options, plan);
+  if (least_cutoff_on_the_way_back * start.norm <= options.cutoff) return {};
+  std::map<int, PauliSum> by_size;
+  for (std::size_t term = 0; term < start.terms.size(); ++term) {
+    const double coefficient = start.terms.coefficient(term);
+    const int bits_below_norm = std::max(0, std::ilogb(start.norm) - std::ilogb(coefficient));
+    by_size[bits_below_norm / bits_of_like_size].add(start.terms.string(term), coefficient);
   }
-  memory.hold(held);
-  return steps;
+  std::vector<PauliSum> parts;
+  for (auto& [size, part] : by_size) parts.push_back(std::move(part));
+  return parts.size() > 1 ? parts : std::vector<PauliSum>();
 }
 
 GradientResult find_gradient(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
@@ -177,29 +181,55 @@ GradientResult find_gradient(const Backend& backend, const Circuit& circuit, con
   RunMemory memory(backend, options);
   const RunPlan plan = memory.plan(circuit, {&observable, 1}, true);
   check_same_run(backend, plan, {&observable, 1}, options);
+  const std::vector<PauliSum> split = parts_of_like_size(observable, options, plan);
   GradientResult result;
-  result.steps = steps_without_gradient(backend, circuit, plan, observable, options, memory, began);
 
-  const bool is_second = !result.steps.empty();
-  const double first_fraction = is_second ? share_without_gradient : 0;
-  const double turning_fraction = (first_fraction + 1) / 2;
-  Run run(backend, plan, observable, options, memory, began, {first_fraction, turning_fraction, is_second});
-  WayBack back(run, options, memory, turning_fraction);
-  run.within_budget([&] {
-    run.go_forward([&](const WindowedSum& sum) { back.save(sum, backend.allocate_on_host); });
-    back.begin();
-    if (plan.prepare) back.undo([&](std::size_t) -> auto& { return *plan.prepare; }, 1, turning_fraction, result);
-    back.undo([&](std::size_t repeat) -> auto& { return plan.step_of(repeat); }, options.repeat, 1, result);
-  });
-  run.measure_last_step();
-  run.report_progress(1, run.last_sum().store().size());
+  // A gradient needs each rotation on its own and in its place, so its plan multiplies out no defined gate, and
+  // reorders less. If that or the split changes what is truncated, the value comes from a run without a gradient.
+  if (!split.empty() || options.reorder || plan.step.has_defined_gates ||
+      (plan.prepare && plan.prepare->has_defined_gates)) {
+    const std::uint64_t held = memory.held();
+    const RunPlan plain = memory.plan(circuit, {&observable, 1}, false);
+    if (!split.empty() || digest_of_plan(plain) != digest_of_plan(plan)) {
+      Run run(backend, plain, observable, options, memory, began, {.last_fraction = share_without_gradient});
+      run.within_budget([&] { run.go_forward(); });
+      result.steps = run.steps();
+    }
+    memory.hold(held);
+  }
 
-  if (!is_second) result.steps = run.steps();
-  StepReport& last = result.steps.back();
-  last.seconds = run.steps().back().seconds;
-  last.peak_bytes = run.steps().back().peak_bytes;
-  if (is_second) add_traffic(last.exchange, run.steps().back().exchange);
-  static_cast<StepReport&>(result) = last;
+  const std::span<const PauliSum> parts = split.empty() ? std::span(&observable, 1) : std::span(split);
+  const bool has_value = !result.steps.empty();
+  const auto progress_after = [&](double done) {
+    return std::lerp(has_value ? share_without_gradient : 0, 1, done / static_cast<double>(parts.size()));
+  };
+  double done = 0;
+  for (const PauliSum& part : parts) {
+    const double at_turn = progress_after(done + 0.5);
+    Run run(backend, plan, part, options, memory, began, {progress_after(done), at_turn, has_value});
+    const double at_end = progress_after(++done);
+    WayBack back(run, options, memory, at_turn);
+    GradientResult own;
+    run.within_budget([&] {
+      run.go_forward([&](const WindowedSum& sum) { back.save(sum, backend.allocate_on_host); });
+      back.begin();
+      if (plan.prepare) back.undo([&](std::size_t) -> auto& { return *plan.prepare; }, 1, at_turn, own);
+      back.undo([&](std::size_t repeat) -> auto& { return plan.step_of(repeat); }, options.repeat, at_end, own);
+    });
+    run.measure_last_step();
+    run.report_progress(at_end, run.last_sum().store().size());
+
+    for (const auto list : {&GradientResult::gradient, &GradientResult::parameter_gradient}) {
+      std::ranges::transform(result.*list, own.*list, (own.*list).begin(), std::plus());
+      result.*list = std::move(own.*list);
+    }
+    if (!has_value) result.steps = run.steps();
+    StepReport& last = result.steps.back();
+    last.seconds = run.steps().back().seconds;
+    last.peak_bytes = run.steps().back().peak_bytes;
+    if (has_value) add_traffic(last.exchange, run.steps().back().exchange);
+  }
+  static_cast<StepReport&>(result) = result.steps.back();
   return result;
 }
 

@@ -150,6 +150,12 @@ double Run::fraction() const {
 }
 
 MemoryBudgetExceeded Run::out_of_memory() {
+  if (steps_.size() * bytes_per_step > std::max(memory_.host().limit() / 2, RunMemory::uncounted_bytes)) {
+    return {fmt::format("the reports of {} fill {}. No cutoff helps: give a larger budget, or put more gates into each "
+                        "of fewer steps.",
+                        counted(steps_.size(), "step"), memory_.describe_budget()),
+            steps_, 0};
+  }
   const double cutoff = advise_cutoff(last_sum().store(), options_.cutoff, start_.norm, fraction());
   const bool keeps_copies = plan_.step.copy_period != 0 || (plan_.prepare && plan_.prepare->copy_period != 0);
   std::string place = " on the gradient's way back";

@@ -7,12 +7,11 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 namespace coset::detail {
 namespace {
 
-/// This much of the inputs and the plan counts as part of the program, so that a small budget is all for the terms.
-constexpr std::uint64_t uncounted_bytes = 8 << 20;
 /// A Circuit takes about this much for a gate, and the plan and a run together for numbering a qubit.
 constexpr std::uint64_t bytes_per_gate = 64;
 constexpr std::uint64_t bytes_per_qubit = 96;
@@ -62,7 +61,17 @@ RunPlan RunMemory::plan(const Circuit& circuit, std::span<const PauliSum> observ
         if (bytes > uncounted_bytes) stop_if_asked(options_);
         hold(before + bytes);
       });
-      plan.emplace(circuit, options_, differentiates);
+      const bool is_backwards = options_.direction == Direction::heisenberg;
+      const auto from_runs = std::ranges::count_if(observables, &PauliSum::is_from_run);
+      plan.emplace(circuit, options_, differentiates, is_backwards && std::cmp_equal(from_runs, observables.size()));
+      if (from_runs > 0 && plan->step.has_final_measurements) {
+        throw std::invalid_argument(
+            is_backwards
+                ? "the circuit's last measurements are final for one observable, but not for "
+                  "another that is the sum of a run; give each a run of its own"
+                : "the run that this sum is from may have taken its last measurements as "
+                  "final, so they are missing; run all steps at once, with more repeats, or delete the measurements");
+      }
       hold(before + meter.bytes() + plan->numbering.size() * bytes_per_qubit);
     });
   } catch (const std::bad_alloc&) {

@@ -15,6 +15,9 @@ namespace coset::detail {
 /// Without a budget in the options, each is 80% of what is free, and ranks that share a memory share that.
 class RunMemory {
  public:
+  /// This much of the inputs and the plan counts as part of the program, so that a small budget is all for the terms.
+  static constexpr std::uint64_t uncounted_bytes = 8 << 20;
+
   /// All ranks make this call together.
   RunMemory(const Backend& backend, const PropagateOptions& options);
 

@@ -154,6 +154,18 @@ TEST_CASE_FIXTURE(KickedIsing, "a run goes on from a result file, and counts wha
   }
 }
 
+TEST_CASE_FIXTURE(Command, "a measurement is not final if the run goes on from a result file") {
+  write_circuit("creg c[1];\nry(1) q[0];\nmeasure q[0] -> c[0];\n");
+  CHECK(value("Z0", {"--output", "first.h5"}) == near(std::cos(1)));
+  CHECK(value("first.h5") == near(std::cos(1) * std::cos(1)));
+  CHECK(contains(run("first.h5", {"--observable", "X0"}).err, "give each a run of its own"));
+}
+
+TEST_CASE_FIXTURE(Command, "a column of weights beside the coefficients is the strings' own") {
+  folder.write("sum.csv", "pauli,weight,coeff\nZ0,1,0.5\nZ0 Z1,2,0.25\n");
+  CHECK(value("sum.csv") == near(0.75 * std::cos(0.3)));
+}
+
 TEST_CASE_FIXTURE(Command, "an output that cannot be written is found before the run") {
   check_refused(run("Z0", {"--output", "absent/r.h5"}), 1,
                 "absent/r.h5: cannot be written: there is no folder 'absent'");

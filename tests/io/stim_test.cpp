@@ -30,9 +30,11 @@ TEST_CASE("a Stim circuit is known by its first instruction, however it was save
 }
 
 TEST_CASE("a tag that stands for a gate is that gate, or is refused") {
-  CHECK(gates_of("S[T] 0\nS_DAG[T:mine] 1\nS[Time] 0\nH[T] 0\nI[idle] 0\nI_ERROR 0") == "t 0; tdg 1; s 0; h 0; id 0; ");
-  for (const std::string line : {"I[R_Z(0.3)] 0", "I[R_Z(theta=0.3)] 0", "I[T] 0", "SPP[R_X(theta=1*pi)] X0",
-                                 "II[ISWAP] 0 1", "I_ERROR[LOSS](0.1) 0", "II_ERROR[R_ZZ(theta=1*pi)] 0 1"}) {
+  CHECK(gates_of("S[T] 0\nS_DAG[T:mine] 1\nS[Time] 0\nH[T] 0\nI[wait(100ns)] 0\nI_ERROR 0") ==
+        "t 0; tdg 1; s 0; h 0; id 0; ");
+  for (const std::string line :
+       {"I[R_Z(0.3)] 0", "I[R_Z(theta=0.3)] 0", "I[T] 0", "I[rx:0.3] 0", "S_DAG[T_DAG] 0", "SPP[R_X(theta=1*pi)] X0",
+        "II[ISWAP] 0 1", "I_ERROR[LOSS](0.1) 0", "II_ERROR[R_ZZ(theta=1*pi)] 0 1"}) {
     CAPTURE(line);
     CHECK(stim_fault(line).starts_with("2:1: the tag '"));
   }

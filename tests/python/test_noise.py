@@ -200,6 +200,24 @@ def test_a_model_for_another_gate_or_other_pairs_is_refused():
     check_model(labelled, line)
 
 
+def test_a_gate_is_not_exact_merely_for_its_label_or_its_place_in_the_basis():
+    circuit, model = QuantumCircuit(2), model_with("ecr")
+    circuit.ecr(0, 1)
+    circuit.cx(0, 1)
+    with pytest.raises(ValueError, match=r"no error for cx on \[0, 1\]"):
+        coset.expectation(circuit, "Z0", noise=model)
+    circuit, model = QuantumCircuit(2), model_with("cx")
+    circuit.cz(0, 1)
+    model.add_basis_gates(["cz"])
+    with pytest.raises(ValueError, match="no error for cz.*label='exact'$"):
+        coset.expectation(circuit, "Z0", noise=model)
+    circuit.cx(0, 1)
+    check_model(circuit, model)
+    circuit.cx(0, 1, label="entangler")
+    with pytest.raises(ValueError, match="the label 'entangler' keeps"):
+        coset.expectation(circuit, "Z0", noise=model)
+
+
 def test_a_model_that_matches_nothing_is_refused():
     circuit, readout = QuantumCircuit(2), noise.NoiseModel()
     circuit.h(0)

@@ -440,6 +440,28 @@ def test_text_beside_moved_qubits_needs_a_layout(routed):
         coset.expectation(device, "Z0", layout="logical")
 
 
+def test_an_operator_beside_virtual_qubits_is_not_taken_for_a_physical_one(routed):
+    circuit, device = routed
+    observable = SparsePauliOp(["ZYX", "IZI"], [1, 0.5])
+    expected = close(exact(circuit, observable))
+    assert coset.expectation(device, observable, layout="virtual").value == expected
+    permuted = transpile(circuit, initial_layout=[2, 0, 1], optimization_level=0)
+    with pytest.raises(ValueError, match="before or after apply_layout"):
+        coset.expectation(permuted, observable, layout="virtual")
+    assert coset.expectation(permuted, coset.PauliSum(observable), layout="virtual").value == expected
+    assert coset.expectation(permuted, observable.apply_layout(permuted.layout)).value == expected
+
+
+def test_an_evolution_of_orthogonal_projectors_needs_no_synthesis():
+    circuit, observable = scrambler(2, np.random.default_rng(0)), SparsePauliOp(["ZX", "YZ"])
+    refused = circuit.copy()
+    circuit.append(library.PauliEvolutionGate(SparseObservable.from_list([("1+", 0.7), ("01", 0.9)]), 1), [0, 1])
+    assert coset.expectation(circuit, observable).value == close(exact(circuit, observable))
+    refused.append(library.PauliEvolutionGate(SparseObservable.from_list([("1+", 0.7), ("11", 0.9)]), 1), [0, 1])
+    with pytest.raises(ValueError, match="do not commute"):
+        coset.expectation(refused, observable)
+
+
 def test_a_state_beside_moved_qubits_needs_a_layout(routed):
     circuit, device = routed
     observable = random_observable(3, np.random.default_rng(0))

@@ -227,7 +227,8 @@ def test_a_run_from_a_result_file_counts_what_that_had_dropped(tmp_path):
     with pytest.warns(UserWarning, match="its sum was truncated"):
         second = coset.expectation(STEP, tmp_path / "first.h5", cutoff=0.1)
     whole = coset.expectation(STEP, "Z62", repeat=5, cutoff=0.1)
-    assert (second.dropped_l1, second.norm_kept) == (close(whole.dropped_l1), close(whole.norm_kept))
+    for run in (second, coset.expectation(STEP, coset.read_result(tmp_path / "first.h5").sum, cutoff=0.1)):
+        assert (run.dropped_l1, run.norm_kept) == (close(whole.dropped_l1), close(whole.norm_kept))
 
 
 def test_a_result_from_a_file_can_be_written_again(command, tmp_path):

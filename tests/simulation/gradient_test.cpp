@@ -367,12 +367,13 @@ TEST_CASE("asking for the gradient changes no value, with reordering, noise and 
   CHECK(truncated == 12);
 }
 
-TEST_CASE("a large term that no gate reaches does not spoil the gradient") {
-  const Circuit circuit = Circuit(3).add("rx", {0}, {0.3}).apply(Channel::amplitude_damping(0.1), {0});
-  for (const char* constant : {"I", "Z2"}) {
+TEST_CASE("a large term does not spoil the derivatives that it has no part in") {
+  const Circuit circuit =
+      Circuit(3).add("rx", {0}, {0.3}).apply(Channel::amplitude_damping(0.1), {0}).add("rz", {1}, {0.2});
+  for (const char* constant : {"I", "Z2", "Z1", "X1"}) {
     for (const double size : {1e15, -1e100}) {
       const GradientResult result = differentiate_everywhere(circuit, {{constant, size}, {"Z0", 1}}, {});
-      CHECK(difference(result.gradient, {-0.9 * std::sin(0.3)}, 1e-14) == "");
+      CHECK(difference(result.gradient, {-0.9 * std::sin(0.3), 0}, 1e-14) == "");
     }
   }
 }

@@ -174,6 +174,14 @@ TEST_CASE("the plan of a long circuit counts against the budget") {
                        doctest::Contains("while it was planned"), RunStopped);
 }
 
+TEST_CASE("a run whose reports fill the budget says that no cutoff helps") {
+  const auto failure = failure_of(public_engines().front(), Circuit(1).add("h", {0}), {{"Z0", 1}},
+                                  {.repeat = 1'000'000, .memory_budget = 1 << 20});
+  REQUIRE(failure.has_value());
+  CHECK(std::string(failure->what()).starts_with("the reports of "));
+  CHECK(failure->suggested_cutoff() == 0);
+}
+
 TEST_CASE("the copies of a noisy gradient count against the budget") {
   Circuit circuit = ising_step(3, 3, 0.4, 0.3);
   for (Qubit qubit = 0; qubit < 9; ++qubit) circuit.apply(Channel::dephasing(0.2), {qubit});

@@ -112,7 +112,10 @@ void bind_sums(nb::module_& module, nb::class_<Backend>& backend) {
   using Complex = const ComplexPauliSum&;
   bind_sum<PauliSum>(module, "PauliSum")
       .def_prop_rw(
-          "dropped", [](const PauliSum& self) { return std::tuple(self.dropped_l1(), self.dropped_l2()); },
+          "dropped",
+          [](const PauliSum& self) {
+            return self.is_from_run() ? std::optional(std::tuple(self.dropped_l1(), self.dropped_l2())) : std::nullopt;
+          },
           [](PauliSum& self, std::tuple<double, double> norms) {
             self.set_dropped(std::get<0>(norms), std::get<1>(norms));
           })

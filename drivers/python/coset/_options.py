@@ -33,7 +33,7 @@ class Options(TypedDict, total=False):
         qubit_order: The end of each dense label in this call, such as "XIZ" or the state "011", that is qubit 0.
             Qiskit's is "right". A state has it on the left by default, except beside Qiskit's objects.
         layout: Which qubits the states and sums mean where a transpiler has moved them: the "virtual" ones that you
-            wrote, or the "physical" ones. Qiskit's operators always mean the physical ones.
+            wrote, or the "physical" ones. Qiskit's operators mean the physical ones if they are as wide.
         u_phase: Whose phase `U` has under a control in an OpenQASM 3 file: that of the "spec", or of "qiskit".
         prepare: A circuit that is applied once to the state, before anything else.
         noise: An Aer NoiseModel, a noise file, or a dict with the content of one.

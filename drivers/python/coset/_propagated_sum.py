@@ -28,6 +28,7 @@ class PropagatedSum:
         terms: Stored | PauliSum,
         size: int,
         qubits: int,
+        dropped: tuple[float, float],
         needs_order: bool = False,
         places: tuple[int, ...] = (),
         layout: Layout | None = None,
@@ -35,6 +36,7 @@ class PropagatedSum:
         self._held = terms  # a sum from a file or a pickle stays on the host until it is asked something
         self._size = size
         self._qubits = qubits
+        self._dropped = dropped  # the L1 and L2 norms, which a run from this sum goes on from
         self._needs_order = needs_order  # whether the labels of a state could start at either end
         self._numbering = Numbering(qubits, places, layout)
 
@@ -87,11 +89,12 @@ class PropagatedSum:
         return f"<PropagatedSum of {counted(self._size, 'term')}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PropagatedSum, (self.to_pauli_sum(), self._size, self._qubits, self._needs_order, *self._numbering[1:])
+        rest = self._dropped, self._needs_order, *self._numbering[1:]
+        return PropagatedSum, (self.to_pauli_sum(), self._size, self._qubits, *rest)
 
     @property
     def _terms(self) -> Terms:
-        return self.to_pauli_sum()._terms
+        return self.to_pauli_sum()._terms._replace(dropped=self._dropped)
 
     def _ask(self, question: Callable[[_core.PropagatedSum], T]) -> T:
         def work(backend: _core.Backend) -> T:

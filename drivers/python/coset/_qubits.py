@@ -81,11 +81,17 @@ class Numbering(NamedTuple):
     layout: Layout | None = None  # the ones that the caller means
 
     def terms(self, source: SumLike, role: str, order: QubitOrder | None, budget: int | None = None) -> Terms:
-        """Qiskit's operators are on the physical qubits, as they are for its own estimators."""
-        if not self.places or self.layout == "physical" or is_qiskit_operator(source):
+        """Qiskit's operators are on the physical qubits, as for its own estimators, unless they may be virtual."""
+        fits_virtual = self.layout == "virtual" and getattr(source, "num_qubits", None) == len(self.places)
+        if fits_virtual and is_qiskit_operator(source) and len(self.places) == self.qubits and self._has_moved():
+            raise ValueError(
+                f"with layout='virtual', {role} could be from before or after apply_layout. Give one from before as "
+                "coset.PauliSum(operator). With one from after, leave layout out, or give layout='physical'"
+            )
+        if not self.places or self.layout == "physical" or (is_qiskit_operator(source) and not fits_virtual):
             return read_terms(source, role, order, self.qubits, budget)
         if self.layout == "virtual":
-            return read_terms(source, role, order, len(self.places)).moved_to(self.places)
+            return read_terms(source, role, order, len(self.places), budget).moved_to(self.places)
         terms = read_terms(source, role, order, self.qubits)
         if self._has_moved() and any(self.places[q : q + 1] != (q,) for q in np.unique(terms.qubits).tolist()):
             raise _ambiguous(role, ", or give one of Qiskit's operators after apply_layout(circuit.layout)")

@@ -72,9 +72,10 @@ def read_result(file: str | os.PathLike[str]) -> PropagateResult:
     """Reads a result file into host memory. Raises InputError if it is of another kind, damaged or incomplete."""
     settings, steps, terms, overlaps, gradient = engine.call(lambda: _core.read_result(file))
     held = PauliSum._of_native(terms)
+    fields = result_fields(steps, settings.observable, overlaps)
     return PropagateResult(
-        **result_fields(steps, settings.observable, overlaps),
-        sum=PropagatedSum(held, len(held), settings.qubits),
+        **fields,
+        sum=PropagatedSum(held, len(held), settings.qubits, (fields["dropped_l1"], fields["dropped_l2"])),
         settings=_settings(settings),
         gradient=None if gradient is None else np.array(gradient),
     )

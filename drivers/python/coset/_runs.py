@@ -72,7 +72,8 @@ def _propagate(problem: Problem, options: Options) -> PropagateResult:
     (reports, stored), overlaps = problem.run(work)
     fields = result_fields(reports, problem.observables[0], overlaps)
     needs_order = problem.is_beside_qiskit or options.get("qubit_order") == "right"
-    terms = PropagatedSum(stored, fields["terms"], problem.last.qubits, needs_order, *problem.last[1:])
+    dropped = fields["dropped_l1"], fields["dropped_l2"]
+    terms = PropagatedSum(stored, fields["terms"], problem.last.qubits, dropped, needs_order, *problem.last[1:])
     return PropagateResult(**fields, sum=terms, settings=problem.settings())
 
 

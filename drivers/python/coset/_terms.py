@@ -18,7 +18,7 @@ class Terms(NamedTuple):
     qubits: npt.NDArray[np.uint32]
     paulis: npt.NDArray[np.uint8]  # 1 is X, 2 is Z and 3 is Y
     coefficients: npt.NDArray[Any]  # complex only if one has an imaginary part
-    dropped: tuple[float, float] = (0, 0)  # the L1 and L2 norms, for the unchanged sum of a result file
+    dropped: tuple[float, float] | None = None  # the L1 and L2 norms, for the unchanged sum of a run
 
     @staticmethod
     def of_native(native: _core.PauliSum | _core.ComplexPauliSum) -> "Terms":
@@ -54,7 +54,7 @@ class Terms(NamedTuple):
             raise ValueError(f"the coefficient of term {np.argmin(np.isfinite(values))} is not a finite number")
         if np.iscomplexobj(values) and not values.imag.any():
             values = values.real.copy()
-        return self._replace(coefficients=values, dropped=(0, 0))
+        return self._replace(coefficients=values, dropped=None)
 
     def followed_by(self, other: "Terms") -> "Terms":
         shifted = other._replace(ends=other.ends + len(self.qubits))
@@ -100,5 +100,6 @@ class Terms(NamedTuple):
                     f"has the imaginary part {rest.coefficients[worst]:g}"
                 )
         native = _core.PauliSum.from_arrays(*self[:3], np.ascontiguousarray(self.coefficients.real))
-        native.dropped = self.dropped
+        if self.dropped is not None:
+            native.dropped = self.dropped
         return native

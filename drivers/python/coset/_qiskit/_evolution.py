@@ -15,7 +15,7 @@ _TERMS_AT_ONCE = 256  # how many terms are compared with all others in one go
 
 
 def _terms_commute(gate: Any) -> bool:
-    """A projector commutes only with factors along its own axis."""
+    """A projector commutes only with factors along its own axis, but terms with opposite ones have the product 0."""
     parts = gate.operator if isinstance(gate.operator, list) else [gate.operator]
     whole = SparseObservable.zero(gate.num_qubits)
     for part in parts:
@@ -30,13 +30,18 @@ def _terms_commute(gate: Any) -> bool:
         return matrix
 
     z, x = where(factors & 1), where(factors >> 1 & 1)
-    for axis in (1, 2, 3):
-        projected = where((factors > 3) & (factors & 3 == axis))
-        others = where(factors & 3 != axis)
-        if np.intersect1d(projected.indices, others.indices).size:
+    axes = [factors & 3 == axis for axis in (1, 2, 3)]
+    crossing = [(where(along & (factors > 3)), where(~along)) for along in axes]
+    opposite = [(where(along & (factors >> 2 == 1)), where(along & (factors >> 2 == 2))) for along in axes]
+    for first in range(0, len(whole), _TERMS_AT_ONCE):
+        block = slice(first, first + _TERMS_AT_ONCE)
+        odd, crossed, orthogonal = (
+            sum(one[block] @ other.T + other[block] @ one.T for one, other in pairs).toarray()
+            for pairs in ([(x, z)], crossing, opposite)
+        )
+        if ((odd % 2 + crossed > 0) & (orthogonal == 0)).any():
             return False
-    blocks = (slice(first, first + _TERMS_AT_ONCE) for first in range(0, len(whole), _TERMS_AT_ONCE))
-    return not any(((x[block] @ z.T + z[block] @ x.T).data % 2).any() for block in blocks)
+    return True
 
 
 def check_synthesis(gate: Any) -> None:

@@ -150,13 +150,20 @@ class AerNoise:
         for name, label, qubits in self._exact:
             if len(qubits) < 2 or not wide or label == "exact":
                 continue
-            # Every model starts with cx in its basis, so that says nothing. In Aer, any label exempts a basis gate.
-            is_wrong_gate = name == "cx" and name not in wide and not self._has_matched_several
+            # A gate in the basis is exact on purpose only beside others that get their errors. Every model starts with
+            # cx in its basis, so that says nothing. Aer gives no errors to a gate with a label that the model lacks.
+            is_wrong_gate = name not in wide and (name == "cx" or not self._has_matched_several)
             is_wrong_pair = name in local and coupled.issuperset(qubits)
-            if name in basis and (label is not None or not (is_wrong_gate or is_wrong_pair)):
+            is_hidden = label is not None and name in wide
+            if name in basis and not (is_wrong_gate or is_wrong_pair or is_hidden):
                 continue
+            if is_hidden:
+                raise ValueError(
+                    f"the label {label!r} keeps the noise model's errors off {name} on {list(qubits)}. Remove it, or "
+                    "give the model an error for it. To keep the gate exact, give it label='exact'"
+                )
             target = "for the device's coupling map" if is_wrong_pair else f"to {', '.join(sorted(wide))}"
-            can_join_basis = name not in basis and name != "initialize" and self.is_whole(name)
+            can_join_basis = not is_wrong_gate and name not in {*basis, "initialize"} and self.is_whole(name)
             raise ValueError(
                 f"the noise model has no error for {name} on {list(qubits)}. Add one, or transpile the circuit "
                 f"{target}. To keep the gate exact, give it label='exact'"
