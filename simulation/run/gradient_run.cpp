@@ -27,7 +27,7 @@ constexpr double share_without_gradient = 0.25;
 
 using Format = RowFormat<Differential, 0>;
 
-/// A copy of a sum in host memory. Each rank has the terms whose home it is, so it can find them again.
+/// A copy of a sum in host memory. Each rank copies the terms whose keys it owns, so it can find them again.
 struct HostCopy {
   HostCopy(TermStore& store, MemoryBudget& budget, HostExecution::Allocate allocate) : format(store.key_words()) {
     store.send_to_owners();

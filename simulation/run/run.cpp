@@ -1,6 +1,5 @@
 #include <coset/core/wording.hpp>
 #include <coset/simulation/distributed/totals.hpp>
-#include <coset/simulation/run/cutoff_advice.hpp>
 #include <coset/simulation/run/run.hpp>
 #include <coset/simulation/store/memory_budget.hpp>
 

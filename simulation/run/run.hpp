@@ -26,7 +26,7 @@ struct Reporting {
 class Run {
  public:
   using Clock = std::chrono::steady_clock;
-  /// Called where the plan of a gradient keeps a copy of the sum. Of the preparation, only the last application counts.
+  /// This is called where a gradient keeps a copy of the sum. In the preparation, that is only after the last repeat.
   using BeforeStage = std::function<void(WindowedSum&)>;
 
   /// The arguments must outlive it. `seconds` count from `began`. Use it within Ranks::together.
@@ -48,7 +48,7 @@ class Run {
 
   void go_forward(const BeforeStage& before_stage = {});
 
-  /// The sum so far. After the last repeat of a gradient, it has been through the preparation too.
+  /// Returns the sum so far. After the last repeat of a gradient, it has been through the preparation too.
   WindowedSum& last_sum() { return prepared_ ? *prepared_ : sum_; }
 
   const Start& start() const { return start_; }
@@ -93,9 +93,9 @@ class Run {
   std::optional<WindowedSum> prepared_;
 
   std::vector<StepReport> steps_;
-  std::size_t gates_done_ = 0;  // in this repeat, as they were written
+  std::size_t gates_done_ = 0;  // counts the written gates of this repeat
   std::uint64_t terms_ = start_.terms.size();
-  ExchangeReport traffic_;  // of this rank
+  ExchangeReport traffic_;  // counts what this rank has sent
 };
 
 }  // namespace coset::detail

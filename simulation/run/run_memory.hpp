@@ -1,7 +1,9 @@
+// Keeps a call within its memory, and says what to try if it does not fit.
 #pragma once
 
 #include <coset/simulation/compile/run_plan.hpp>
 #include <coset/simulation/run/backend.hpp>
+#include <coset/simulation/store/term_store.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -45,5 +47,10 @@ class RunMemory {
   std::uint64_t held_ = 0;
   MemoryBudget::Claim claim_;
 };
+
+/// A round cutoff, above `cutoff`, at which a run that outgrew the budget of `store` is expected to finish.
+///
+/// `norm` is the L2 norm of the observable, and `fraction` the share of the gates that the run got through.
+double advise_cutoff(const TermStore& store, double cutoff, double norm, double fraction);
 
 }  // namespace coset::detail

@@ -19,8 +19,8 @@ constexpr std::size_t chunk_items = 1 << 16;
 
 }  // namespace
 
-StoredSum::StoredSum(std::shared_ptr<TermStore> store, std::vector<Qubit> qubit_of_slot, std::uint64_t small_band_rows)
-    : store_(std::move(store)), qubit_of_slot_(std::move(qubit_of_slot)), small_band_rows_(small_band_rows) {}
+StoredSum::StoredSum(std::shared_ptr<TermStore> store, std::vector<Qubit> qubit_of_slot, std::uint64_t small_part_rows)
+    : store_(std::move(store)), qubit_of_slot_(std::move(qubit_of_slot)), small_part_rows_(small_part_rows) {}
 
 TermStore& StoredSum::store() const {
   if (!store_) throw std::logic_error("the sum that on_sum was given is used after that call has returned");
@@ -99,22 +99,22 @@ std::vector<double> StoredSum::overlaps(const PauliSum& strings) const {
 void StoredSum::for_each_chunk(const ChunkVisitor& visit) const {
   if (ranks().size() == 1) return for_each_own_chunk(visit);
   ranks().together([&] {
-    for_each_sorted_part(ranks(), store(), order(), small_band_rows_, [&](const SortedPart& band) {
-      visit_as_chunks(ranks().broadcast(band.holder, band.rows), visit);
+    for_each_sorted_part(ranks(), store(), order(), small_part_rows_, [&](const SortedPart& part) {
+      visit_as_chunks(ranks().broadcast(part.holder, part.rows), visit);
     });
   });
 }
 
 void StoredSum::take_turns(const std::function<void(std::uint64_t first, const ChunkSource&)>& turn) const {
-  for_each_sorted_part(ranks(), store(), order(), small_band_rows_, [&](const SortedPart& band) {
-    if (!band.rows.empty()) turn(band.first, [&](const ChunkVisitor& visit) { visit_as_chunks(band.rows, visit); });
+  for_each_sorted_part(ranks(), store(), order(), small_part_rows_, [&](const SortedPart& part) {
+    if (!part.rows.empty()) turn(part.first, [&](const ChunkVisitor& visit) { visit_as_chunks(part.rows, visit); });
     ranks().wait_for_all();
   });
 }
 
 void StoredSum::for_each_own_chunk(const ChunkVisitor& visit) const {
-  for_each_sorted_part(Ranks::of({}), store(), order(), small_band_rows_,
-                       [&](const SortedPart& band) { visit_as_chunks(band.rows, visit); });
+  for_each_sorted_part(Ranks::of({}), store(), order(), small_part_rows_,
+                       [&](const SortedPart& part) { visit_as_chunks(part.rows, visit); });
 }
 
 void StoredSum::visit_as_chunks(std::span<const Word> rows, const ChunkVisitor& visit) const {

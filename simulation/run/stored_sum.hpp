@@ -11,22 +11,22 @@
 
 namespace coset::detail {
 
-/// A store with no Clifford pending, and what turns its rows back into Pauli strings.
+/// Reads the rows of a store as Pauli strings on the circuit's qubits. No Clifford may be pending.
 class StoredSum {
  public:
   using ChunkVisitor = std::function<void(const PauliSum&)>;
   using ChunkSource = std::function<void(const ChunkVisitor&)>;
 
-  /// Rows are put in order a band at a time. `small_band_rows` is for `for_each_sorted_part`.
+  /// Rows are put in order a part at a time. `for_each_sorted_part` says what `small_part_rows` does.
   StoredSum(std::shared_ptr<TermStore> store, std::vector<Qubit> qubit_of_slot,
-            std::uint64_t small_band_rows = 1 << 22);
+            std::uint64_t small_part_rows = 1 << 22);
 
-  StoredSum with_small_band_rows(std::uint64_t rows) const { return {store_, qubit_of_slot_, rows}; }
+  StoredSum with_small_part_rows(std::uint64_t rows) const { return {store_, qubit_of_slot_, rows}; }
 
   /// Lets go of a store that is about to change.
   void expire() { store_.reset(); }
 
-  // See PropagatedSum.
+  // PropagatedSum describes these.
   std::uint64_t size() const { return store().size(); }
   double l2_norm() const;
   double expectation(const ProductState& state) const;
@@ -40,7 +40,7 @@ class StoredSum {
   /// its first term. Only one call is under way at a time. Requires many ranks, and Ranks::together.
   void take_turns(const std::function<void(std::uint64_t first, const ChunkSource&)>& turn) const;
 
-  /// The words of a SlotState.
+  /// Returns `state` as kernels read it, which SlotState describes.
   std::vector<Word> on_slots(const ProductState& state) const;
 
  private:
@@ -52,7 +52,7 @@ class StoredSum {
 
   std::shared_ptr<TermStore> store_;
   std::vector<Qubit> qubit_of_slot_;
-  std::uint64_t small_band_rows_;
+  std::uint64_t small_part_rows_;
 };
 
 }  // namespace coset::detail

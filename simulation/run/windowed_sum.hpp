@@ -13,18 +13,18 @@
 
 namespace coset::detail {
 
-/// A sum on its way through a circuit: a back end's store, the planning that each next pass over it needs, and the
-/// truncation that looks at all terms at once.
+/// Takes a sum through the operations of a circuit. It cuts each next window, has the store pass over it, and does the
+/// truncation that must look at all terms at once: the limit on their number, and raising the cutoff.
 class WindowedSum {
  public:
-  /// Called before each pass, with the position of the operation that the current group of terms has come to. The call
-  /// may take the sum through a Clifford and back.
+  /// This is called before each pass, with the position of the operation that the current group of terms has come to.
+  /// The call may take the sum through a Clifford and back.
   using OnWindow = std::function<void(const Segment&, std::size_t operation)>;
   /// Shows rows to its second argument, at most as many at a time as its first says. Each rank shows its
   /// own, in the same number of calls.
   using RowSource = std::function<void(std::uint64_t, const TermStore::RowVisitor&)>;
 
-  /// An empty sum. All arguments but `settings` must outlive it.
+  /// Makes an empty sum. All arguments but `settings` must outlive it.
   WindowedSum(const Backend& backend, const StoreSettings& settings, const QubitNumbering& numbering,
               const PropagateOptions& options);
 
@@ -36,8 +36,8 @@ class WindowedSum {
   /// Takes over a sum that was saved before the operation at `position` of a segment. Requires an empty one.
   void load(KeyLayout layout, const Snapshot& snapshot, std::size_t position, Checkpointer& checkpoint);
 
-  /// Adds to `slopes`, if there are any, by the rotations' varying angles. Leaves out the first `skipped` operations of
-  /// the first segment.
+  /// Applies the segments, without the first `skipped` operations of the first. For a gradient, each rotation adds its
+  /// derivative to the entry of `slopes` that its varying angle has.
   void apply(std::span<const Segment> segments, const OnWindow& on_window, std::span<std::uint64_t> slopes = {},
              std::size_t skipped = 0);
 
@@ -47,7 +47,7 @@ class WindowedSum {
   void limit_terms();
   void set_gates_since_limit(std::size_t gates) { gates_since_limit_ = gates; }
 
-  /// For later gates only.
+  /// Changes the cutoff for the gates to come. It drops nothing now.
   void set_cutoff(double cutoff);
 
   DroppedNorms dropped() const { return DroppedNorms(settled_).add(tally(), store_->rule()); }
@@ -78,7 +78,7 @@ class WindowedSum {
   const PropagateOptions& options_;
   KeyLayout layout_;
   WindowPlanner planner_;
-  DroppedNorms settled_;  // all but the tally
+  DroppedNorms settled_;  // what was dropped before the tally began
   Dropped loaded_tally_;  // the part of the tally that is older than the store
   std::size_t gates_since_limit_ = 0;
   std::vector<std::size_t> waiting_;

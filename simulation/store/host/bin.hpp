@@ -12,14 +12,15 @@
 
 namespace coset::detail {
 
-/// One thread's scratch for taking some whole classes through a window.
+/// A bin is some whole classes, few enough to stay in a core's cache. Each thread has one of these objects, which takes
+/// bin after bin through a window.
 class Bin {
  public:
-  /// What bins have yielded since it was last cleared.
+  /// The totals of the bins that a thread has finished in this pass.
   struct Yield {
     Dropped dropped;
-    std::uint64_t entries = 0;               ///< the most that each bin held, summed
-    std::vector<Word> support;               ///< of the terms that were born
+    std::uint64_t entries = 0;               ///< the sum over the bins of the most entries that each held
+    std::vector<Word> support;               ///< a key with every bit of the new terms
     std::vector<std::uint64_t> slopes = {};  ///< see PassOutcome
     std::uint64_t largest = 0;               ///< the most entries that one bin held
     bool is_full = false;                    ///< whether a bin found too few free rows

@@ -9,7 +9,7 @@
 
 namespace coset::detail {
 
-/// A window as a Bin reads it. The window must outlive it.
+/// The gates of a window, laid out as flat tables for the loops of a Bin. The window must outlive it.
 struct BinProgram {
   struct Gate {
     Turn turn;

@@ -1,5 +1,5 @@
-#include <coset/simulation/store/host/host_port.hpp>
 #include <coset/simulation/store/host/vector_dispatch.hpp>
+#include <coset/simulation/store/host/workers.hpp>
 
 #include <algorithm>
 #include <array>
@@ -17,7 +17,7 @@ class HostPort final : public RowPort {
 
   std::uint64_t rows() const override { return groups_.back().rows; }
 
-  // Every worker leaves a page of every lot part empty.
+  // Every worker leaves a page of every batch part empty.
   std::uint32_t most_batches() const override {
     const std::uint64_t pages = store_.budget().limit() / 16 / pool_.page_bytes() / workers_.size();
     return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(pages, 1, host_tuning::most_bins));
@@ -65,12 +65,12 @@ class HostPort final : public RowPort {
     return std::move(counts[0]);
   }
 
-  void open(const Route& route, std::span<const std::uint32_t> lot_of_bucket, std::uint32_t lots,
+  void open(const Route& route, std::span<const std::uint32_t> batch_of_bucket, std::uint32_t batches,
             std::uint32_t rounds) override {
     follow(route);
-    lot_of_bucket_.assign(lot_of_bucket.begin(), lot_of_bucket.end());
-    lot_of_bucket_.push_back(stays);
-    for (Worker& worker : workers_) worker.bins.resize(lots);
+    batch_of_bucket_.assign(batch_of_bucket.begin(), batch_of_bucket.end());
+    batch_of_bucket_.push_back(stays);
+    for (Worker& worker : workers_) worker.bins.resize(batches);
     rounds_left_ = rounds;
     unrouted_ = std::exchange(groups_.back(), {});
   }
@@ -86,20 +86,20 @@ class HostPort final : public RowPort {
 
     std::vector<std::uint64_t> sizes(workers_[0].bins.size());
     for (const Worker& worker : workers_) {
-      for (std::size_t lot = 0; lot < sizes.size(); ++lot) sizes[lot] += worker.bins[lot].words() / words;
+      for (std::size_t batch = 0; batch < sizes.size(); ++batch) sizes[batch] += worker.bins[batch].words() / words;
     }
-    next_lot_ = 0;
+    next_batch_ = 0;
     return sizes;
   }
 
-  void take(std::uint32_t lots, Word* to) override {
+  void take(std::uint32_t batches, Word* to) override {
     const int words = store_.format().row_words();
     const Word* const first = to;
     std::vector<std::pair<Page*, Word*>> chains;
-    for (; lots > 0; --lots, ++next_lot_) {
+    for (; batches > 0; --batches, ++next_batch_) {
       for (Worker& worker : workers_) {
-        const std::size_t length = worker.bins[next_lot_].words();
-        chains.emplace_back(worker.bins[next_lot_].release(words), to);
+        const std::size_t length = worker.bins[next_batch_].words();
+        chains.emplace_back(worker.bins[next_batch_].release(words), to);
         to += length;
       }
     }
@@ -178,10 +178,10 @@ class HostPort final : public RowPort {
     run_host_kernel(instructions_, store_.format(), [&](auto format) __attribute__((always_inline)) {
       const int words = format.row_words();
       for (std::size_t row = 0; row < count; ++row) {
-        const std::uint32_t lot = lot_of_bucket_[bucket_of(format, row)];
+        const std::uint32_t batch = batch_of_bucket_[bucket_of(format, row)];
         copy_words(
             rows + row * words, words,
-            lot == stays ? worker.done.append(words, worker.pages) : worker.bins[lot].append(words, worker.pages));
+            batch == stays ? worker.done.append(words, worker.pages) : worker.bins[batch].append(words, worker.pages));
       }
     });
   }
@@ -216,11 +216,11 @@ class HostPort final : public RowPort {
   Route route_;
   KeyOwners owners_;
   std::optional<ClassHashProgram> program_;
-  std::vector<std::uint32_t> lot_of_bucket_;
+  std::vector<std::uint32_t> batch_of_bucket_;
   PageGroup unrouted_;
   PageGroup routing_;
   std::uint32_t rounds_left_ = 0;
-  std::uint32_t next_lot_ = 0;
+  std::uint32_t next_batch_ = 0;
 };
 
 }  // namespace

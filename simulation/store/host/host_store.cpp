@@ -1,4 +1,3 @@
-#include <coset/simulation/store/host/host_port.hpp>
 #include <coset/simulation/store/host/host_store.hpp>
 #include <coset/simulation/store/host/scheduling.hpp>
 #include <coset/simulation/store/host/tuning.hpp>

@@ -5,12 +5,16 @@
 #include <coset/simulation/store/host/class_binner.hpp>
 #include <coset/simulation/store/host/page_mapper.hpp>
 #include <coset/simulation/store/host/tuning.hpp>
+#include <coset/simulation/store/row_port.hpp>
+#include <coset/simulation/store/term_store.hpp>
 
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <utility>
+#include <vector>
 
 namespace coset::detail {
 
@@ -96,5 +100,9 @@ class Workers {
   const PagePool& pool_;
   std::vector<Worker> workers_;
 };
+
+/// The port of a host store, given its parts. Rows that are set aside lie in the workers' bins.
+std::unique_ptr<RowPort> make_host_port(const TermStore& store, std::vector<PageGroup>& groups, Workers& workers,
+                                        const PagePool& pool, InstructionSet instructions);
 
 }  // namespace coset::detail

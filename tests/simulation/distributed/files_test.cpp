@@ -177,7 +177,7 @@ TEST_CASE_FIXTURE(SharedRun, "a result file has the terms of one rank in the sam
 TEST_CASE_FIXTURE(SharedRun, "no rank holds more than its share of an eighth of a large sum while it is put in order") {
   const PauliSum expected = public_engines().front()(circuit, observable, options).sum.to_pauli_sum();
   const PropagateResult result = rank_engines()[0](circuit, observable, on(world(), options));
-  const detail::StoredSum sum = detail::stored_sum_of(result.sum)->with_small_band_rows(1);
+  const detail::StoredSum sum = detail::stored_sum_of(result.sum)->with_small_part_rows(1);
   std::uint64_t seen = 0;
   sum.take_turns([&](std::uint64_t position, const detail::StoredSum::ChunkSource& for_each_chunk) {
     for_each_chunk([&](const PauliSum& chunk) {

@@ -54,7 +54,7 @@ struct Slicing {
   std::size_t plane_words;
 };
 
-/// A loop may read and write up to `padding` items past the end of a list.
+/// The loops for one instruction set. A loop may read and write up to `padding` items past the end of a list.
 struct BinLoops {
   static constexpr std::size_t padding = 64;
 
