@@ -254,7 +254,7 @@ class ListingReader {
   }
 
   void check_pair(const Scanner& at_second) const {
-    const Target& first = listing_.all_targets.end()[-2];
+    const Target& first = listing_.all_targets[listing_.all_targets.size() - 2];
     const Target& second = listing_.all_targets.back();
     if (first.kind == Target::Kind::qubit && second.kind == Target::Kind::qubit && first.number == second.number) {
       at_second.fail(fmt::format("qubit {} is given twice in one pair", first.number));

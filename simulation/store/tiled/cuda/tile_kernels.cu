@@ -91,14 +91,6 @@ void with_kernel_types(const TilePass& pass, Launch&& launch) {
   with_row_format<double>(tables.key_words, [&](auto format) { launch(format, std::false_type()); });
 }
 
-int device_attribute(cudaDeviceAttr attribute) {
-  int device = 0;
-  int value = 0;
-  check(cudaGetDevice(&device), "coset::propagate");
-  check(cudaDeviceGetAttribute(&value, attribute, device), "coset::propagate");
-  return value;
-}
-
 template <int Quads, bool HasChannels>
 void launch_hashing(cudaStream_t stream, const TilePass& pass) {
   constexpr std::size_t most_copied_bytes = 48 << 10;
