@@ -21,14 +21,24 @@ constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
 
 std::uint64_t left_of(std::uint64_t limit, std::uint64_t used) { return limit - std::min(limit, used); }
 
-/// The number that follows `name` at the start of a line, or with no name the one that begins the file.
-std::optional<std::uint64_t> read_number(const fs::path& path, const std::string& name = "") {
+std::vector<std::string> read_lines(const fs::path& path) {
+  std::vector<std::string> lines;
   std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
+  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  return lines;
+}
+
+/// The number that follows `name` at the start of a line, or with no name the one that begins the lines.
+std::optional<std::uint64_t> find_number(const std::vector<std::string>& lines, const std::string& name) {
+  for (const std::string& line : lines) {
     std::uint64_t number = 0;
     if (line.starts_with(name) && std::istringstream(line.substr(name.size())) >> number) return number;
   }
   return std::nullopt;
+}
+
+std::optional<std::uint64_t> read_number(const fs::path& path, const std::string& name = "") {
+  return find_number(read_lines(path), name);
 }
 
 std::uint64_t left_in_system(const fs::path& root) {
@@ -50,11 +60,12 @@ std::uint64_t left_in_cgroup(const fs::path& root, const CgroupFiles& files, fs:
   std::uint64_t least = unlimited;
   for (;; group = group.parent_path()) {
     const fs::path folder = root / files.mount / group;
+    const std::vector<std::string> statistics = read_lines(folder / "memory.stat");
     // Version 1 also tells of the ancestors that cannot be seen.
-    std::uint64_t limit = read_number(folder / "memory.stat", "hierarchical_memory_limit ").value_or(unlimited);
+    std::uint64_t limit = find_number(statistics, "hierarchical_memory_limit ").value_or(unlimited);
     for (const char* file : files.limits) limit = std::min(limit, read_number(folder / file).value_or(unlimited));
     std::uint64_t used = read_number(folder / files.usage).value_or(0);
-    for (const char* line : files.caches) used = left_of(used, read_number(folder / "memory.stat", line).value_or(0));
+    for (const char* line : files.caches) used = left_of(used, find_number(statistics, line).value_or(0));
     least = std::min(least, left_of(limit, used));
     if (group.empty()) return least;
   }
