@@ -51,6 +51,7 @@ std::vector<std::string> names_of_gate(std::string_view written) {
     if (std::ranges::count(names, name) == 0) names.emplace_back(name);
   };
   for (std::size_t known = 0; known < names.size(); ++known) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): adding a name may move the others.
     const std::string name = names[known];
     add(name_of_original(name));
     for (const auto& [gate, synonym] : gate_synonyms) {

@@ -169,6 +169,7 @@ std::vector<PauliSum> parts_of_like_size(const PauliSum& observable, const Propa
     by_size[bits_below_norm / bits_of_like_size].add(start.terms.string(term), coefficient);
   }
   std::vector<PauliSum> parts;
+  parts.reserve(by_size.size());
   for (auto& [size, part] : by_size) parts.push_back(std::move(part));
   return parts.size() > 1 ? parts : std::vector<PauliSum>();
 }

@@ -112,14 +112,13 @@ TEST_CASE_FIXTURE(Noisy, "a rule that matches no gate is refused beside a gate t
     std::string rules;
     std::string cause;
   };
+  const std::string for_both = for_x + ',' + for_cz;
   for (const auto& [statements, rules, cause] : std::vector<Case>{
            {"x q[0];", for_cz, "rule 1 matches no gate, and no rule is for 'x' on [0]"},
            {"reset q[0];", for_cz, "rule 1 matches no gate, nor does any other; the circuit has reset."},
-           {"x q[0]; cx q[0], q[1];", for_x + ',' + for_cz,
-            "rule 2 matches no gate, and no rule is for 'cx' on [0, 1]"},
-           {"x q[0]; cz q[1], q[0];", for_x + ',' + for_cz,
-            "rule 2 matches no gate, and no rule is for 'cz' on [1, 0]"},
-           {"y q[0]; cz q[0], q[1];", for_x + ',' + for_cz, "rule 1 matches no gate, and no rule is for 'y' on [0]"},
+           {"x q[0]; cx q[0], q[1];", for_both, "rule 2 matches no gate, and no rule is for 'cx' on [0, 1]"},
+           {"x q[0]; cz q[1], q[0];", for_both, "rule 2 matches no gate, and no rule is for 'cz' on [1, 0]"},
+           {"y q[0]; cz q[0], q[1];", for_both, "rule 1 matches no gate, and no rule is for 'y' on [0]"},
        }) {
     write_circuit(statements);
     write_rules(rules);

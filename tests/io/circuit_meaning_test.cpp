@@ -189,9 +189,9 @@ TEST_CASE("Braket's pragmas act as its channels and matrices") {
 
 TEST_CASE("Qiskit's initialize resets its qubit, whatever it has for arguments") {
   for (const std::string arguments : {"0.6, 0.8", "0.6, -0.48+0.64j", "+, l"}) {
-    const Circuit circuit =
-        parse_circuit("gate prepare(a, b) q { ry(1) q; } gate initialize(a, b) q { reset q; prepare(" + arguments +
-                      ") q; } qreg q[1]; rx(2) q; initialize(" + arguments + ") q;");
+    const std::string gates = "gate prepare(a, b) q { ry(1) q; } gate initialize(a, b) q { reset q; prepare(";
+    const std::string calls = ") q; } qreg q[1]; rx(2) q; initialize(";
+    const Circuit circuit = parse_circuit((gates + arguments).append(calls).append(arguments).append(") q;"));
     CHECK(value_after(circuit, {{"X0", 1}}) == about(std::sin(1)));
   }
 }

@@ -119,8 +119,8 @@ TEST_CASE("formats that name their qubits need no order") {
            "np.float64(0.5) X0 Y2\nnp.complex128(-2+0j) Z1\n0.125D+1 I",
            "0.500*X(q(0))*Y(q(2))-2.000*Z(q(1))+1.250*I",
            "((0.5+0j)*cirq.X(cirq.LineQubit(0))*cirq.Y(cirq.LineQubit(2))) - 2*cirq.Z(cirq.LineQubit(1)) + 1.25",
-           "cirq.PauliSum(cirq.LinearDict({frozenset({(cirq.LineQubit(2), cirq.Y), (cirq.LineQubit(0), cirq.X)}): "
-           "(0.5+0j), frozenset({(cirq.LineQubit(1), cirq.Z)}): (-2+0j), frozenset(): (1.25+0j)}))",
+           ("cirq.PauliSum(cirq.LinearDict({frozenset({(cirq.LineQubit(2), cirq.Y), (cirq.LineQubit(0), cirq.X)}): "
+            "(0.5+0j), frozenset({(cirq.LineQubit(1), cirq.Z)}): (-2+0j), frozenset(): (1.25+0j)}))"),
            "<SparseObservable with 3 terms on 3 qubits: (0.5+0j)(Y_2 X_0) + (-2+0j)(Z_1) + (1.25+0j)()>",
            "(0.5 * X(0)) @ Y(2) + I(0) @ (-2 * Z(1)) + 1.25 * I(0)",
            "X0 Y2 / 2 - Z1 * 2 + 5/2/2",
@@ -260,7 +260,7 @@ TEST_CASE("titles are skipped, but no line that may be meant as a term") {
        {"theta Z0", "Jzz * cos(t) * Z0", "Observable: Z0", "offset 0.7", "0.5 foo", "Q1 0.5", "XQZ foo"}) {
     CAPTURE(line);
     CHECK(sum_error(line + terms).ends_with("if this line is a title, start it with '#'"));
-    CHECK(parse_pauli_sum('#' + line + terms) == example);
+    CHECK(parse_pauli_sum(('#' + line).append(terms)) == example);
   }
   CHECK(sum_error("J * Z0 Z1" + terms).starts_with("1:1: expected a Pauli operator"));
   CHECK(sum_error("first,0.5\nZ0,2").ends_with("start it with '#'"));
