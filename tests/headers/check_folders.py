@@ -36,7 +36,8 @@ def faults(root):
     order = re.findall(r"(?m)^\| `((?:simulation/)?\w+)/` \|", (root / "docs/architecture.md").read_text())
     parts = [folder for folder in order if "/" not in folder]
     listed = [folder for folder in order if "/" in folder]
-    found = sorted(f"simulation/{folder.name}" for folder in (root / "simulation").iterdir() if any(folder.rglob("*pp")))
+    with_code = [folder for folder in (root / "simulation").iterdir() if any(folder.rglob("*pp"))]
+    found = sorted(f"simulation/{folder.name}" for folder in with_code)
     if not parts or sorted(listed) != found:
         yield f"docs/architecture.md lists {sorted(listed)}, but there are {found}"
         return
