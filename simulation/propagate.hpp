@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -40,6 +41,21 @@ struct ExchangeReport {
   double receiving_seconds = 0;
 };
 
+/// What an uncertainty rests on. docs/accuracy.md says how often an estimate covers the error.
+enum class UncertaintyKind : std::uint8_t {
+  none,      ///< PropagateOptions::uncertainty is off, and the uncertainty is NaN
+  bound,     ///< it follows from what was dropped, and always holds
+  estimate,  ///< it follows from coarser runs
+  range,     ///< there is no evidence, so it reaches the far end of the values that the observable can have
+};
+
+/// For one term c P of PropagateOptions::overlap_strings, c times the sum's coefficient of P.
+struct Overlap {
+  double value = 0;
+  double uncertainty = std::numeric_limits<double>::quiet_NaN();
+  UncertaintyKind uncertainty_kind = UncertaintyKind::none;
+};
+
 /// Where a run stands after a whole number of repeats. Everything but `value` and `terms` counts from its start.
 struct StepReport {
   double value = 0;              ///< the expectation value
@@ -50,6 +66,16 @@ struct StepReport {
   std::uint64_t peak_bytes = 0;  ///< the most that counted against the budget of the memory where the terms lie
   double cutoff = 0;             ///< the one in force, which differs from the one asked for only under `raise_cutoff`
   ExchangeReport exchange = {};
+
+  /// How far truncation may have moved `value` from the exact one.
+  double uncertainty = std::numeric_limits<double>::quiet_NaN();
+  UncertaintyKind uncertainty_kind = UncertaintyKind::none;
+  /// The work so far: how often a term has met a rotation or a matrix that changes it. It is the same on every back
+  /// end.
+  std::uint64_t meetings = 0;
+  /// Under the guided rule, the part of `value` that stands for the terms that were dropped.
+  double mended = 0;
+  std::vector<Overlap> overlaps = {};
 };
 
 /// Where a run stands between two passes over the sum.
@@ -62,6 +88,12 @@ struct Progress {
 enum class Direction : std::uint8_t {
   heisenberg,   ///< the sum is an observable, and goes from the last gate to the first
   schrodinger,  ///< the sum is a density operator, or a part of one, and goes from the first gate to the last
+};
+
+/// Which terms the cutoff drops. docs/concepts.md defines both rules.
+enum class TruncationRule : std::uint8_t {
+  plain,   ///< those with small coefficients
+  guided,  ///< those that are unlikely to count in the value; what they would have added is estimated
 };
 
 /// How ranks take a sum through a window of gates.
@@ -85,6 +117,17 @@ struct PropagateOptions {
   /// at its end. Cliffords and Pauli channels add no terms, and are not counted. Ties go by a fixed hash of the string.
   std::optional<std::uint64_t> max_terms = {};
   std::size_t max_terms_interval = 16;
+  /// A guided run aims at the value of its last repeat. It reports no other, and its sum is empty. It cannot be
+  /// combined with `overlap_strings`, `on_sum`, a gradient or the Schrodinger direction.
+  TruncationRule rule = TruncationRule::plain;
+  /// The guided rule multiplies a coefficient by this, for each factor that `state` gives no value, before it compares
+  /// it with the cutoff. It is over 0 and at most 1.
+  double guide_factor = 0.5;
+  /// Whether coarser runs follow the run, to estimate its error. The callbacks come before those, so their reports have
+  /// only the bound or the range.
+  bool uncertainty = true;
+  /// Each report gives the sum's overlap with each of these terms.
+  PauliSum overlap_strings = {};
 
   /// The value is the sum's expectation in this state. In the Heisenberg direction, the circuit starts from it.
   ProductState state = {};
@@ -237,6 +280,20 @@ void for_each_option(const Visit& visit) {
             .help = "Apply --max-terms after each G gates that can add terms (default {})",
             .least = 1,
             .needs = "max_terms"});
+  visit(&Options::rule, Row{.name = "rule",
+                            .traits = Row::defines_result | Row::not_with_gradient | Row::not_in_ladder,
+                            .value_name = "NAME",
+                            .help = "plain (default), or guided to spend the work on the last value alone",
+                            .choices = {"plain", "guided"}});
+  visit(&Options::guide_factor,
+        Row{.name = "guide_factor",
+            .traits = Row::in_identity | Row::is_saved | Row::not_in_ladder,
+            .value_name = "F",
+            .help = "With --rule guided, what each X or Y of a term multiplies its size by (default {})",
+            .needs = "rule"});
+  visit(&Options::uncertainty, Row{.name = "uncertainty",
+                                   .traits = Row::not_in_ladder,
+                                   .help = "Make no coarser runs to estimate the error, and report no uncertainty"});
   // The command sets the next two with one flag, --max-memory.
   visit(&Options::memory_budget, Row{.name = "memory_budget", .traits = Row::is_saved | Row::is_size});
   visit(&Options::raise_cutoff,
