@@ -7,8 +7,13 @@ if(COSET_ENABLE_CUDA) # so that the command and the Python package load where th
   target_link_libraries(coset_drivers_backend INTERFACE ${CMAKE_DL_LIBS})
 endif()
 
-add_library(coset_drivers_common STATIC common/convergence.cpp common/environment.cpp common/problem.cpp)
-target_link_libraries(coset_drivers_common PUBLIC Coset::io)
+add_library(coset_drivers_common STATIC
+  common/convergence.cpp
+  common/environment.cpp
+  common/observable_size.cpp
+  common/problem.cpp
+  common/value_text.cpp)
+target_link_libraries(coset_drivers_common PUBLIC Coset::io PRIVATE fmt::fmt)
 target_include_directories(coset_drivers_common PUBLIC .)
 
 add_executable(coset

@@ -14,6 +14,7 @@
 #include <string_view>
 #include <utility>
 
+#include "common/value_text.hpp"
 #include "report.hpp"
 
 namespace coset::drivers {
@@ -32,13 +33,6 @@ constexpr std::string_view rung_columns = "{:>8} {:>16} {:>10} {:>13} {:>11} {:>
 constexpr std::string_view gradient_columns = "{:>6} {:>16} {:>16}  {}\n";
 constexpr std::string_view term_columns = "{:>16}  {}\n";
 constexpr std::string_view weight_columns = "{:>6} {:>13} {:>16} {:>16}\n";
-
-/// Uses fixed places where they show enough digits, so that a column lines up.
-std::string value_text(double value) {
-  if (value == 0) value = 0;  // without a sign
-  const bool fits = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e4);
-  return fits ? fmt::format("{:.12f}", value) : fmt::format("{:.8e}", value);
-}
 
 std::string norm_text(double norm) { return norm == 0 ? "0" : fmt::format("{:.2e}", norm); }
 std::string seconds_text(double seconds) { return fmt::format("{:.3f}", seconds); }

@@ -32,23 +32,6 @@ std::vector<double> default_cutoffs(double largest) {
 
 }  // namespace
 
-ObservableSize::ObservableSize(const PauliSum& observable) : l2(observable.dropped_l2()) {
-  const PauliSum merged = observable.simplified();
-  for (std::size_t term = 0; term < merged.size(); ++term) {
-    if (merged.string(term).empty()) continue;
-    const double magnitude = std::abs(merged.coefficient(term));
-    l1 += magnitude;
-    l2 = std::hypot(l2, magnitude);
-    largest = std::max(largest, magnitude);
-  }
-}
-
-double ObservableSize::norm_kept(const StepReport& report) const {
-  if (report.dropped_l2 == 0) return 1;
-  const double lost = report.dropped_l2 < l2 ? report.dropped_l2 / l2 : 1;
-  return std::sqrt(1 - (lost * lost));
-}
-
 Ladder::Ladder(const PauliSum& observable, std::vector<double> cutoffs, std::optional<double> tolerance,
                std::optional<double> max_seconds)
     : size_(observable),

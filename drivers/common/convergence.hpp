@@ -1,4 +1,4 @@
-// How far to trust a value: what truncation has left of the observable, and the ladder of cutoffs of `converge`.
+// The ladder of cutoffs of `converge`.
 #pragma once
 
 #include <coset/simulation/propagate.hpp>
@@ -8,22 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "observable_size.hpp"
+
 namespace coset::drivers {
-
-/// The norms of an observable, with equal strings summed and without the identity, which no gate spreads.
-struct ObservableSize {
-  explicit ObservableSize(const PauliSum& observable);
-
-  /// The share of `l2` that truncation has left, from 0 to 1.
-  double norm_kept(const StepReport& report) const;
-
-  /// Whether `dropped_l1` has reached `l1`, which bounds the value without any run.
-  bool bound_says_nothing(const StepReport& report) const { return l1 > 0 && report.dropped_l1 >= l1; }
-
-  double l1 = 0;
-  double l2 = 0;
-  double largest = 0;
-};
 
 /// One run of a ladder.
 struct Rung {

@@ -1,0 +1,23 @@
+// The size of an observable, and how much of it truncation has left.
+#pragma once
+
+#include <coset/simulation/propagate.hpp>
+
+namespace coset::drivers {
+
+/// The norms of an observable, with equal strings summed and without the identity, which no gate spreads.
+struct ObservableSize {
+  explicit ObservableSize(const PauliSum& observable);
+
+  /// The share of `l2` that truncation has left, from 0 to 1.
+  double norm_kept(const StepReport& report) const;
+
+  /// Whether `dropped_l1` has reached `l1`, which bounds the value without any run.
+  bool bound_says_nothing(const StepReport& report) const { return l1 > 0 && report.dropped_l1 >= l1; }
+
+  double l1 = 0;
+  double l2 = 0;
+  double largest = 0;
+};
+
+}  // namespace coset::drivers
