@@ -76,6 +76,9 @@ struct StepReport {
   /// Under the guided rule, the part of `value` that stands for the terms that were dropped.
   double mended = 0;
   std::vector<Overlap> overlaps = {};
+  /// Noise shrinks a sum, so `dropped_l2` must be compared with this: the L2 norm of the sum, less the multiple of the
+  /// identity that it started with. It is NaN unless the run has channels and has dropped something.
+  double norm_left = std::numeric_limits<double>::quiet_NaN();
 };
 
 /// Where a run stands between two passes over the sum.
@@ -169,6 +172,8 @@ struct PropagateOptions {
   /// A flag that a signal handler or another thread may set. The run then throws RunStopped within moments, and
   /// saves nothing. To save it first, use CheckpointOptions::stop.
   const std::atomic<bool>* stop = nullptr;
+  /// Called by `expectation_values` with the reports that it will return for an observable, before it begins the next.
+  std::function<void(const std::vector<StepReport>&)> on_observable = {};
 };
 
 /// The report of the last repeat, with those of all repeats and the final sum.

@@ -18,6 +18,7 @@ ObservableSize::ObservableSize(const PauliSum& observable) : l2(observable.dropp
 
 double ObservableSize::norm_kept(const StepReport& report) const {
   if (report.dropped_l2 == 0) return 1;
+  if (!std::isnan(report.norm_left)) return report.norm_left / std::hypot(report.norm_left, report.dropped_l2);
   const double lost = report.dropped_l2 < l2 ? report.dropped_l2 / l2 : 1;
   return std::sqrt(1 - (lost * lost));
 }

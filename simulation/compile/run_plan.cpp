@@ -39,7 +39,8 @@ CircuitPlan plan_circuit(const Circuit& circuit, Direction direction, const Prop
                    circuit.size(),
                    std::ranges::all_of(lowered.gates.parts(), &ChannelPart::is_unital),
                    lowered.has_final_measurements,
-                   lowered.has_defined_gates};
+                   lowered.has_defined_gates,
+                   !lowered.gates.parts().empty()};
   if (!differentiates) {
     if (direction == Direction::schrodinger) {
       lowered.gates = adjoint(lowered.gates, circuit.size());

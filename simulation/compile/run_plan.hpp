@@ -26,6 +26,7 @@ struct CircuitPlan {
   bool is_unital = true;
   bool has_final_measurements = false;
   bool has_defined_gates = false;
+  bool has_channels = false;
   /// The circuit multiplies the operator norm of a sum by at most 2 to this power. It is 0 except in the Schrodinger
   /// direction, where a reset turns I into I + Z.
   double log_gain = 0;

@@ -108,6 +108,7 @@ std::vector<std::vector<StepReport>> run_observables(const Backend& backend, con
       Run run(backend, plan, observable, options, memory, began);
       run.within_budget([&] { run.go_forward(); });
       reports.push_back(run.steps());
+      if (options.on_observable) options.on_observable(reports.back());
       began = Run::Clock::now();
     }
   });

@@ -31,6 +31,18 @@ bool is_interrupted(const PropagateOptions& options) {
          (options.checkpoint != nullptr && options.checkpoint->is_asked_to_stop());
 }
 
+/// The L2 norm of `sum` less the identity term of `first`. What damping has added to that term still counts.
+double norm_without_identity(const StoredSum& sum, const PauliSum& first) {
+  const double norm = sum.l2_norm();
+  for (std::size_t term = 0; term < first.size() && norm > 0; ++term) {
+    if (!first.string(term).empty()) continue;
+    const double now = sum.overlaps({{"I", 1}})[0];
+    const double others = norm * std::sqrt(std::max(0.0, (1 - (now / norm)) * (1 + (now / norm))));
+    return std::hypot(others, now - first.coefficient(term));
+  }
+  return norm;
+}
+
 /// The list of reports doubles as it grows, and the result and the caller each have a copy.
 constexpr std::uint64_t bytes_per_step = 4 * sizeof(StepReport);
 
@@ -79,6 +91,9 @@ void Run::go_forward(const BeforeStage& before_stage) {
                       .dropped_l1 = dropped.l1,
                       .dropped_l2 = dropped.l2,
                       .cutoff = last_sum().store().rule().cutoff});
+    if (dropped.l2 > 0 && (plan_.step_of(repeat).has_channels || (plan_.prepare && plan_.prepare->has_channels))) {
+      steps_.back().norm_left = norm_without_identity(last_sum().stored(), start_.terms);
+    }
     measure_last_step();
     if (repeat + 1 < options_.repeat || !plan_.differentiates) prepared_.reset();
     report_step();
