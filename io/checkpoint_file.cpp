@@ -161,7 +161,7 @@ void write_group(const Ranks& ranks, const std::filesystem::path& file, const Gr
 }
 
 std::array<Word*, 8> words_of(Dropped& tally) {
-  auto& [small, heavy] = tally;
+  auto& [small, heavy, mended, meetings] = tally;
   return {&small.magnitudes.low, &small.magnitudes.high, &small.squares.low, &small.squares.high,
           &heavy.magnitudes.low, &heavy.magnitudes.high, &heavy.squares.low, &heavy.squares.high};
 }

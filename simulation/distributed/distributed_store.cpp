@@ -34,7 +34,7 @@ class DistributedStore final : public TermStore {
       : TermStore(with_budget(settings, exchange_bytes_of(settings.memory_budget)), options.communicator),
         ranks_(Ranks::of(communicator_)),
         owners_(ranks_.size()),
-        way_(options.exchange),
+        way_(settings.rule.is_guided ? Exchange::regroup : options.exchange),
         premerge_{.is_on = options.premerge},
         local_(parts.make_store(with_budget(settings, settings.memory_budget - budget_.limit()))),
         port_(local_->make_port(budget_)) {

@@ -1,3 +1,4 @@
+#include <coset/core/wording.hpp>
 #include <coset/simulation/run/calls.hpp>
 #include <coset/simulation/run/options.hpp>
 #include <coset/simulation/run/run.hpp>
@@ -47,10 +48,38 @@ void check_range(const Option& option, const OptionValue& value) {
   }
 }
 
+void check_rule(const PropagateOptions& options) {
+  if (!(options.guide_factor > 0 && options.guide_factor <= 1))
+    throw std::invalid_argument("the guide_factor must be over 0 and at most 1");
+  const auto refuse_if = [&](bool is_set, const std::string& what) {
+    if (!is_set || options.rule != TruncationRule::guided) return;
+    throw std::invalid_argument("the guided rule keeps only what counts in one value, so it cannot give " + what +
+                                "; use the plain rule");
+  };
+  refuse_if(!options.overlap_strings.empty(), "overlaps");
+  refuse_if(options.on_sum != nullptr, "a sum for on_sum");
+  refuse_if(options.direction == Direction::schrodinger, "a density operator in the Schrodinger direction");
+}
+
+/// Refuses a call whose overlaps could never fit, before any work.
+void check_room_for_overlaps(RunMemory& memory, std::size_t observables, const PropagateOptions& options) {
+  if (options.overlap_strings.empty()) return;
+  const double bytes = static_cast<double>(bytes_per_step(options)) * static_cast<double>(options.repeat) *
+                       static_cast<double>(observables);
+  const std::uint64_t limit = Ranks::of(options.communicator).least(memory.host().limit());
+  if (bytes <= static_cast<double>(limit + RunMemory::uncounted_bytes)) return;
+  throw MemoryBudgetExceeded("keeping " + counted(observables * options.overlap_strings.size(), "overlap") +
+                                 " for each of " + counted(options.repeat, "step") +
+                                 " takes more than the memory budget of " + size_text(limit) +
+                                 ". No cutoff helps: give a larger budget, or fewer strings.",
+                             {}, 0);
+}
+
 }  // namespace
 
 void check_run(const Circuit& circuit, std::span<const PauliSum> observables, const PropagateOptions& options) {
   for (const Option& option : option_table()) check_range(option, option.get(options));
+  check_rule(options);
   check_state(circuit, options.state);
   if (options.prepare && options.prepare->qubits() > circuit.qubits()) {
     throw std::invalid_argument("the circuit that prepares the state has " + std::to_string(options.prepare->qubits()) +
@@ -73,6 +102,7 @@ void check_gradient_options(const PropagateOptions& options) {
   }
   refuse_if(options.checkpoint != nullptr, "a checkpoint");
   refuse_if(options.on_sum != nullptr, "on_sum");
+  refuse_if(!options.overlap_strings.empty(), "overlaps");
 }
 
 PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, const PauliSum& observable,
@@ -82,13 +112,16 @@ PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, 
     check_run(circuit, {&observable, 1}, options);
     const Run::Clock::time_point began = Run::Clock::now();
     RunMemory memory(backend, options);
+    check_room_for_overlaps(memory, 1, options);
     const RunPlan plan = memory.plan(circuit, {&observable, 1}, false);
     check_same_run(backend, plan, {&observable, 1}, options);
     Run run(backend, plan, observable, options, memory, began);
     run.within_budget([&] { run.go_forward(); });
     run.last_sum().store().release_scratch();
-    result = {run.steps().back(), run.steps(),
-              as_propagated_sum(std::make_shared<const StoredSum>(run.last_sum().stored()))};
+    result.steps = run.steps();
+    static_cast<StepReport&>(result) = result.steps.back();
+    if (options.rule == TruncationRule::plain)
+      result.sum = as_propagated_sum(std::make_shared<const StoredSum>(run.last_sum().stored()));
   });
   return result;
 }
@@ -101,6 +134,7 @@ std::vector<std::vector<StepReport>> run_observables(const Backend& backend, con
     check_run(circuit, observables, options);
     Run::Clock::time_point began = Run::Clock::now();
     RunMemory memory(backend, options);
+    check_room_for_overlaps(memory, observables.size(), options);
     const RunPlan plan = memory.plan(circuit, observables, false);
     check_same_run(backend, plan, observables, options);
     for (const PauliSum& observable : observables) {

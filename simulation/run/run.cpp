@@ -43,10 +43,13 @@ double norm_without_identity(const StoredSum& sum, const PauliSum& first) {
   return norm;
 }
 
-/// The list of reports doubles as it grows, and the result and the caller each have a copy.
-constexpr std::uint64_t bytes_per_step = 4 * sizeof(StepReport);
-
 }  // namespace
+
+// The list of reports doubles as it grows. The result, the caller and each coarser run have a copy.
+std::uint64_t bytes_per_step(const PropagateOptions& options) {
+  const std::uint64_t overlaps = options.overlap_strings.size();
+  return 4 * sizeof(StepReport) + 3 * overlaps * sizeof(Overlap);
+}
 
 Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable, const PropagateOptions& options,
          RunMemory& memory, Clock::time_point began, Reporting reporting)
@@ -57,8 +60,9 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
       options_(options),
       ranks_(Ranks::of(options.communicator)),
       memory_(memory),
-      reporting_(reporting),
+      reporting_(std::move(reporting)),
       start_(observable, options, plan),
+      bounds_(observable, options.overlap_strings),
       numbering_(with_qubits_of(start_.terms, plan.numbering)),
       // A preparation acts on a copy of the sum, so each has half of the budget.
       settings_{start_.rule,
@@ -69,41 +73,71 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
                 options.raise_cutoff,
                 BlockCache::of(options.workspace),
                 memory.terms(),
-                [&options] { return is_interrupted(options); }},
+                [by = reporting_.interrupted_by != nullptr ? reporting_.interrupted_by : &options] {
+                  return is_interrupted(*by);
+                }},
       sum_(backend, settings_, numbering_, options) {}
 
 void Run::go_forward(const BeforeStage& before_stage) {
+  if (start_.rule.is_guided) {
+    memory_.hold(memory_.held() + Guidance::bytes_for(plan_, numbering_.size(), options_.repeat));
+    guidance_.emplace(plan_, numbering_, options_);
+  }
   std::optional<GatePosition> resumed = resume();
   if (!resumed) sum_.load(start_);
   for (std::size_t repeat = steps_.size(); repeat < options_.repeat; ++repeat) {
     apply(plan_.step_of(repeat), sum_, repeat, before_stage, std::exchange(resumed, {}).value_or(GatePosition{}));
     terms_ = sum_.store().size();
-    if (plan_.prepare) {
+    if (plan_.prepare && is_reported(repeat)) {
       prepared_.emplace(backend_, settings_, numbering_, options_).load(sum_);
       apply(*plan_.prepare, *prepared_, 0, repeat + 1 == options_.repeat ? before_stage : nullptr);
     }
     gates_done_ = 0;
-    DroppedNorms dropped = last_sum().dropped();
-    if (dropped.l1 > 0) dropped.l1 = std::min(dropped.l1 * plan_.gain(repeat + 1), std::numeric_limits<double>::max());
-    memory_.hold(memory_.held() + bytes_per_step);
-    steps_.push_back({.value = last_sum().stored().expectation(options_.state),
-                      .terms = terms_ = sum_.store().size(),
-                      .dropped_l1 = dropped.l1,
-                      .dropped_l2 = dropped.l2,
-                      .cutoff = last_sum().store().rule().cutoff});
-    if (dropped.l2 > 0 && (plan_.step_of(repeat).has_channels || (plan_.prepare && plan_.prepare->has_channels))) {
-      steps_.back().norm_left = norm_without_identity(last_sum().stored(), start_.terms);
-    }
+    add_report();
     measure_last_step();
     if (repeat + 1 < options_.repeat || !plan_.differentiates) prepared_.reset();
     report_step();
   }
 }
 
+void Run::add_report() {
+  const std::size_t repeat = steps_.size();
+  const double gain = plan_.gain(repeat + 1);
+  const DroppedNorms dropped = last_sum().dropped();
+  memory_.hold(memory_.held() + bytes_per_step(options_));
+  StepReport report{.terms = terms_ = sum_.store().size(),
+                    .dropped_l1 = dropped.l1 > 0 ? std::min(dropped.l1 * gain, std::numeric_limits<double>::max()) : 0,
+                    .dropped_l2 = dropped.l2,
+                    .cutoff = last_sum().store().rule().cutoff,
+                    .meetings = dropped.meetings,
+                    .mended = dropped.mended};
+  if (is_reported(repeat)) {
+    report.value = last_sum().stored().expectation(options_.state);
+    if (guidance_) report.value += dropped.mended;
+    if (dropped.l2 > 0 && (plan_.step_of(repeat).has_channels || (plan_.prepare && plan_.prepare->has_channels))) {
+      report.norm_left = norm_without_identity(last_sum().stored(), start_.terms);
+    }
+  }
+  if (!options_.overlap_strings.empty()) {
+    for (const double overlap : sum_.stored().overlaps(options_.overlap_strings)) report.overlaps.push_back({overlap});
+  }
+  if (options_.uncertainty) bounds_.apply(report, gain);
+  steps_.push_back(std::move(report));
+}
+
+std::vector<StepReport> Run::steps() const {
+  if (!start_.rule.is_guided) return steps_;
+  return steps_.size() == options_.repeat ? std::vector{steps_.back()} : std::vector<StepReport>();
+}
+
 void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat, const BeforeStage& before_stage,
                 GatePosition from) {
   // While a copy goes through the preparation, the sum itself waits at the end of its repeat.
   const bool is_step = &sum == &sum_;
+  if (guidance_) {
+    guidance_->begin(is_step ? repeat : options_.repeat);
+    sum.set_guidance(&*guidance_);
+  }
   bool met_window = false;
   for (const Stage& stage : circuit.stages) {
     if (before_stage && circuit.keeps_copies(repeat)) before_stage(sum);
@@ -112,7 +146,8 @@ void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat
       if (is_step) gates_done_ = circuit.written_gates - 1 - segment.operations[operation].source;
       terms_ = sum.store().size();
       report_forward_progress();
-      save_if_asked([&] {
+      if (reporting_.before_pass) reporting_.before_pass(sum.dropped().meetings);
+      save_if_asked(steps_.size(), [&] {
         const auto index = static_cast<std::size_t>(&segment - stage.forward.data());
         return is_step ? GatePosition::before(circuit, index, operation)
                        : GatePosition::end_of(plan_.step_of(steps_.size()));
@@ -120,7 +155,7 @@ void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat
     };
     sum.apply(std::span(stage.forward).subspan(from.segment), on_window, {}, from.operation);
   }
-  if (!met_window && is_step) save_if_asked([&] { return GatePosition::end_of(circuit); });
+  if (!met_window && is_step) save_if_asked(steps_.size(), [&] { return GatePosition::end_of(circuit); });
   sum.limit_terms();
 }
 
@@ -149,6 +184,7 @@ void Run::report_forward_progress() {
 
 void Run::report_step() {
   report_forward_progress();
+  if (!is_reported(steps_.size() - 1)) return;
   if (options_.on_step && !reporting_.is_second_run) with_clock_stopped([&] { options_.on_step(steps_.back()); });
   if (!options_.on_sum) return;
   const auto stored = std::make_shared<StoredSum>(sum_.stored());
@@ -164,11 +200,11 @@ double Run::fraction() const {
 }
 
 MemoryBudgetExceeded Run::out_of_memory() {
-  if (steps_.size() * bytes_per_step > std::max(memory_.host().limit() / 2, RunMemory::uncounted_bytes)) {
+  if (steps_.size() * bytes_per_step(options_) > std::max(memory_.host().limit() / 2, RunMemory::uncounted_bytes)) {
     return {fmt::format("the reports of {} fill {}. No cutoff helps: give a larger budget, or put more gates into each "
                         "of fewer steps.",
                         counted(steps_.size(), "step"), memory_.describe_budget()),
-            steps_, 0};
+            steps(), 0};
   }
   const double cutoff = advise_cutoff(last_sum().store(), options_.cutoff, start_.norm, fraction());
   const bool keeps_copies = plan_.step.copy_period != 0 || (plan_.prepare && plan_.prepare->copy_period != 0);
@@ -184,7 +220,7 @@ MemoryBudgetExceeded Run::out_of_memory() {
                   "still changes.",
                   keeps_copies ? ", with the copies that a gradient keeps under noise," : "", memory_.describe_budget(),
                   place, options_.cutoff, cutoff),
-      steps_, cutoff};
+      steps(), cutoff};
 }
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <coset/simulation/compile/run_plan.hpp>
+#include <coset/simulation/run/error_bounds.hpp>
 #include <coset/simulation/run/run_memory.hpp>
 #include <coset/simulation/run/windowed_sum.hpp>
 
@@ -20,7 +21,14 @@ struct Reporting {
   double last_fraction = 1;
   /// Whether another Run has already reported the steps.
   bool is_second_run = false;
+  /// For a run that serves another: this is called before each pass with the meetings so far, and may throw.
+  std::function<void(std::uint64_t meetings)> before_pass = {};
+  /// The options whose flag and checkpoint can cut a pass short, if they are not the run's own.
+  const PropagateOptions* interrupted_by = nullptr;
 };
+
+/// The memory that the report of one repeat takes.
+std::uint64_t bytes_per_step(const PropagateOptions& options);
 
 /// Takes one observable through all repeats, and reports on the way.
 class Run {
@@ -52,7 +60,12 @@ class Run {
   WindowedSum& last_sum() { return prepared_ ? *prepared_ : sum_; }
 
   const Start& start() const { return start_; }
-  const std::vector<StepReport>& steps() const { return steps_; }
+  const ErrorBounds& bounds() const { return bounds_; }
+  /// The reports of the finished repeats. A guided run has one for its last repeat alone.
+  std::vector<StepReport> steps() const;
+
+  /// Once all repeats are done, this saves the run as it stood at the end of the last, if the checkpoint asks for that.
+  void save_end_if_asked();
 
   /// Brings `seconds`, `peak_bytes` and `exchange` of the last report up to now.
   void measure_last_step();
@@ -65,7 +78,10 @@ class Run {
              GatePosition from = {});
   /// Loads the sum from the checkpoint, if there is one to resume, and says where in the next repeat it stands.
   std::optional<GatePosition> resume();
-  void save_if_asked(const std::function<GatePosition()>& locate);
+  /// The run is saved as standing in `repeat`, at the place that `locate` gives.
+  void save_if_asked(std::size_t repeat, const std::function<GatePosition()>& locate);
+  bool is_reported(std::size_t repeat) const { return !guidance_ || repeat + 1 == options_.repeat; }
+  void add_report();
   void report_forward_progress();
   void report_step();
   double fraction() const;
@@ -87,8 +103,10 @@ class Run {
   RunMemory& memory_;
   Reporting reporting_;
   Start start_;
+  ErrorBounds bounds_;
   QubitNumbering numbering_;
   StoreSettings settings_;
+  std::optional<Guidance> guidance_;
   WindowedSum sum_;
   std::optional<WindowedSum> prepared_;
 

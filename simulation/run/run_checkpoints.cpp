@@ -44,29 +44,38 @@ std::optional<GatePosition> Run::resume() {
   }
 
   steps_ = saved->steps;
+  for (std::size_t repeat = 0; repeat < steps_.size() && options_.uncertainty; ++repeat) {
+    bounds_.apply(steps_[repeat], plan_.gain(repeat + 1));
+  }
   terms_ = saved->terms();
   sum_.load(layout_of(*saved, numbering_, checkpoint), *saved, position->operation, checkpoint);
   sum_.apply_clifford(position->pending_cliffords(step, /*undo=*/true));
   if (options_.max_terms) sum_.set_gates_since_limit(position->counted_operations(step) % options_.max_terms_interval);
 
   began_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(saved->seconds));
-  if (options_.on_step) with_clock_stopped([&] { std::ranges::for_each(steps_, std::cref(options_.on_step)); });
+  if (options_.on_step && !guidance_)
+    with_clock_stopped([&] { std::ranges::for_each(steps_, std::cref(options_.on_step)); });
   return position;
 }
 
-void Run::save_if_asked(const std::function<GatePosition()>& locate) {
+void Run::save_end_if_asked() {
+  const std::size_t last = options_.repeat - 1;
+  save_if_asked(last, [&] { return GatePosition::end_of(plan_.step_of(last)); });
+}
+
+void Run::save_if_asked(std::size_t repeat, const std::function<GatePosition()>& locate) {
   if (options_.checkpoint == nullptr) return;
   const Checkpointer::Request request = options_.checkpoint->request();
   if (request == Checkpointer::Request::none) return;
 
-  const CircuitPlan& step = plan_.step_of(steps_.size());
+  const CircuitPlan& step = plan_.step_of(repeat);
   Snapshot snapshot;
   snapshot.seconds = std::chrono::duration<double>(Clock::now() - began_).count();
   with_clock_stopped([&] {
     const GatePosition position = locate();
     sum_.apply_clifford(position.pending_cliffords(step, /*undo=*/false));
     const TermStore& store = sum_.store();
-    snapshot.steps = steps_;
+    snapshot.steps.assign(steps_.begin(), steps_.begin() + static_cast<std::ptrdiff_t>(repeat));
     snapshot.gates_done = position.gates_done;
     snapshot.truncation = sum_.truncation_state();
     const std::vector<std::int64_t> names = qubit_names(numbering_);

@@ -124,10 +124,12 @@ void WindowedSum::apply(std::span<const Segment> segments, const OnWindow& on_wi
         const auto at = static_cast<std::size_t>(left.data() - all.data());
         before_pass(at);
         // Only a run that has just resumed has groups waiting here.
-        const std::size_t most = waiting_.empty() ? left.size() : std::min(left.size(), waiting_.back() - at);
-        const auto [window, used] =
+        std::size_t most = waiting_.empty() ? left.size() : std::min(left.size(), waiting_.back() - at);
+        if (guidance_ != nullptr) most = std::min(most, guidance_->move_to(segment, at) - at);
+        auto [window, used] =
             planner_.next(left.first(most), at, store_->support(), layout_, store_->component_scale());
         widen_to_layout();
+        if (guidance_ != nullptr) guidance_->guide(window, layout_);
         if (!window.empty()) apply_window(window, slopes, before_pass);
         left = left.subspan(used);
         while (!waiting_.empty() && waiting_.back() <= at + used) rejoin();

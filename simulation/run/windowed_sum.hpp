@@ -2,6 +2,7 @@
 
 #include <coset/simulation/run/backend.hpp>
 #include <coset/simulation/run/checkpointer.hpp>
+#include <coset/simulation/run/guidance.hpp>
 #include <coset/simulation/run/start.hpp>
 #include <coset/simulation/run/stored_sum.hpp>
 #include <coset/simulation/window/window_planner.hpp>
@@ -41,6 +42,9 @@ class WindowedSum {
   void apply(std::span<const Segment> segments, const OnWindow& on_window, std::span<std::uint64_t> slopes = {},
              std::size_t skipped = 0);
 
+  /// Under the guided rule, this must be set to one that stands at the circuit which is applied next.
+  void set_guidance(Guidance* guidance) { guidance_ = guidance; }
+
   void apply_clifford(const Segment& segment);
 
   /// Applies PropagateOptions::max_terms, and starts its next interval.
@@ -76,6 +80,7 @@ class WindowedSum {
   std::shared_ptr<TermStore> store_;
   const QubitNumbering& numbering_;
   const PropagateOptions& options_;
+  Guidance* guidance_ = nullptr;
   KeyLayout layout_;
   WindowPlanner planner_;
   DroppedNorms settled_;  // what was dropped before the tally began

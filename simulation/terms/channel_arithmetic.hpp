@@ -44,6 +44,13 @@ struct alignas(16) MatrixGate {
   }
 };
 
+/// The work of a matrix is counted by the terms that come out of it, before truncation, since only those are known to
+/// every way of applying it. Returns 1 if one with this local operator counts.
+template <class Coefficient>
+COSET_INLINE std::uint32_t counts_as_meeting(unsigned local, const Coefficient& mixed) {
+  return local != 0 && !is_gone(mixed) ? 1 : 0;
+}
+
 /// The channels of a window, in the memory of the kernels.
 struct ChannelTables {
   const SlotRead* reads = nullptr;

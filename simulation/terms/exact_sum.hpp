@@ -79,14 +79,19 @@ struct NormSums {
   }
 };
 
-/// All that was dropped. The two kinds differ in size by many orders, so each has its own scale (see Rule).
+/// All that was dropped, and the work that it took. The two kinds of term differ in size by many orders, so each has
+/// its own scale (see Rule).
 struct Dropped {
-  NormSums small;  ///< at or under the cutoff
-  NormSums heavy;  ///< over the cutoff and over the weight limit
+  NormSums small;              ///< at or under the cutoff
+  NormSums heavy;              ///< over the cutoff and over the weight limit
+  std::uint64_t mended = 0;    ///< the sum of Rule::mend over the small ones, in two's complement
+  std::uint64_t meetings = 0;  ///< see StepReport
 
   COSET_INLINE Dropped& operator+=(const Dropped& other) {
     small += other.small;
     heavy += other.heavy;
+    mended += other.mended;
+    meetings += other.meetings;
     return *this;
   }
 };

@@ -3,6 +3,7 @@
 
 #include <coset/simulation/propagate.hpp>
 #include <coset/simulation/terms/arithmetic.hpp>
+#include <coset/simulation/terms/guide.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -29,10 +30,12 @@ struct Rule {
   double heavy_scale = 1;
   /// Derivatives are added up in units of its inverse. See slope_share.
   double slope_scale = 1;
+  /// Whether rotations test each coefficient with a Guide. Channels never do.
+  bool is_guided = false;
 
   /// The rule that `options` ask for, for a sum in which no coefficient ever exceeds `largest`.
   static Rule of(const PropagateOptions& options, double largest = 1) {
-    Rule rule{.heavy_scale = scale_for(largest)};
+    Rule rule{.heavy_scale = scale_for(largest), .is_guided = options.rule == TruncationRule::guided};
     rule.max_weight =
         static_cast<int>(std::min<std::size_t>(options.max_weight.value_or(no_weight_limit), no_weight_limit));
     return rule.with_cutoff(options.cutoff);
@@ -41,7 +44,7 @@ struct Rule {
   Rule with_cutoff(double other) const {
     Rule rule = *this;
     rule.cutoff = other;
-    rule.small_scale = std::max(scale_for(other), heavy_scale);
+    rule.small_scale = is_guided ? heavy_scale : std::max(scale_for(other), heavy_scale);
     return rule;
   }
 
@@ -101,12 +104,41 @@ struct Rule {
     }
     return cut(coefficient, small);
   }
+
+  // The guided test of the coefficient. The vector loops have their own form of it, in guided_loops.hpp.
+
+  /// Adding this to a number from -1 to 1 rounds it to 50 binary places, and leaves it in the low bits.
+  static constexpr double mend_anchor = 6;
+  static constexpr double mend_unit = 0x1p-50;
+
+  COSET_INLINE bool keeps(double coefficient, Guide guide) const {
+    return scaled_bits(coefficient, static_cast<std::uint32_t>(guide)) > bit_cast<std::int64_t>(cutoff);
+  }
+
+  /// What a dropped term adds to the value, in units of `mend_unit / small_scale`.
+  COSET_INLINE std::uint64_t mend(double coefficient, Guide guide) const {
+    return bit_cast<Word>(rounded_product(guided_value(coefficient, guide), small_scale) + mend_anchor) -
+           bit_cast<Word>(mend_anchor);
+  }
+
+  COSET_INLINE void drop(double coefficient, Guide guide, NormTally& small, std::uint64_t& mended) const {
+    small.add(rounded_product(magnitude(coefficient), small_scale));
+    mended += mend(coefficient, guide);
+  }
+
+  COSET_INLINE double cut(double coefficient, Guide guide, NormTally& small, std::uint64_t& mended) const {
+    if (keeps(coefficient, guide)) return coefficient;
+    drop(coefficient, guide, small, mended);
+    return 0;
+  }
 };
 
 /// The norms of what was dropped. They round, so they take in tallies only at points that the circuit fixes.
 struct DroppedNorms {
   double l1 = 0;
   double l2 = 0;
+  double mended = 0;  ///< see StepReport
+  std::uint64_t meetings = 0;
 
   DroppedNorms& add(const NormSums& sums, double scale) {
     const auto to_double = [](FixedPoint sum) {
@@ -119,6 +151,8 @@ struct DroppedNorms {
   }
 
   DroppedNorms& add(const Dropped& dropped, const Rule& rule) {
+    mended += static_cast<double>(static_cast<std::int64_t>(dropped.mended)) * Rule::mend_unit / rule.small_scale;
+    meetings += dropped.meetings;
     return add(dropped.small, rule.small_scale).add(dropped.heavy, rule.heavy_scale);
   }
 };

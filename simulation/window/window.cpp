@@ -97,7 +97,7 @@ std::size_t Window::end_operation() const {
 
 Window Window::part(std::size_t begin, std::size_t end) const {
   const std::span chosen = std::span(gates).subspan(begin, end - begin);
-  Window window{{chosen.begin(), chosen.end()}};
+  Window window{{chosen.begin(), chosen.end()}, {}, guides};
   for (const WindowNoise& one : noise) {
     if (one.gates_before < begin || (one.gates_before >= end && end < gates.size())) continue;
     window.noise.emplace_back(one).gates_before -= begin;

@@ -108,7 +108,8 @@ struct WindowGate {
   bool is_mirrored = false;
   std::size_t varying_angle = 0;  ///< see Operation
   std::shared_ptr<const WindowMatrix> matrix = {};
-  std::size_t operation = 0;  ///< its position in its Segment
+  std::size_t operation = 0;                ///< its position in its Segment
+  std::vector<GuideSlot> guide_slots = {};  ///< for a rotation under the guided rule
 
   GateGraph::Node node() const;
 };
@@ -133,6 +134,8 @@ struct WindowNoise {
 struct Window {
   std::vector<WindowGate> gates;
   std::vector<WindowNoise> noise = {};
+  /// Under the guided rule, the Guide of each Pauli on each slot.
+  std::vector<Guide> guides = {};
 
   bool empty() const { return gates.empty() && noise.empty(); }
 

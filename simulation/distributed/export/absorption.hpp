@@ -21,6 +21,7 @@ struct AbsorptionTally {
   NormTally small;
   NormTally heavy;
   std::uint64_t slope = 0;
+  std::uint64_t meetings = 0;
 };
 
 /// The arguments of the kernels that absorb a batch.
@@ -81,6 +82,7 @@ COSET_INLINE Coefficient turned(const ExportTables& gate, const Word* key, const
   const bool mirrors = parity(x_meets_z & x_bits) != (gate.flips_y_parity && has_odd_y(key, words));
   const Coefficient own = arrivals.has(0) ? arrivals.values[0] : Coefficient{};
   const Coefficient partner = arrivals.has(1) ? arrivals.values[1] : Coefficient{};
+  tally.meetings += arrivals.has(0) ? 1 : 0;
   if constexpr (is_differential<Coefficient>) {
     // Both partners see the pair, and the one with the lower key counts it.
     int w = 0;
@@ -104,6 +106,7 @@ COSET_INLINE Coefficient summed(const ExportTables& gate, const Word* key, Arriv
   for (unsigned from = 0; from < gate.matrix.size; ++from) {
     if (arrivals.has(from ^ local)) sum = sum + arrivals.values[from ^ local];
   }
+  tally.meetings += counts_as_meeting(local, sum);
   return gate.rule.cut(sum, tally.small);
 }
 

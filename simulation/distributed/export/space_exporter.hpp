@@ -96,6 +96,7 @@ void absorb_keys(const Space& space, const AbsorptionJob& job) {
         }
         add_atomically<KokkosOps>(job.counters->dropped.small, tally.small.sums());
         add_atomically<KokkosOps>(job.counters->dropped.heavy, tally.heavy.sums());
+        if (tally.meetings != 0) KokkosOps::add(&job.counters->dropped.meetings, tally.meetings);
         if (tally.slope != 0) KokkosOps::add(&job.counters->slope, tally.slope);
       });
 }

@@ -55,6 +55,7 @@ COSET_INLINE bool run_window(BinEntries<Format> bin, std::span<Page* const> chai
 
 bool Bin::run(const BinProgram& program, std::span<Page* const> chains, const Output& output) {
   slopes_.assign(output.yield.slopes.size(), 0);
+  arrays_.is_guided = program.rule.is_guided;
   bool fits = false;
   try {
     run_host_kernel(program.instructions, program.shape,

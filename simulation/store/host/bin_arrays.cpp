@@ -23,6 +23,7 @@ void for_each_array(BinArrays& bin, std::size_t rows, RowShape shape, const Visi
   visit(bin.keys, rows * shape.key_words() + padding);
   visit(bin.coefficients, rows * coefficient_words);
   visit(bin.hashes, rows);
+  visit(bin.guides, bin.is_guided ? rows : 0);
   visit(bin.marks, rows);
   visit(bin.heads, std::bit_ceil(2 * rows));
   visit(bin.next, rows);
@@ -87,7 +88,8 @@ void BinArrays::reserve(std::size_t entries, RowShape shape) {
   claim = {};
   // The smallest bin counts as part of the program, so that no budget is too small for one.
   try {
-    claim = budget->claim((rows - std::min(rows, 2 * block_rows)) * bytes_per_entry(shape));
+    claim = budget->claim((rows - std::min(rows, 2 * block_rows)) *
+                          (bytes_per_entry(shape) + (is_guided ? sizeof(Guide) : 0)));
   } catch (const BudgetReached&) {
     throw BinTooLarge();
   }
@@ -104,7 +106,7 @@ void BinArrays::reserve(std::size_t entries, RowShape shape) {
 
 void BinArrays::release() {
   set_aside(*this);
-  *this = {.budget = budget, .allocate = allocate, .outgrown = std::move(outgrown)};
+  *this = {.budget = budget, .allocate = allocate, .is_guided = is_guided, .outgrown = std::move(outgrown)};
 }
 
 }  // namespace coset::detail

@@ -39,6 +39,7 @@ struct BinArrays {
 
   MemoryBudget* budget;
   HostExecution::Allocate allocate;
+  bool is_guided = false;
   MemoryBudget::Claim claim = {};
   HostBytes memory = {};
   std::size_t bytes = 0;
@@ -56,6 +57,7 @@ struct BinArrays {
   std::span<Word> keys = {};
   std::span<double> coefficients = {};
   std::span<std::uint32_t> hashes = {};  ///< see BinLoops::hash
+  std::span<Guide> guides = {};          ///< empty unless `is_guided`
   std::span<std::uint8_t> marks = {};    ///< all 0 between gates
 
   // The KeyTable.

@@ -59,10 +59,12 @@ class BinChannels {
         (matrix.movers & 1) != 0 ? bin_.live_entries_in(arrays_.alive.data()) : entries_with(reads, gate);
     bin_.program.loops.list(set, meetings() + 1);
     const std::size_t leaders = gather_blocks(matrix, set.members);
+    const std::size_t first_born = bin_.entries;
     for (std::size_t i = 0; i < leaders; ++i) {
       if (!bin_.make_room(matrix.size)) return false;
       mix_block(matrix, leader_list()[i]);
     }
+    if (bin_.is_guided()) find_guides(arrays_, bin_.program, first_born, bin_.entries);
     return true;
   }
 
@@ -179,7 +181,10 @@ class BinChannels {
 
     const Rule rule = bin_.program.rule;
     Coefficient outputs[16] = {};
-    tables_.mix(matrix, block, [&](unsigned local, const Coefficient& mixed) { outputs[local] = mixed; });
+    tables_.mix(matrix, block, [&](unsigned local, const Coefficient& mixed) {
+      outputs[local] = mixed;
+      bin_.dropped.meetings += counts_as_meeting(local, mixed);
+    });
     NormTally small;
     unsigned live = 0;
     for (unsigned first = 0; first < matrix.size; first += 4) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <coset/simulation/store/host/bin_arrays.hpp>
+#include <coset/simulation/store/host/bin_guides.hpp>
 #include <coset/simulation/store/host/bin_program.hpp>
 #include <coset/simulation/store/host/page_pool.hpp>
 #include <coset/simulation/store/host/tuning.hpp>
@@ -30,6 +31,7 @@ struct BinEntries {
   std::size_t finders = 0;
 
   COSET_INLINE Coefficient* coefficients() const { return reinterpret_cast<Coefficient*>(arrays.coefficients.data()); }
+  COSET_INLINE bool is_guided() const { return !is_differential<Coefficient> && program.rule.is_guided; }
   COSET_INLINE int words() const { return format.key_words(); }
   COSET_INLINE Word* key(std::size_t entry) const { return arrays.keys.data() + entry * words(); }
   COSET_INLINE std::size_t runs() const { return divide_up<std::size_t>(entries, 64); }
@@ -62,6 +64,7 @@ struct BinEntries {
         entries += rows;
       }
     }
+    if (is_guided()) find_guides(arrays, program, 0, entries);
     expected = static_cast<std::size_t>(program.growth * static_cast<double>(entries));
     mark_alive_from(0);
     return true;
@@ -157,6 +160,9 @@ struct BinEntries {
       for (int w = 0; w < words(); ++w) keys[kept * words() + w] = keys[entry * words() + w];
       hashes[kept] = hashes[entry];
       held[kept] = held[entry];
+    }
+    if (is_guided()) {
+      for (std::size_t kept = 0; kept < count; ++kept) arrays.guides[kept] = arrays.guides[live[kept]];
     }
     entries = count;
     dead = sliced = tabled = 0;

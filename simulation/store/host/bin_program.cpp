@@ -1,5 +1,7 @@
 #include <coset/simulation/store/host/bin_program.hpp>
 
+#include <algorithm>
+
 namespace coset::detail {
 
 BinProgram::BinProgram(const Window& window, RowShape shape, const Rule& rule, std::size_t room, double growth,
@@ -41,6 +43,16 @@ BinProgram::BinProgram(const Window& window, RowShape shape, const Rule& rule, s
     Word* const step = &steps[step_hashes.size() * words];
     write_bits(bits, step);
     step_hashes.push_back(linear_part(step));
+  }
+  for (std::size_t first = 0; first < window.guides.size(); first += 16) {
+    byte_guides.resize(byte_guides.size() + 256);
+    Guide* const table = &byte_guides[byte_guides.size() - 256];
+    for (std::size_t slot = first, done = 1; slot < std::min(first + 16, window.guides.size()); slot += 4, done *= 4) {
+      for (std::size_t pauli = 1; pauli < 4; ++pauli) {
+        for (std::size_t low = 0; low < done; ++low)
+          table[pauli * done + low] = table[low] + window.guides[slot + pauli];
+      }
+    }
   }
   for (const WindowNoise& noise : window.noise) write_bits(noise.read_bits, &reads_from[noise.gates_before * words]);
   for (std::size_t at = generators.size(); at-- > 0;) {

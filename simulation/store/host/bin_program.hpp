@@ -38,6 +38,7 @@ struct BinProgram {
   std::vector<Bit> reads;
   std::vector<Word> generators;  ///< for each gate, a key with its bits
   std::vector<Word> reads_from;
+  std::vector<Guide> byte_guides;  ///< for each byte of a key that has slots, the Guide of each of its values
 
   ChannelArrays channels;
   std::vector<Word> steps;  ///< a key for each step of the matrices

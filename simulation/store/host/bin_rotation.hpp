@@ -18,6 +18,7 @@ class BinRotation {
       : bin_(bin),
         arrays_(bin.arrays),
         loops_(bin.program.loops),
+        number_(gate),
         gate_(bin.program.gates[gate]),
         generator_(bin.program.generators.data() + gate * bin.words()),
         read_from_here_(bin.program.read_from_gate(gate)) {}
@@ -27,6 +28,7 @@ class BinRotation {
   COSET_INLINE bool apply(std::uint64_t* slope) {
     EntrySet lone = find_meetings();
     if (lone.members == 0) return true;
+    bin_.dropped.meetings += lone.members;
     if (const EntryPairs pairs = confirm(find_partners(lone.members)); pairs.size > 0) {
       turn_pairs(pairs, slope);
       lone = meetings_outside(pairs);
@@ -164,9 +166,18 @@ class BinRotation {
         own = kept;
       }
       settle(unsettled, 2 * pairs.size);
+    } else if (bin_.is_guided()) {
+      take_in(turn_guided_pairs(arrays_, bin_.program, number_, pairs, finders_mirror_));
     } else {
       settle(unsettled, loops_.turn(pairs, turn, bin_.program.rule, held, unsettled));
     }
+  }
+
+  /// Returns the number of births.
+  COSET_INLINE std::size_t take_in(const GuidedOutcome& outcome) {
+    bin_.dropped += outcome.dropped;
+    bin_.dead += outcome.deaths;
+    return outcome.births;
   }
 
   COSET_INLINE void cut_all(Coefficient* coefficients, std::size_t count) {
@@ -221,13 +232,15 @@ class BinRotation {
         births += is_gone(passed[births] = passed[i]) ? 0 : 1;
       }
       return births;
+    } else if (bin_.is_guided()) {
+      return take_in(turn_guided_lone(arrays_, bin_.program, number_, lone, parents(), born()));
     } else {
       return BinScaling(bin_, lone).scale_and_branch(turn.cos, turn.sin, parents(), born());
     }
   }
 
   COSET_INLINE void give_birth(std::size_t births) {
-    const std::uint32_t* const from = parents();
+    std::uint32_t* const from = parents();
     const Coefficient* const passed = born();
     const Word* const mirrors = arrays_.mirrors.data();
     const Word* __restrict__ const generator = generator_;
@@ -241,10 +254,14 @@ class BinRotation {
       const Word* __restrict__ const old_key = keys + parent * bin_.words();
       Word* __restrict__ const new_key = keys + child * bin_.words();
       for (int w = 0; w < bin_.words(); ++w) new_key[w] = old_key[w] ^ generator[w];
-      if (tests_strings && bin_.drops_string(new_key, passed[i])) continue;
+      if (tests_strings) {
+        if (bin_.drops_string(new_key, passed[i])) continue;
+        from[child - bin_.entries] = from[i];
+      }
       hashes[child] = hashes[parent] ^ gate_.hash;
       held[child++] = with_sign(passed[i], mirrors[parent / 64] >> parent % 64 << 63);
     }
+    if (bin_.is_guided()) inherit_guides(arrays_, bin_.program, number_, from, bin_.entries, child);
     bin_.entries = child;
   }
 
@@ -261,6 +278,7 @@ class BinRotation {
   BinEntries<Format>& bin_;
   BinArrays& arrays_;
   const BinLoops& loops_;
+  std::size_t number_;
   const BinProgram::Gate gate_;
   const Word* generator_;
   const Word* read_from_here_;

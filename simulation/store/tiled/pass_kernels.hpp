@@ -25,7 +25,7 @@ struct PortableKernels {
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<is_host_space<Space> ? 0 : 256>>;
   using Team = typename Policy::member_type;
   template <class Coefficient>
-  using Runner = TileRunner<Team, KokkosOps, RowFormat<Coefficient, 0>, false>;
+  using Runner = TileRunner<Team, KokkosOps, RowFormat<Coefficient, 0>, TileKind::any>;
 
   /// Every Kokkos back end grants a team this much scratch at level 0, and a little more. The second tier and wide keys
   /// go to level 1.

@@ -10,16 +10,17 @@ namespace coset::detail {
 /// The terms in a team's fast memory, as one of its threads sees them.
 ///
 /// `Ops` supplies what differs between a Kokkos team and a CUDA block: the atomic `add`, `bit_or`, `max` and
-/// `exchange`; `count`, a barrier that tells how many threads passed true; and `load_once`. A tile that `IsPlain`
-/// runs only rotations, with no weight limit.
-template <class Team, class OpsType, class Format, bool IsPlain>
+/// `exchange`; `count`, a barrier that tells how many threads passed true; and `load_once`.
+template <class Team, class OpsType, class Format, TileKind Kind>
 class TermTile {
  public:
   using Ops = OpsType;
   using Coefficient = typename Format::Coefficient;
   using Index = std::uint32_t;
 
-  static constexpr bool is_plain = IsPlain;
+  static constexpr bool is_plain = Kind == TileKind::plain || Kind == TileKind::guided;
+  static constexpr bool may_be_guided =
+      (Kind == TileKind::guided || Kind == TileKind::any) && !is_differential<Coefficient>;
   static constexpr int entry_bits = 13;
   static constexpr Index none = (1U << entry_bits) - 1;
   /// An event has this in place of a partner if its entry has yet to join the hash table.
@@ -31,9 +32,10 @@ class TermTile {
       : team(team), pass(pass), format(pass.tables.key_words), memory_(static_cast<std::byte*>(memory)) {}
 
   COSET_INLINE bool is_leader() const { return team.team_rank() == 0; }
-  COSET_INLINE bool has_noise() const { return !IsPlain && pass.tables.noise_count > 0; }
-  COSET_INLINE bool has_matrices() const { return !IsPlain && pass.tables.has_matrices; }
-  COSET_INLINE bool tests_strings() const { return !IsPlain && pass.rule.tests_strings(); }
+  COSET_INLINE bool has_noise() const { return !is_plain && pass.tables.noise_count > 0; }
+  COSET_INLINE bool has_matrices() const { return !is_plain && pass.tables.has_matrices; }
+  COSET_INLINE bool tests_strings() const { return !is_plain && pass.rule.tests_strings(); }
+  COSET_INLINE bool is_guided() const { return may_be_guided && (Kind == TileKind::guided || pass.tables.is_guided); }
   COSET_INLINE int words() const { return format.key_words(); }
   COSET_INLINE Index room() const { return pass.shape.room; }
 
@@ -57,6 +59,11 @@ class TermTile {
   COSET_INLINE Word& key(Index entry, int w) const { return at<Word>(pass.shape.keys)[w * room() + entry]; }
   COSET_INLINE Coefficient& coefficient(Index entry) const { return at<Coefficient>(pass.shape.coefficients)[entry]; }
   COSET_INLINE TileNode& node(Index entry) const { return at<TileNode>(pass.shape.nodes)[entry]; }
+  COSET_INLINE Guide& guide(Index entry) const { return at<Guide>(pass.shape.guides)[entry]; }
+  /// Returns a function that gives each word of the entry's key.
+  COSET_INLINE auto key_words(Index entry) const {
+    return [this, entry](std::uint32_t w) { return key(entry, static_cast<int>(w)); };
+  }
   /// Whether the entry may hold another key than it was loaded with.
   COSET_INLINE bool& is_reborn(Index entry) const { return at<bool>(pass.shape.is_reborn)[entry]; }
 
@@ -85,6 +92,10 @@ class TermTile {
 
   COSET_INLINE TileTurn& turn(Index gate) const { return at<TileTurn>(pass.shape.turns)[gate]; }
   COSET_INLINE Index& step(Index gate) const { return at<Index>(pass.shape.steps)[gate]; }
+  COSET_INLINE GuideSlots guide_slots(Index gate) const {
+    const Index* const first = pass.tables.first_guide_slots + gate;
+    return {pass.tables.guide_slots + first[0], first[1] - first[0]};
+  }
   /// The low and the high half of the sum of each gate's slope_shares.
   COSET_INLINE Index* slopes() const { return at<Index>(pass.shape.slopes); }
   COSET_INLINE const Word* generator(Index number) const { return pass.tables.generators + 2 * number * words(); }
@@ -150,6 +161,8 @@ class TermTile {
   Index past_events = 0;  ///< those of earlier rounds
   NormTally small;
   NormTally heavy;
+  std::uint64_t mended = 0;
+  Index meetings = 0;
 
  private:
   template <class T>

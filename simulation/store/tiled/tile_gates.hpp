@@ -7,6 +7,47 @@
 
 namespace coset::detail {
 
+/// Gives an entry the coefficient `kept` and drops `passed`, if it `is_alone` and the rule keeps only the first.
+/// Returns whether it did.
+template <class Tile, class Coefficient>
+COSET_INLINE bool shrink_if_enough(Tile& tile, std::uint32_t entry, std::uint32_t gate, bool is_alone,
+                                   const Coefficient& kept, const Coefficient& passed) {
+  const Rule& rule = tile.pass.rule;
+  if constexpr (Tile::may_be_guided) {
+    if (tile.is_guided()) {
+      const TestedGuides guides = tile.guide_slots(gate).tested(tile.guide(entry), tile.key_words(entry));
+      const bool stays = rule.keeps(kept, guides.kept);
+      const bool spreads = rule.keeps(passed, guides.passed);
+      if (!(is_alone & stays & !spreads)) return false;
+      rule.drop(passed, guides.passed, tile.small, tile.mended);
+      tile.coefficient(entry) = kept;
+      return true;
+    }
+  }
+  const bool stays = rule.keeps(kept);
+  const bool spreads = rule.keeps(passed);
+  const bool only_shrinks = is_alone & stays & !spreads;
+  if (only_shrinks) tile.coefficient(entry) = rule.shrink(kept, passed, tile.small);
+  return only_shrinks;
+}
+
+/// Cuts the new coefficients of an entry and of its partner. The entry sees the turn mirrored if `mirrors`.
+template <class Tile, class Coefficient>
+COSET_INLINE void cut_both(Tile& tile, std::uint32_t entry, std::uint32_t gate, bool mirrors, Coefficient& kept,
+                           Coefficient& passed) {
+  const Rule& rule = tile.pass.rule;
+  if constexpr (Tile::may_be_guided) {
+    if (tile.is_guided()) {
+      const TestedGuides guides = tile.guide_slots(gate).tested(tile.guide(entry), tile.key_words(entry));
+      kept = rule.cut(kept, guides.kept, tile.small, tile.mended);
+      passed = rule.cut(passed, guides.passed ^ (mirrors ? guide_sign : 0), tile.small, tile.mended);
+      return;
+    }
+  }
+  kept = rule.cut_seldom(kept, tile.small);
+  passed = rule.cut_seldom(passed, tile.small);
+}
+
 /// Does an entry's first half of a rotation, and returns whether the entry is dead. Unless `ComparesKeys`, any entry
 /// with the right hash is taken for the partner. So `unconfirmed` counts the partners found, and `settle_rotation`
 /// subtracts those that prove true.
@@ -19,15 +60,12 @@ COSET_INLINE bool meet_rotation(Tile& tile, std::uint32_t entry, TileNode node, 
   const std::uint32_t partner = tile.find(node.hash() ^ tile.step(gate), [&](std::uint32_t other) {
     return !ComparesKeys || tile.are_partners(entry, other, tile.generator(gate));
   });
-  const Rule& rule = tile.pass.rule;
   const Turn turn{angle.cos, angle.sin, is_differential<Coefficient> ? tile.pass.tables.turns[gate].push : 0};
   const Coefficient kept = turn.kept_alone(own);
   const Coefficient passed = turn.passed_alone(own);
   const bool is_alone = partner == Tile::none;
-  const bool stays = rule.keeps(kept);
-  const bool spreads = rule.keeps(passed);
-  const bool only_shrinks = is_alone & stays & !spreads;
-  if (only_shrinks) tile.coefficient(entry) = rule.shrink(kept, passed, tile.small);
+  const bool only_shrinks = shrink_if_enough(tile, entry, gate, is_alone, kept, passed);
+  if (!is_gone(own)) ++tile.meetings;
   if (!is_alone) ++unconfirmed;
   // The lower entry of a pair adds the event. `none` is above all entries.
   if (!only_shrinks & (entry <= partner) & !(is_alone & is_gone(own))) tile.add_event(entry, partner);
@@ -75,13 +113,17 @@ COSET_INLINE void settle_rotation(Tile& tile, std::uint32_t entry, std::uint32_t
       Tile::Ops::add(&tile.slopes()[2 * gate + 1], static_cast<std::uint32_t>(share >> 32) + (carries ? 1 : 0));
     }
   }
-  tile.coefficient(entry) = rule.cut_seldom(turn.kept(own, other), tile.small);
-  const Coefficient passed = rule.cut_seldom(turn.passed(own, other), tile.small);
+  Coefficient kept = turn.kept(own, other);
+  Coefficient passed = turn.passed(own, other);
+  cut_both(tile, entry, gate, mirrors, kept, passed);
+  tile.coefficient(entry) = kept;
   if (!is_alone) {
     tile.coefficient(partner) = passed;
   } else if (!is_gone(passed)) {
     const std::uint32_t child = tile.begin_birth(entry, gate, passed);
-    if (child != Tile::none) tile.insert(child, node.hash() ^ step, node.group());
+    if (child == Tile::none) return;
+    tile.insert(child, node.hash() ^ step, node.group());
+    if (tile.is_guided()) tile.guide(child) = tile.guide_slots(gate).born(tile.guide(entry), tile.key_words(entry));
   }
 }
 
@@ -91,7 +133,7 @@ template <class Tile>
 COSET_INLINE void meet_matrix(Tile& tile, std::uint32_t entry, TileNode node, const MatrixGate& matrix) {
   using Coefficient = typename Tile::Coefficient;
   const TileTables& tables = tile.pass.tables;
-  const unsigned reading = tables.channels.read(matrix.place, [&](std::uint32_t w) { return tile.key(entry, w); });
+  const unsigned reading = tables.channels.read(matrix.place, tile.key_words(entry));
   const unsigned local = reading & 15;
   const unsigned movers = matrix.movers;
   if ((movers >> local & 1) == 0) return;
@@ -125,6 +167,7 @@ COSET_INLINE void meet_matrix(Tile& tile, std::uint32_t entry, TileNode node, co
   });
   if ((block.present & movers) == 0) return;
   tables.channels.mix(matrix, block, [&](unsigned member, const Coefficient& mixed) {
+    tile.meetings += counts_as_meeting(member, mixed);
     const Coefficient kept = tile.pass.rule.cut(mixed, tile.small);
     if ((found >> member & 1) != 0) {
       tile.coefficient(entries[member]) = kept;
@@ -132,6 +175,7 @@ COSET_INLINE void meet_matrix(Tile& tile, std::uint32_t entry, TileNode node, co
       const std::uint32_t child = tile.begin_birth(entry, first_step + (member ^ local), kept);
       if (child == Tile::none) return;
       tile.node(child) = TileNode(hash_after(member ^ local), node.group());
+      if (tile.is_guided()) tile.guide(child) = guide_of(tables.guides, tile.words(), tile.key_words(child));
       tile.add_event(child, Tile::newborn);
     }
   });
@@ -165,7 +209,7 @@ COSET_INLINE void meet_noise(Tile& tile, std::uint32_t entry, std::uint32_t begi
     for_each_bit(met, [&](int bit) {
       if ((block.uniform >> bit & 1) != 0) return damp(tables.uniform_factors[first + bit]);
       const ChannelPlace place = tables.channels.noise[first + bit];
-      const unsigned reading = tables.channels.read(place, [&](std::uint32_t w) { return tile.key(entry, w); });
+      const unsigned reading = tables.channels.read(place, tile.key_words(entry));
       if (reading != 0) damp(tables.channels.factor(place, reading));
     });
   }

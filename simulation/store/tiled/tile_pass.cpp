@@ -39,6 +39,22 @@ std::size_t noise_block_count(const Window& window) {
   return divide_up<std::size_t>(window.noise.size(), NoiseBlock::size);
 }
 
+std::size_t guide_slot_count(const Window& window) {
+  std::size_t count = 0;
+  for (const WindowGate& gate : window.gates) count += gate.guide_slots.size();
+  return count;
+}
+
+void fill_guides(TileTables& tables, const Window& window) {
+  copy_into(window.guides, tables.guides);
+  std::uint32_t* first = tables.first_guide_slots;
+  for (const WindowGate& gate : window.gates) {
+    copy_into(gate.guide_slots, tables.guide_slots + *first);
+    first[1] = *first + static_cast<std::uint32_t>(gate.guide_slots.size());
+    ++first;
+  }
+}
+
 void fill_noise(TileTables& tables, const Window& window) {
   const auto words = static_cast<std::size_t>(tables.key_words);
   for (std::size_t channel = 0; channel < window.noise.size(); ++channel) {
@@ -87,7 +103,11 @@ TileTables::TileTables(Arena& arena, const Window& window, const ChannelArrays& 
       noise_blocks(arena.take<NoiseBlock>(noise_block_count(window))),
       noise_read(arena.take<Word>(noise_block_count(window) * key_words)),
       noise_columns(arena.take<std::uint32_t>(noise_block_count(window) * 64 * key_words)),
-      uniform_factors(arena.take<Factor>(noise_count)) {}
+      uniform_factors(arena.take<Factor>(noise_count)),
+      is_guided(!window.guides.empty()),
+      guides(arena.take<Guide>(window.guides.size())),
+      guide_slots(arena.take<GuideSlot>(guide_slot_count(window))),
+      first_guide_slots(arena.take<std::uint32_t>(is_guided ? gate_count + 1 : 0)) {}
 
 void TileTables::fill(const Window& window, const ChannelArrays& arrays, std::uint64_t seed) {
   const GateGraph graph = window.graph();
@@ -137,6 +157,7 @@ void TileTables::fill(const Window& window, const ChannelArrays& arrays, std::ui
   copy_into(arrays.noise, channels.noise);
   copy_into(arrays.matrices, channels.matrices);
   fill_noise(*this, window);
+  if (is_guided) fill_guides(*this, window);
 }
 
 TileShape::TileShape(const TileTables& tables, std::uint32_t room)
@@ -154,6 +175,7 @@ TileShape::TileShape(const TileTables& tables, std::uint32_t room)
   keys = take(room, sizeof(Word) * tables.key_words);
   coefficients = take(room, sizeof(Word) * (tables.shape.row_words() - tables.key_words));
   nodes = take(room, sizeof(TileNode));
+  guides = take(tables.is_guided ? room : 0, sizeof(Guide));
   slopes = take(tables.shape.differentiates() ? gates : 0, sizeof(std::uint64_t));
   steps = take(gates, sizeof(std::uint32_t));
   heads = take(slots, sizeof(std::uint32_t));

@@ -163,6 +163,11 @@ struct TileTables {
   Word* noise_read;              ///< for each block, a key with the bits that it reads
   std::uint32_t* noise_columns;  ///< for each block and each bit of a key, the channels that read it
   Factor* uniform_factors;       ///< for each channel, its factor if it is uniform
+
+  bool is_guided;
+  Guide* guides;                     ///< see Window
+  GuideSlot* guide_slots;            ///< those of all gates
+  std::uint32_t* first_guide_slots;  ///< for each gate, and for the end
 };
 
 /// The hash that finds an entry in a tile. Its high 31 bits are linear in the key, and its lowest is y mod 2.
@@ -234,7 +239,8 @@ struct TileShape {
   std::uint32_t largest_group = 0;  ///< the most rows in a group that is tried
 
   // These are the offsets in bytes of the arrays of a TermTile.
-  std::uint32_t turns = 0, keys = 0, coefficients = 0, nodes = 0, slopes = 0, steps = 0, heads = 0, events = 0;
+  std::uint32_t turns = 0, keys = 0, coefficients = 0, nodes = 0, guides = 0, slopes = 0, steps = 0, heads = 0,
+                events = 0;
   std::uint32_t gates_left = 0, tasks = 0, noise_due = 0, list = 0, is_reborn = 0;
   std::uint32_t bytes = 0;
 };
@@ -258,6 +264,14 @@ struct Extent {
   std::uint32_t end;
 
   COSET_INLINE std::uint32_t size() const { return end - begin; }
+};
+
+/// What a tile kernel is compiled for. Each holds no more code than it needs.
+enum class TileKind : std::uint8_t {
+  plain,     ///< only rotations, with no weight limit
+  guided,    ///< the same under the guided rule
+  unguided,  ///< anything but the guided rule
+  any,
 };
 
 /// One size of team that runs tiles, and how many such teams the device runs at once.

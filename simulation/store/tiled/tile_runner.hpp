@@ -16,7 +16,7 @@ COSET_INLINE constexpr std::size_t tile_scratch_bytes(int team_size) {
                  team_scan_scratch_bytes<Team, std::uint32_t>(team_size));
 }
 
-template <class Team, class Ops, class Format, bool IsPlain>
+template <class Team, class Ops, class Format, TileKind Kind>
 class TileRunner {
  public:
   using Index = std::uint32_t;
@@ -43,10 +43,12 @@ class TileRunner {
     }
     report_dropped(dropped_.small, counters.dropped.small);
     if (tile_.tests_strings()) report_dropped(dropped_.heavy, counters.dropped.heavy);
+    report_count(dropped_.meetings, counters.dropped.meetings);
+    if (tile_.is_guided()) report_count(dropped_.mended, counters.dropped.mended);
   }
 
  private:
-  using OwnTile = TermTile<Team, Ops, Format, IsPlain>;
+  using OwnTile = TermTile<Team, Ops, Format, Kind>;
 
   /// Returns the groups that begin in a chunk. It hands back the chunk's share of those that are too large for any
   /// team.
@@ -126,9 +128,13 @@ class TileRunner {
   }
 
   COSET_INLINE void keep_tallies(bool is_written, Index groups) {
-    if (is_written) dropped_ += {tile_.small.sums(), tile_.tests_strings() ? tile_.heavy.sums() : NormSums{}};
+    if (is_written) {
+      dropped_ +=
+          {tile_.small.sums(), tile_.tests_strings() ? tile_.heavy.sums() : NormSums{}, tile_.mended, tile_.meetings};
+    }
     if (is_written && tile_.is_leader()) Ops::add(&pass_.report.counters->groups, std::uint64_t{groups});
     tile_.small = tile_.heavy = {};
+    tile_.mended = tile_.meetings = 0;
   }
 
   /// Leaves a group to the next tier, or hands it back.
@@ -157,6 +163,13 @@ class TileRunner {
     const NormSums items[1] = {own};
     const NormSums all = team_reduce(tile_.team, scratch_, items, [](NormSums a, const NormSums& b) { return a += b; });
     if (tile_.is_leader()) add_atomically<Ops>(total, all);
+  }
+
+  COSET_INLINE void report_count(std::uint64_t own, std::uint64_t& total) const {
+    const std::uint64_t items[1] = {own};
+    const std::uint64_t all =
+        team_reduce(tile_.team, scratch_, items, [](std::uint64_t a, std::uint64_t b) { return a + b; });
+    if (tile_.is_leader()) Ops::add(&total, all);
   }
 
   OwnTile tile_;

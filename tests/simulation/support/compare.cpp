@@ -41,8 +41,12 @@ std::string bitwise_difference(const StepReport& actual, const StepReport& expec
   if (actual.terms != expected.terms) {
     return mismatch("terms", static_cast<double>(actual.terms), static_cast<double>(expected.terms));
   }
+  if (actual.meetings != expected.meetings) {
+    return mismatch("meetings", static_cast<double>(actual.meetings), static_cast<double>(expected.meetings));
+  }
   for (const auto& [name, field] :
-       {std::pair{"value", &StepReport::value}, std::pair{"dropped_l1", &StepReport::dropped_l1},
+       {std::pair{"mended", &StepReport::mended}, std::pair{"uncertainty", &StepReport::uncertainty},
+        std::pair{"value", &StepReport::value}, std::pair{"dropped_l1", &StepReport::dropped_l1},
         std::pair{"dropped_l2", &StepReport::dropped_l2}}) {
     if (!same_bits(actual.*field, expected.*field)) return mismatch(name, actual.*field, expected.*field);
   }

@@ -1,6 +1,6 @@
 #ifdef __x86_64__
 
-#include <coset/simulation/store/host/loops/plain_loops.hpp>
+#include <coset/simulation/store/host/loops/guided_loops.hpp>
 
 #include <immintrin.h>
 
@@ -173,6 +173,25 @@ COSET_AVX2 NormSums cut(double* values, std::size_t count, double factor, Rule r
   return sums;
 }
 
+struct Lanes {
+  using Doubles = avx2::Doubles;
+  using Words = Word __attribute__((vector_size(32)));
+  using Signed = std::int64_t __attribute__((vector_size(32)));
+  using Halves = std::uint32_t __attribute__((vector_size(32)));
+
+  COSET_AVX2 static unsigned signs(const Words& words) { return _mm256_movemask_pd(reinterpret_cast<__m256d>(words)); }
+};
+
+COSET_AVX2 __attribute__((flatten)) void compare_guided(GuidedValues values, double factor, const Rule& rule,
+                                                        Word* bits) {
+  GuidedLoops<Lanes>::compare(values, factor, rule, bits);
+}
+
+COSET_AVX2 __attribute__((flatten)) Dropped cut_guided(GuidedValues values, double factor, const Rule& rule,
+                                                       Word* bits) {
+  return GuidedLoops<Lanes>::cut(values, factor, rule, bits);
+}
+
 COSET_AVX2 void slice(const Slicing& slicing, std::size_t first_run, std::size_t end_run) {
   slice_by_squares(slicing, first_run, end_run);
 }
@@ -180,8 +199,9 @@ COSET_AVX2 void slice(const Slicing& slicing, std::size_t first_run, std::size_t
 }  // namespace
 }  // namespace avx2
 
-const BinLoops avx2_loops{avx2::hash,   avx2::insert, avx2::select, avx2::list,    avx2::remove_marked, avx2::narrow,
-                          avx2::search, avx2::turn,   avx2::scale,  avx2::compare, avx2::cut,           avx2::slice};
+const BinLoops avx2_loops{avx2::hash,   avx2::insert,         avx2::select,     avx2::list,  avx2::remove_marked,
+                          avx2::narrow, avx2::search,         avx2::turn,       avx2::scale, avx2::compare,
+                          avx2::cut,    avx2::compare_guided, avx2::cut_guided, avx2::slice};
 
 }  // namespace coset::detail
 

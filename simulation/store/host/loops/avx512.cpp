@@ -1,6 +1,6 @@
 #ifdef __x86_64__
 
-#include <coset/simulation/store/host/loops/plain_loops.hpp>
+#include <coset/simulation/store/host/loops/guided_loops.hpp>
 
 // GCC 12 warns of the lanes that its own intrinsics leave undefined.
 #pragma GCC diagnostic push
@@ -284,6 +284,25 @@ COSET_AVX512 NormSums cut(double* values, std::size_t count, double factor, Rule
   return sums;
 }
 
+struct Lanes {
+  using Doubles = avx512::Doubles;
+  using Words = Word __attribute__((vector_size(64)));
+  using Signed = std::int64_t __attribute__((vector_size(64)));
+  using Halves = std::uint32_t __attribute__((vector_size(64)));
+
+  COSET_AVX512 static unsigned signs(const Words& words) {
+    return _mm512_movepi64_mask(reinterpret_cast<__m512i>(words));
+  }
+};
+
+COSET_AVX512 [[gnu::flatten]] void compare_guided(GuidedValues values, double factor, const Rule& rule, Word* bits) {
+  GuidedLoops<Lanes>::compare(values, factor, rule, bits);
+}
+
+COSET_AVX512 [[gnu::flatten]] Dropped cut_guided(GuidedValues values, double factor, const Rule& rule, Word* bits) {
+  return GuidedLoops<Lanes>::cut(values, factor, rule, bits);
+}
+
 /// One word of each of eight keys, which lie `at` these distances from the first.
 COSET_AVX512 __m512i load_column(const Word* first, long long stride, __m512i at) {
   if (stride == 1) return _mm512_loadu_si512(first);
@@ -340,7 +359,8 @@ COSET_AVX512 [[gnu::flatten]] void slice(const Slicing& request, std::size_t fir
 
 const BinLoops avx512_loops{avx512::hash,          avx512::insert,  avx512::select, avx512::list,
                             avx512::remove_marked, avx512::narrow,  avx512::search, avx512::turn,
-                            avx512::scale,         avx512::compare, avx512::cut,    avx512::slice};
+                            avx512::scale,         avx512::compare, avx512::cut,    avx512::compare_guided,
+                            avx512::cut_guided,    avx512::slice};
 
 }  // namespace coset::detail
 

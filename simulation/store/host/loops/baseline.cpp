@@ -75,6 +75,24 @@ NormSums cut(double* values, std::size_t count, double factor, Rule rule, Word* 
   return sums;
 }
 
+void compare_guided(GuidedValues values, double factor, const Rule& rule, Word* bits) {
+  std::fill_n(bits, divide_up<std::size_t>(values.count, 64), 0);
+  for (std::size_t i = 0; i < values.count; ++i) {
+    bits[i / 64] |= Word{rule.keeps(rounded_product(factor, values.values[i]), values.guides[i]) ? 1U : 0U} << i % 64;
+  }
+}
+
+Dropped cut_guided(GuidedValues values, double factor, const Rule& rule, Word* bits) {
+  compare_guided(values, factor, rule, bits);
+  Dropped dropped;
+  NormTally small;
+  for (std::size_t i = 0; i < values.count; ++i) {
+    rule.cut(rounded_product(factor, values.values[i]), values.guides[i], small, dropped.mended);
+  }
+  dropped.small = small.sums();
+  return dropped;
+}
+
 void slice(const Slicing& slicing, std::size_t first_run, std::size_t end_run) {
   slice_by_squares(slicing, first_run, end_run);
 }
@@ -84,7 +102,8 @@ void slice(const Slicing& slicing, std::size_t first_run, std::size_t end_run) {
 
 const BinLoops baseline_loops{baseline::hash,          baseline::insert,  baseline::select, baseline::list,
                               baseline::remove_marked, baseline::narrow,  baseline::search, baseline::turn,
-                              baseline::scale,         baseline::compare, baseline::cut,    baseline::slice};
+                              baseline::scale,         baseline::compare, baseline::cut,    baseline::compare_guided,
+                              baseline::cut_guided,    baseline::slice};
 
 #ifdef __x86_64__
 

@@ -54,6 +54,13 @@ struct Slicing {
   std::size_t plane_words;
 };
 
+/// At most NormTally::capacity coefficients, and the guides to test them with.
+struct GuidedValues {
+  double* values;
+  const Guide* guides;
+  std::size_t count;
+};
+
 /// The loops for one instruction set. A loop may read and write up to `padding` items past the end of a list.
 struct BinLoops {
   static constexpr std::size_t padding = 64;
@@ -95,6 +102,10 @@ struct BinLoops {
 
   /// Does what `compare` does, and returns what Rule::cut drops of the products.
   NormSums (*cut)(double* values, std::size_t count, double factor, Rule rule, Word* bits);
+
+  /// The same two under the guided rule.
+  void (*compare_guided)(GuidedValues values, double factor, const Rule& rule, Word* bits);
+  Dropped (*cut_guided)(GuidedValues values, double factor, const Rule& rule, Word* bits);
 
   /// Fills words [first_run, end_run) of planes.
   void (*slice)(const Slicing& slicing, std::size_t first_run, std::size_t end_run);

@@ -69,26 +69,34 @@ __global__ __launch_bounds__(hash_threads) void hash_classes_kernel(const __grid
   }
 }
 
-template <class Format, bool IsPlain>
+template <class Format, TileKind Kind>
 __global__ __launch_bounds__(resident_threads, 1) void run_tiles_kernel(const __grid_constant__ TilePass pass) {
   extern __shared__ TileTurn memory[];
   __shared__ Word scratch[scratch_bytes / sizeof(Word)];
   const CudaBlock<> block;
-  TileRunner<CudaBlock<>, BlockOps, Format, IsPlain>(block, scratch, memory, pass).run(blockIdx.x, gridDim.x);
+  TileRunner<CudaBlock<>, BlockOps, Format, Kind>(block, scratch, memory, pass).run(blockIdx.x, gridDim.x);
 }
 
-/// Calls `launch(format, is_plain)` with the types of the kernel for a pass.
+template <TileKind Kind>
+constexpr std::integral_constant<TileKind, Kind> kind;
+
+/// Calls `launch(format, kind)` with the types of the kernel for a pass.
 template <class Launch>
 void with_kernel_types(const TilePass& pass, Launch&& launch) {
   const TileTables& tables = pass.tables;
+  const int words = tables.key_words;
   const bool is_plain = !tables.has_channels() && !pass.rule.tests_strings();
+  if (tables.is_guided) {
+    if (!is_plain) return launch(RowFormat<double, 0>(words), kind<TileKind::any>);
+    return with_row_format<double>(words, [&](auto format) { launch(format, kind<TileKind::guided>); });
+  }
   if (is_plain) {
     return with_coefficient(tables.shape, [&]<class Coefficient>(Coefficient) {
-      with_row_format<Coefficient>(tables.key_words, [&](auto format) { launch(format, std::true_type()); });
+      with_row_format<Coefficient>(words, [&](auto format) { launch(format, kind<TileKind::plain>); });
     });
   }
-  if (tables.shape.differentiates()) return launch(RowFormat<Differential, 0>(tables.key_words), std::false_type());
-  with_row_format<double>(tables.key_words, [&](auto format) { launch(format, std::false_type()); });
+  if (tables.shape.differentiates()) return launch(RowFormat<Differential, 0>(words), kind<TileKind::unguided>);
+  with_row_format<double>(words, [&](auto format) { launch(format, kind<TileKind::unguided>); });
 }
 
 template <int Quads, bool HasChannels>
@@ -132,8 +140,8 @@ void hash_classes(cudaStream_t stream, const TilePass& pass) {
 }
 
 void run_tiles(cudaStream_t stream, const TilePass& pass, Tier tier) {
-  with_kernel_types(pass, [&]<class Format, class IsPlain>(Format, IsPlain) {
-    const auto kernel = run_tiles_kernel<Format, IsPlain::value>;
+  with_kernel_types(pass, [&]<class Format, class Kind>(Format, Kind) {
+    const auto kernel = run_tiles_kernel<Format, Kind::value>;
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(pass.shape.bytes)),
           "coset::propagate");
     kernel<<<tier.teams, tier.team_size, pass.shape.bytes, stream>>>(pass);
