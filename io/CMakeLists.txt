@@ -3,9 +3,10 @@ coset_add_library(io
   circuit_file.cpp
   circuits/program.cpp
   hdf5/file.cpp
-  hdf5/run_groups.cpp
+  hdf5/history_group.cpp
   hdf5/settings_group.cpp
   hdf5/shared_file.cpp
+  hdf5/sum_group.cpp
   hdf5/table_parts.cpp
   input_error.cpp
   noise/model_file.cpp

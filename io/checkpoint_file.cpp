@@ -3,7 +3,7 @@
 
 #include <coset/core/wording.hpp>
 #include <coset/io/hdf5/file.hpp>
-#include <coset/io/hdf5/run_groups.hpp>
+#include <coset/io/hdf5/history_group.hpp>
 #include <coset/io/hdf5/shared_file.hpp>
 #include <coset/simulation/run/run_identity.hpp>
 
@@ -161,7 +161,8 @@ void write_group(const Ranks& ranks, const std::filesystem::path& file, const Gr
 }
 
 std::array<Word*, 8> words_of(Dropped& tally) {
-  auto& [small, heavy, mended, meetings] = tally;
+  NormSums& small = tally.small;
+  NormSums& heavy = tally.heavy;
   return {&small.magnitudes.low, &small.magnitudes.high, &small.squares.low, &small.squares.high,
           &heavy.magnitudes.low, &heavy.magnitudes.high, &heavy.squares.low, &heavy.squares.high};
 }
@@ -210,6 +211,12 @@ void read_stored_rows(const Ranks& ranks, const Group& root, std::size_t group, 
   if (wrong < checksums.size()) throw damaged("it does not match its checksum", wrong);
 }
 
+/// A reader of version 1 knows neither groups that are ahead nor the guided rule.
+std::int64_t version_for(const Snapshot& snapshot, const std::vector<RunTrait>& traits) {
+  const RunTrait& rule = *std::ranges::find(traits, "rule", &RunTrait::name);
+  return snapshot.groups.size() > 1 || rule.value != rule.if_absent ? 2 : 1;
+}
+
 void write_traits(const Group& root, const std::vector<RunTrait>& traits) {
   const Group run = root.create_group("run");
   for (const RunTrait& trait : traits) run.write_string(trait.name, trait.value);
@@ -245,9 +252,12 @@ void write_snapshot(const Group& root, const Snapshot& snapshot) {
   std::vector<Word> tally;
   for (const Word* const word : words_of(truncation.tally)) tally.push_back(*word);
   write_list(progress, "dropped_tally", tally);
+  progress.write_number("meetings", static_cast<std::int64_t>(truncation.settled.meetings + truncation.tally.meetings));
+  progress.write_number("mended", truncation.settled.mended);
+  progress.write_number("mended_tally", truncation.tally.mended);
 
   const std::size_t groups = snapshot.groups.size();
-  if (groups > 1) progress.write_number("groups_ahead", static_cast<std::int64_t>(groups - 1));
+  progress.write_number("groups_ahead", static_cast<std::int64_t>(groups - 1));
   for (std::size_t group = 0; group < groups; ++group) {
     const Group sum = root.create_group(name_of_saved_group(group, groups));
     sum.write_number("terms", static_cast<std::int64_t>(snapshot.groups[group].terms));
@@ -267,6 +277,11 @@ Snapshot read_snapshot(const Group& root) {
   const std::array<Word*, 8> words = words_of(truncation.tally);
   const std::vector<Word> tally = read_list<Word>(progress, "dropped_tally", words.size());
   for (std::size_t i = 0; i < words.size(); ++i) *words[i] = tally[i];
+  if (progress.has_attribute("meetings")) {
+    truncation.settled.meetings = progress.read_count("meetings");
+    truncation.settled.mended = progress.read_number<double>("mended");
+    truncation.tally.mended = progress.read_number<Word>("mended_tally");
+  }
 
   const Group history = root.open_group("history");
   history.require("cutoff");
@@ -313,10 +328,13 @@ std::optional<detail::Snapshot> CheckpointFile::begin(const detail::Ranks& ranks
                                                       const std::vector<detail::RunTrait>& traits) {
   ranks_ = &ranks;
   traits_ = traits;
-  const bool has_overlaps = options_.overlaps != nullptr && !options_.overlap_strings.empty();
-  traits_.push_back(
-      {"overlap_strings", has_overlaps ? detail::digest_of(options_.overlap_strings) : "none", "sum to overlap with"});
-  if (!has_overlaps) options_.overlaps = nullptr;
+  if (options_.overlap_strings.empty()) options_.overlaps = nullptr;
+  if (options_.overlaps != nullptr) {
+    std::string& strings = std::ranges::find(traits_, "overlap_strings", &detail::RunTrait::name)->value;
+    if (strings != "none")
+      throw std::invalid_argument("give overlap_strings to the run or to its checkpoint, not to both");
+    strings = detail::digest_of(options_.overlap_strings);
+  }
 
   // What a file to be resumed holds is checked below, with more to say about it.
   lock_ = detail::take_shared_file(ranks, file_, options_.resume ? "" : "checkpoint");
@@ -335,9 +353,10 @@ std::optional<detail::Snapshot> CheckpointFile::begin(const detail::Ranks& ranks
       resumed_ = std::make_shared<h5::Group>(h5::open_file_of(file_, "checkpoint"));
       h5::check_traits(*resumed_, traits_);
       snapshot = h5::read_snapshot(*resumed_);
-      if (has_overlaps) {
-        *options_.overlaps = h5::read_rows<double>(resumed_->open_group("history"), "overlaps", snapshot->steps.size(),
-                                                   options_.overlap_strings.size());
+      if (options_.overlaps != nullptr) {
+        if (!h5::have_overlaps(snapshot->steps, options_.overlap_strings.size())) refuse("it lacks some overlaps");
+        *options_.overlaps = h5::overlap_rows(snapshot->steps);
+        for (StepReport& step : snapshot->steps) step.overlaps.clear();
       }
       resumed_place_ = describe_place(*snapshot);
     });
@@ -390,24 +409,23 @@ void CheckpointFile::write(const detail::Snapshot& snapshot, const GroupSource& 
       }
     };
     if (ranks_->rank() != 0) return write_groups(nullptr);
-    h5::Group root = h5::start_file(draft, file_, "checkpoint", snapshot.groups.size() > 1 ? 2 : 1);
+    h5::Group root = h5::start_file(draft, file_, "checkpoint", h5::version_for(snapshot, traits_));
     h5::write_traits(root, traits_);
     h5::write_snapshot(root, snapshot);
-    if (options_.overlaps != nullptr) {
-      write_rows(root.open_group("history"), "overlaps", *options_.overlaps, options_.overlap_strings.size());
-    }
     write_groups(&root);
     root.close();
   });
 }
 
 void CheckpointFile::save(Request request, const detail::Snapshot& snapshot, const GroupSource& visit_group) {
+  std::optional<detail::Snapshot> with_gathered;
   if (options_.overlaps != nullptr) {
-    h5::check_overlaps(*options_.overlaps, snapshot.steps.size(), options_.overlap_strings.size());
+    with_gathered.emplace(snapshot).steps =
+        h5::with_overlaps(snapshot.steps, *options_.overlaps, options_.overlap_strings.size());
   }
   std::string news = fmt::format("saved to {} {}", file_.string(), describe_place(snapshot));
   try {
-    write(snapshot, visit_group);
+    write(with_gathered ? *with_gathered : snapshot, visit_group);
   } catch (const std::runtime_error& error) {
     if (!options_.log || request == Request::save_and_stop) throw;
     news = fmt::format("warning: {}. Any older checkpoint is whole, and the run goes on", error.what());

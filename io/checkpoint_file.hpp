@@ -34,7 +34,7 @@ struct CheckpointOptions {
   /// the run goes on unless it was to stop. Otherwise that throws std::runtime_error.
   std::function<void(const std::string&)> log = {};
   /// Where `on_sum` gathers PropagatedSum::overlaps with `overlap_strings`, a row for each repeat. They are saved with
-  /// the run, and put back when it resumes.
+  /// the run, and put back when it resumes. Those of PropagateOptions::overlap_strings need neither field.
   std::vector<std::vector<double>>* overlaps = nullptr;
   PauliSum overlap_strings = {};
 };

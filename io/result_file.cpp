@@ -1,10 +1,15 @@
 #include <coset/io/result_file.hpp>
 
 #include <coset/io/hdf5/file.hpp>
-#include <coset/io/hdf5/run_groups.hpp>
+#include <coset/io/hdf5/history_group.hpp>
 #include <coset/io/hdf5/settings_group.hpp>
 #include <coset/io/hdf5/shared_file.hpp>
+#include <coset/io/hdf5/sum_group.hpp>
+#include <coset/simulation/run/error_bounds.hpp>
 #include <coset/simulation/run/stored_sum.hpp>
+
+#include <cmath>
+#include <stdexcept>
 
 namespace coset {
 namespace {
@@ -13,17 +18,27 @@ namespace h5 = detail::hdf5;
 using h5::Group;
 using h5::SumWriter;
 
-void write_extras(const Group& root, const RunExtras& extras, std::size_t steps, std::size_t strings) {
-  h5::check_overlaps(extras.overlaps, steps, strings);
-  if (strings > 0) write_rows(root.open_group("history"), "overlaps", extras.overlaps, strings);
-  if (extras.gradient) write_list(root, "gradient", *extras.gradient);
+/// Gives the steps of a file from before there were uncertainties what follows from their dropped norms.
+void add_bounds(std::vector<StepReport>& steps, const RunSettings& settings) {
+  const detail::ErrorBounds bounds(settings.observable, settings.overlap_strings);
+  const bool is_forward = settings.options.direction == Direction::schrodinger;
+  for (StepReport& step : steps) {
+    bounds.apply(step, is_forward ? HUGE_VAL : 1);
+    if (!is_forward || step.dropped_l1 == 0) continue;
+    // The file does not say whether resets or damping have magnified what was dropped.
+    step.uncertainty_kind = UncertaintyKind::estimate;
+    for (Overlap& overlap : step.overlaps) overlap.uncertainty_kind = UncertaintyKind::estimate;
+  }
 }
 
-RunExtras read_extras(const Group& root, std::size_t steps, std::size_t strings) {
-  RunExtras extras;
-  if (strings > 0) extras.overlaps = h5::read_rows<double>(root.open_group("history"), "overlaps", steps, strings);
-  if (root.has_member("gradient")) extras.gradient = h5::read_list<double>(root, "gradient");
-  return extras;
+std::vector<StepReport> read_steps(const Group& history, const RunSettings& settings) {
+  std::vector<StepReport> steps = read_history(history, settings.options.cutoff);
+  if (!h5::have_overlaps(steps, settings.overlap_strings.size())) {
+    history.require("overlaps");
+    throw h5::Error(history.path_of("overlaps") + " does not have a column for each of the overlap strings");
+  }
+  if (!has_uncertainties(history)) add_bounds(steps, settings);
+  return steps;
 }
 
 /// For a sum on many ranks, which `is_shared`, this only leaves room for the terms.
@@ -54,6 +69,11 @@ void write_terms_in_turns(const std::filesystem::path& draft, const detail::Stor
 
 void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result,
                   const RunExtras& extras) {
+  if (settings.options.rule == TruncationRule::guided) {
+    throw std::invalid_argument("a result file holds the final sum, and a run with the guided rule has none");
+  }
+  const std::vector<StepReport> steps =
+      h5::with_overlaps(result.steps, extras.overlaps, h5::overlap_strings_of(settings).size());
   const h5::LibraryUse library;
   const detail::StoredSum* const terms = stored_sum_of(result.sum);
   const detail::Ranks& ranks = terms != nullptr ? terms->ranks() : detail::Ranks::of(settings.options.communicator);
@@ -62,8 +82,8 @@ void write_result(const std::filesystem::path& file, const RunSettings& settings
     if (ranks.rank() == 0) {
       Group root = h5::start_file(draft, file, "result");
       write_settings(root.create_group("settings"), settings);
-      write_history(root.create_group("history"), result.steps);
-      write_extras(root, extras, result.steps.size(), settings.overlap_strings.size());
+      write_history(root.create_group("history"), steps);
+      if (extras.gradient) write_list(root, "gradient", *extras.gradient);
       write_final_sum(root.create_group("sum"), settings.qubits, result.sum, is_shared);
       root.close();
     }
@@ -75,8 +95,11 @@ SavedResult read_result(const std::filesystem::path& file) {
   return h5::reading(file, [&] {
     const Group root = h5::open_file_of(file, "result");
     SavedResult result{read_settings(root.open_group("settings")), {}, {}};
-    result.steps = read_history(root.open_group("history"), result.settings.options.cutoff);
-    result.extras = read_extras(root, result.steps.size(), result.settings.overlap_strings.size());
+    result.steps = read_steps(root.open_group("history"), result.settings);
+    result.settings.options.uncertainty =
+        result.steps.empty() || result.steps[0].uncertainty_kind != UncertaintyKind::none;
+    if (!result.settings.overlap_strings.empty()) result.extras.overlaps = h5::overlap_rows(result.steps);
+    if (root.has_member("gradient")) result.extras.gradient = h5::read_list<double>(root, "gradient");
     result.sum = read_sum(root.open_group("sum"), result.settings.qubits);
     return result;
   });

@@ -35,6 +35,7 @@ struct RunSettings {
   std::string backend = {};  ///< a name for the execution space
   std::string noise = {};    ///< a name for the noise model, if there was one
   std::string prepare = {};  ///< a name for `options.prepare`, if there was one
+  /// If it is empty, `options.overlap_strings` stands for it. `read_result` sets both.
   PauliSum overlap_strings = {};
   std::optional<Evolution> evolution = {};
 };
@@ -42,6 +43,7 @@ struct RunSettings {
 /// What was computed beside the reports.
 struct RunExtras {
   /// For each repeat, PropagatedSum::overlaps with `overlap_strings`. Empty if there are no such strings.
+  /// `write_result` needs it only where the reports do not have the overlaps.
   std::vector<std::vector<double>> overlaps = {};
   std::optional<std::vector<double>> gradient = {};  ///< GradientResult::gradient
 
@@ -61,10 +63,12 @@ struct SavedResult {
 ///
 /// `file` is replaced in one step, once the new content is on the disk. If this throws, `file` is as it was:
 /// std::invalid_argument if a sum or the state does not fit `settings.qubits`, or the overlaps their strings and the
-/// repeats; std::runtime_error if writing fails, or `file` holds anything but a result.
+/// repeats, or the run was guided; std::runtime_error if writing fails, or `file` holds anything but a result.
 void write_result(const std::filesystem::path& file, const RunSettings& settings, const PropagateResult& result,
                   const RunExtras& extras = {});
 
+/// The reports of a file from Coset 0.1.0 get the bound or the range as their uncertainty, and no meetings.
+///
 /// Throws InputError if the file is not a result, is of a newer format version, or is damaged or incomplete.
 SavedResult read_result(const std::filesystem::path& file);
 

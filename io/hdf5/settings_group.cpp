@@ -2,7 +2,7 @@
 
 #include <coset/core/wording.hpp>
 #include <coset/io/hdf5/file.hpp>
-#include <coset/io/hdf5/run_groups.hpp>
+#include <coset/io/hdf5/sum_group.hpp>
 #include <coset/simulation/run/options.hpp>
 
 #include <fmt/format.h>
@@ -107,6 +107,10 @@ PropagateOptions read_options(const Group& group, std::size_t qubits) {
 
 }  // namespace
 
+const PauliSum& overlap_strings_of(const RunSettings& settings) {
+  return settings.overlap_strings.empty() ? settings.options.overlap_strings : settings.overlap_strings;
+}
+
 void write_settings(const Group& group, const RunSettings& settings) {
   group.write_string("circuit", settings.circuit);
   write_count(group, "qubits", settings.qubits);
@@ -115,8 +119,8 @@ void write_settings(const Group& group, const RunSettings& settings) {
   if (!settings.prepare.empty()) group.write_string("prepare", settings.prepare);
   write_options(group, settings.options, settings.qubits);
   write_sum(group.create_group("observable"), settings.qubits, settings.observable);
-  if (!settings.overlap_strings.empty()) {
-    write_sum(group.create_group("overlap_strings"), settings.qubits, settings.overlap_strings);
+  if (const PauliSum& strings = overlap_strings_of(settings); !strings.empty()) {
+    write_sum(group.create_group("overlap_strings"), settings.qubits, strings);
   }
   if (settings.evolution) {
     group.write_number("time", settings.evolution->time);
@@ -136,6 +140,7 @@ RunSettings read_settings(const Group& group) {
   settings.observable = read_sum(group.open_group("observable"), settings.qubits);
   if (group.has_member("overlap_strings")) {
     settings.overlap_strings = read_sum(group.open_group("overlap_strings"), settings.qubits);
+    settings.options.overlap_strings = settings.overlap_strings;
   }
   if (group.has_member("hamiltonian")) {
     settings.evolution = {.hamiltonian = read_sum(group.open_group("hamiltonian"), settings.qubits),

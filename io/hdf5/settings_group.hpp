@@ -6,6 +6,9 @@
 
 namespace coset::detail::hdf5 {
 
+/// Those of the settings themselves, or else of their options.
+const PauliSum& overlap_strings_of(const RunSettings& settings);
+
 /// Throws std::invalid_argument if a sum or the state does not fit `settings.qubits`.
 void write_settings(const Group& group, const RunSettings& settings);
 

@@ -42,6 +42,9 @@ std::optional<GatePosition> Run::resume() {
   if (saved->groups[0].operations_ahead > position->operations_left_in_segment(step)) {
     checkpoint.refuse("some of its terms stand at no place of the circuit");
   }
+  for (const StepReport& report : saved->steps) {
+    if (report.overlaps.size() != options_.overlap_strings.size()) checkpoint.refuse("it lacks some overlaps");
+  }
 
   steps_ = saved->steps;
   for (std::size_t repeat = 0; repeat < steps_.size() && options_.uncertainty; ++repeat) {

@@ -91,6 +91,8 @@ std::vector<RunTrait> traits_of(const RunPlan& plan, const PauliSum& observable,
   traits.push_back({"prepare", plan.prepare ? digest_of(plan.prepare->gates, names) : "none", "preparation"});
   traits.push_back({"observable", digest_of(observable.simplified()), "observable"});
   traits.push_back({"state", digest_of(options.state), "state"});
+  const PauliSum& strings = options.overlap_strings;
+  traits.push_back({"overlap_strings", strings.empty() ? "none" : digest_of(strings), "sum to overlap with"});
   if (options.reorder) traits.push_back({"order", digest_of_order(plan.step), "order of the reordered gates"});
   return traits;
 }

@@ -189,6 +189,54 @@ TEST_CASE("saving before every window changes nothing, and a resumed run reports
   }
 }
 
+TEST_CASE("overlaps that on_sum gathers are saved and put back, like those of the run itself") {
+  const SavedRun run;
+  const PauliSum strings = {{"Z4", 1}, {"Y4", 2}};
+  std::vector<std::vector<double>> gathered;
+  std::atomic<bool> stop = false;
+  CheckpointFile checkpoint(run.folder / "c.h5",
+                            {.resume = true, .stop = &stop, .overlaps = &gathered, .overlap_strings = strings});
+  PropagateOptions options = run.options;
+  options.checkpoint = &checkpoint;
+  options.on_sum = [&](const StepReport& /*report*/, const PropagatedSum& sum) {
+    gathered.push_back(sum.overlaps(strings));
+    stop = gathered.size() == 2;
+  };
+  const Engine engine = public_engines().front();
+  CHECK_THROWS_AS(engine(run.circuit, run.observable, options), RunInterrupted);
+  gathered.clear();
+  stop = false;
+  engine(run.circuit, run.observable, options);
+
+  options.on_sum = nullptr;
+  options.overlap_strings = strings;
+  CHECK_THROWS_AS(engine(run.circuit, run.observable, options), std::invalid_argument);
+  CheckpointFile plain(run.folder / "c.h5", {.resume = true});
+  options.checkpoint = &plain;
+  const PropagateResult resumed = engine(run.circuit, run.observable, options);
+  REQUIRE(gathered.size() == resumed.steps.size());
+  for (std::size_t step = 0; step < gathered.size(); ++step) {
+    CHECK(resumed.steps[step].overlaps.at(1).value == gathered[step].at(1));
+  }
+  CHECK(gathered[1][1] != 0);
+}
+
+TEST_CASE("a guided run resumes with its meetings and its mend, from a file that release 0.1.0 would refuse") {
+  SavedRun run;
+  run.options.rule = TruncationRule::guided;
+  const PropagateResult unbroken = public_engines().front()(run.circuit, run.observable, run.options);
+  REQUIRE(unbroken.mended != 0);
+  run.stop_after(3);
+  CHECK(h5::Group::open_file(run.folder / "c.h5").read_count("format_version") == 2);
+  const PropagateResult resumed = run.finish();
+  CHECK(resumed.value == unbroken.value);
+  CHECK(resumed.mended == unbroken.mended);
+  CHECK(resumed.meetings == unbroken.meetings);
+  CHECK(resumed.uncertainty == unbroken.uncertainty);
+  run.options.rule = TruncationRule::plain;
+  CHECK(run.refusal().find("rule was guided, and is now plain") != std::string::npos);
+}
+
 TEST_CASE("runs with no window can be interrupted") {
   for (const Circuit& circuit : {Circuit(2), Circuit(2).add("h", {0}).add("cx", {0, 1})}) {
     const SavedRun run{circuit, {{"Z1", 1}, {"X0 Y1", 0.5}}};

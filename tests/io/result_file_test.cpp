@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <csignal>
 #include <cstdint>
@@ -14,6 +15,7 @@
 #include <random>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "error_of.hpp"
@@ -27,8 +29,18 @@ namespace h5 = detail::hdf5;
 // HDF5 1.10 leaks when it rejects some damaged files, and its exit handler then prints a complaint.
 [[maybe_unused]] const herr_t exit_handler_is_off = H5dont_atexit();
 
-auto fields(const StepReport& s) {
-  return std::tie(s.value, s.terms, s.dropped_l1, s.dropped_l2, s.seconds, s.peak_bytes, s.cutoff);
+/// Numbers are given by their bits, since some are NaN.
+std::vector<std::uint64_t> fields(const StepReport& s) {
+  const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
+  std::vector<std::uint64_t> all = {s.terms, s.peak_bytes, s.meetings, static_cast<std::uint64_t>(s.uncertainty_kind)};
+  for (const double number :
+       {s.value, s.dropped_l1, s.dropped_l2, s.seconds, s.cutoff, s.uncertainty, s.mended, s.norm_left}) {
+    all.push_back(bits(number));
+  }
+  for (const auto& [value, uncertainty, kind] : s.overlaps) {
+    all.insert(all.end(), {bits(value), bits(uncertainty), static_cast<std::uint64_t>(kind)});
+  }
+  return all;
 }
 
 auto fields(const RunSettings& s) {
@@ -71,6 +83,13 @@ SavedResult full_sample() {
   saved.settings.overlap_strings = {{"Z1", 1}, {"X9", 2}, {"Z1", -1}};
   saved.settings.evolution = {{{"X0 X1", 0.25}}, -2.5, 4};
   saved.steps[1].cutoff = 3e-5;
+  using enum UncertaintyKind;
+  saved.steps[0].overlaps = {{1, 0, bound}, {2, 0.25, estimate}, {3, 7, range}};
+  saved.steps[1].overlaps = {{4, 0.5, estimate}, {5, 9, range}, {6, 0.125, bound}};
+  saved.steps[1].uncertainty = 0.01;
+  saved.steps[1].uncertainty_kind = estimate;
+  saved.steps[1].meetings = 9'000'000'000;
+  saved.steps[1].norm_left = 0.75;
   saved.extras = {{{1, 2, 3}, {4, 5, 6}}, {{0.5, -0.25}}};
   return saved;
 }
@@ -134,6 +153,22 @@ TEST_CASE("settings and history come back exactly") {
   CHECK(same(read_result(folder / "result.h5"), {{.qubits = 3, .options = {.state = "000"}}, {}, {}}));
 }
 
+TEST_CASE("overlaps and their strings may come with the run, or beside it") {
+  const ScratchFolder folder;
+  SavedResult with_run = full_sample();
+  with_run.settings.options.overlap_strings = std::exchange(with_run.settings.overlap_strings, {});
+  with_run.extras.overlaps.clear();
+  save(folder / "result.h5", with_run);
+  CHECK(same(read_result(folder / "result.h5"), full_sample()));
+
+  SavedResult beside = full_sample();
+  for (StepReport& step : beside.steps) step.overlaps.clear();
+  save(folder / "result.h5", beside);
+  const SavedResult read = read_result(folder / "result.h5");
+  CHECK(read.extras == beside.extras);
+  CHECK(read.steps[1].overlaps.at(2).uncertainty_kind == UncertaintyKind::none);
+}
+
 TEST_CASE("sums of any width and length come back exactly") {
   const ScratchFolder folder;
   using Size = std::array<std::size_t, 2>;
@@ -170,6 +205,8 @@ TEST_CASE("a file of format version 1 stays readable") {
   CHECK(saved.steps[1].value == 0.5);
   CHECK(saved.steps[1].terms == 3);
   CHECK(saved.steps[1].cutoff == 1e-9);
+  CHECK(saved.steps[1].uncertainty == 0);
+  CHECK(saved.steps[1].uncertainty_kind == UncertaintyKind::bound);
   CHECK(saved.extras == RunExtras{});
   REQUIRE(saved.sum.size() == 3);
   CHECK(to_string(saved.sum.string(0)) == "Z0 X9");
@@ -180,11 +217,29 @@ TEST_CASE("a file of format version 1 stays readable") {
   CHECK(saved.sum.coefficient(2) == -0.5);
 }
 
+TEST_CASE("a truncated result of release 0.1.0 gets the bound or the range") {
+  // Never write this file again. It came from
+  //   coset run v1.qasm --observable 'Z0 + 7' --overlap '2 Z0' --repeat 12 --cutoff 0.3
+  // with a circuit whose only gate is rx(0.3). Each repeat drops the sine's share of Z0.
+  const SavedResult saved = read_result(COSET_TEST_DATA "/result_v1_truncated.h5");
+  REQUIRE(saved.steps.size() == 12);
+  CHECK(saved.steps[0].uncertainty == doctest::Approx(std::sin(0.3)));
+  CHECK(saved.steps[0].uncertainty_kind == UncertaintyKind::bound);
+  CHECK(saved.steps[0].overlaps.at(0).uncertainty == doctest::Approx(2 * std::sin(0.3)));
+  const double left = std::pow(std::cos(0.3), 12);
+  CHECK(saved.steps[11].uncertainty == doctest::Approx(1 + left));
+  CHECK(saved.steps[11].uncertainty_kind == UncertaintyKind::range);
+  CHECK(saved.steps[11].overlaps.at(0).uncertainty_kind == UncertaintyKind::range);
+  CHECK(saved.extras.overlaps.at(11).at(0) == doctest::Approx(2 * left));
+}
+
 TEST_CASE("settings that contradict each other are not written") {
   const ScratchFolder folder;
   CHECK_THROWS_AS(write_result(folder / "a.h5", {.qubits = 2, .observable = {{"Z2", 1}}}, {}), std::invalid_argument);
   CHECK_THROWS_AS(write_result(folder / "a.h5", {.qubits = 2, .options = {.state = "011"}}, {}), std::invalid_argument);
   CHECK_THROWS_AS(write_result(folder / "a.h5", {.qubits = 2}, {}, {.overlaps = {{1}}}), std::invalid_argument);
+  CHECK_THROWS_AS(write_result(folder / "a.h5", {.options = {.rule = TruncationRule::guided}}, {}),
+                  std::invalid_argument);
   CHECK(folder.entries() == 0);
 }
 

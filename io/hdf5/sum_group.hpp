@@ -1,24 +1,14 @@
-// The groups that record a run. A history has a list for each field of the repeats' reports. A Pauli sum has the list
-// `coefficient`, and the bit matrices `x` and `z` with qubit q at bit q % 8 of column q / 8.
+// The group that holds a Pauli sum. It has the list `coefficient`, and the bit matrices `x` and `z` with qubit q at
+// bit q % 8 of column q / 8.
 #pragma once
 
 #include <coset/io/hdf5/file.hpp>
 #include <coset/simulation/pauli_sum.hpp>
-#include <coset/simulation/propagate.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 namespace coset::detail::hdf5 {
-
-void write_history(const Group& history, const std::vector<StepReport>& steps);
-
-/// `cutoff` is that of all steps if the group has none.
-std::vector<StepReport> read_history(const Group& history, double cutoff);
-
-/// Throws std::invalid_argument unless there is a number for each step and string.
-void check_overlaps(const std::vector<std::vector<double>>& overlaps, std::size_t steps, std::size_t strings);
 
 /// Fills a group with a sum that arrives in parts. Holds a bounded number of rows at a time.
 class SumWriter {

@@ -1,4 +1,4 @@
-#include <coset/io/hdf5/run_groups.hpp>
+#include <coset/io/hdf5/sum_group.hpp>
 
 #include <coset/io/hdf5/file.hpp>
 
@@ -11,27 +11,10 @@
 #include <span>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 namespace coset::detail::hdf5 {
 namespace {
-
-/// Calls `visit(name, field)` for each list of a history, and the field of a report that it holds.
-template <class Visit>
-void for_each_history_list(const Visit& visit) {
-  visit("value", &StepReport::value);
-  visit("dropped_l1", &StepReport::dropped_l1);
-  visit("dropped_l2", &StepReport::dropped_l2);
-  visit("seconds", &StepReport::seconds);
-  visit("terms", &StepReport::terms);
-  visit("peak_bytes", &StepReport::peak_bytes);
-  visit("cutoff", &StepReport::cutoff);
-}
-
-/// The type in which a field is stored. Counts are signed, as `number_type` explains.
-template <class Field>
-using Stored = std::conditional_t<std::is_integral_v<Field>, std::int64_t, double>;
 
 /// Rows wider than this are mostly zeros, which cost less to compress than to write.
 constexpr std::size_t widest_plain_qubits = 512;
@@ -63,31 +46,6 @@ void unpack(std::span<const std::uint8_t> x, std::span<const std::uint8_t> z, st
 }
 
 }  // namespace
-
-void write_history(const Group& history, const std::vector<StepReport>& steps) {
-  for_each_history_list([&]<class Field>(const std::string& name, Field StepReport::* field) {
-    std::vector<Stored<Field>> values(steps.size());
-    for (std::size_t i = 0; i < steps.size(); ++i) values[i] = static_cast<Stored<Field>>(steps[i].*field);
-    write_list(history, name, values);
-  });
-}
-
-std::vector<StepReport> read_history(const Group& history, double cutoff) {
-  std::vector<StepReport> steps(read_list<double>(history, "value").size(), {.cutoff = cutoff});
-  for_each_history_list([&]<class Field>(const std::string& name, Field StepReport::* field) {
-    if (name == "cutoff" && !history.has_member(name)) return;
-    const auto values = read_list<Stored<Field>>(history, name, steps.size());
-    for (std::size_t i = 0; i < steps.size(); ++i) steps[i].*field = static_cast<Field>(values[i]);
-  });
-  return steps;
-}
-
-void check_overlaps(const std::vector<std::vector<double>>& overlaps, std::size_t steps, std::size_t strings) {
-  const auto fits = [&](const std::vector<double>& row) { return row.size() == strings; };
-  if (overlaps.size() != (strings == 0 ? 0 : steps) || !std::ranges::all_of(overlaps, fits)) {
-    throw std::invalid_argument("there must be one overlap for each repeat and each of the overlap strings");
-  }
-}
 
 SumWriter::SumWriter(const Group& group, std::size_t qubits, std::uint64_t terms)
     : qubits_(qubits),
