@@ -25,6 +25,7 @@ add_executable(coset
   command/json_report.cpp
   command/main.cpp
   command/progress_bar.cpp
+  command/recorder.cpp
   command/run.cpp
   command/sum.cpp
   command/text_report.cpp)

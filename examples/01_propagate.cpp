@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
   // Ten steps from |0...0>, dropping terms that fall to 1e-4 or below.
   const coset::PropagateResult result = coset::propagate(space, step, observable, {.repeat = 10, .cutoff = 1e-4});
   for (const coset::StepReport& report : result.steps) {
-    std::cout << "<X50> = " << report.value << " +- " << report.dropped_l1 << " from " << report.terms << " terms\n";
+    std::cout << "<X50> = " << report.value << " +- " << report.uncertainty << " from " << report.terms << " terms\n";
   }
 
   // The final sum comes largest term first.
@@ -30,8 +30,8 @@ int main(int argc, char** argv) {
     std::cout << sum.coefficient(term) << ' ' << coset::to_string(sum.string(term)) << '\n';
   }
 
-  // The dropped L1 norm bounds the error. This chain is simple enough to check that with no cutoff at all.
+  // This chain is simple enough to check the uncertainty with no cutoff at all.
   const double exact = coset::propagate(space, step, observable, {.repeat = 10, .cutoff = 0}).value;
   std::cout << "with no cutoff: " << exact << '\n';
-  return std::abs(result.value - exact) <= result.dropped_l1 ? 0 : 1;
+  return std::abs(result.value - exact) <= result.uncertainty ? 0 : 1;
 }

@@ -23,7 +23,8 @@ bool run_on_all_ranks(const Kokkos::DefaultExecutionSpace& space) {
 
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  if (rank == 0) std::cout << "<Z20> = " << result.value << " from " << result.terms << " terms\n";
+  if (rank == 0)
+    std::cout << "<Z20> = " << result.value << " +- " << result.uncertainty << " from " << result.terms << " terms\n";
   return result.value == alone.value && result.terms == alone.terms;
 }
 

@@ -104,6 +104,17 @@ void check_gradient(const RunArguments& arguments) {
   forbid(arguments.overlap.has_value(), start + "--overlap; give each a run of its own");
 }
 
+void check_guided(const RunArguments& arguments) {
+  const std::string start = "--rule guided cannot be combined with ";
+  const std::string cause = ": it keeps only the terms that count in the value, which are not the whole sum";
+  forbid(arguments.overlap.has_value(), start + "--overlap" + cause);
+  forbid(arguments.output.has_value(), start + "--output" + cause + ". To keep the report, use --json");
+  forbid(arguments.options.direction == Direction::schrodinger,
+         start + "--direction schrodinger: it is guided by the state that the circuit starts from");
+  const double factor = arguments.options.guide_factor;
+  forbid(factor <= 0 || factor > 1, fmt::format("--guide-factor must be over 0 and at most 1, not {}", factor));
+}
+
 void check_checkpoint(const RunArguments& arguments) {
   if (!arguments.checkpoint) {
     forbid(arguments.resume || arguments.checkpoint_every, "--resume and --checkpoint-every need --checkpoint");
@@ -213,13 +224,16 @@ void complete(RunArguments& arguments) {
   PropagateOptions& options = arguments.options;
   for (const std::string& name : arguments.given_options) {
     if (const Option& option = detail::option_named(name); !option.is_in_force(options)) {
-      throw UsageError(flag_of(option) + " needs " + flag_of(detail::option_named(option.needs)));
+      const Option& needed = detail::option_named(option.needs);
+      const std::string choice = needed.choices.empty() ? "" : ' ' + needed.choices.back();
+      throw UsageError(flag_of(option) + " needs " + flag_of(needed) + choice);
     }
   }
   forbid(arguments.output && arguments.observables.size() > 1,
          "--output cannot be combined with more than one --observable: a result file holds one sum");
   forbid(arguments.state_order && !arguments.state, "--state-order needs --state");
   if (arguments.gradient) check_gradient(arguments);
+  if (options.rule == TruncationRule::guided) check_guided(arguments);
   check_checkpoint(arguments);
   check_evolution(arguments);
 
@@ -229,6 +243,11 @@ void complete(RunArguments& arguments) {
   if (arguments.backend.empty()) arguments.backend = built_backends().at(0);
   if (arguments.backend == "openmp") note_idle_cores(arguments.threads);
   add_default_budget(options);
+}
+
+bool asks_for_truncation(const RunArguments& arguments) {
+  const PropagateOptions& options = arguments.options;
+  return arguments.given_options.contains("cutoff") || options.max_weight || options.max_terms || options.raise_cutoff;
 }
 
 void forbid(bool is_wrong, const std::string& message) {

@@ -66,6 +66,9 @@ Flags option_flags(RunArguments& to, unsigned without_traits = 0);
 /// file. Throws UsageError.
 void complete(RunArguments& arguments);
 
+/// Whether any flag limits the sum.
+bool asks_for_truncation(const RunArguments& arguments);
+
 /// Throws a UsageError with this message if `is_wrong`.
 void forbid(bool is_wrong, const std::string& message);
 

@@ -255,7 +255,9 @@ Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backen
   share_extra_qubits(inputs.programs.back(), inputs.programs[0], settings.options.state);
   settings.qubits = inputs.circuit().qubits();
   settings.observable = inputs.observables.at(0);
-  if (arguments.overlap) settings.overlap_strings = load_sum("--overlap", *arguments.overlap, arguments, qubits).sum;
+  if (arguments.overlap) {
+    settings.options.overlap_strings = load_sum("--overlap", *arguments.overlap, arguments, qubits).sum;
+  }
   if (arguments.output) check_output(*arguments.output, arguments);
 
   if (arguments.noise) std::ranges::for_each(add_noise_model(reading.noise, inputs.programs), warn);

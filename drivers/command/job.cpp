@@ -55,6 +55,21 @@ static_assert(std::atomic<bool>::is_always_lock_free);
 std::atomic<bool> is_asked_to_save = false;
 std::atomic<bool> is_asked_to_stop = false;
 std::atomic<bool> is_reading = false;
+static_assert(std::atomic<int>::is_always_lock_free);
+std::atomic<int> deferred_signal = 0;
+
+void catch_signal(int signal, void (*handler)(int), bool only_once) {
+  struct sigaction action = {};
+  action.sa_handler = handler;
+  action.sa_flags = static_cast<int>(SA_RESTART | (only_once ? SA_RESETHAND : 0));
+  sigemptyset(&action.sa_mask);
+  sigaction(signal, &action, nullptr);
+}
+
+void defer_signal(int signal) {
+  deferred_signal = signal;
+  is_asked_to_stop = true;
+}
 
 void note_signal(int signal) {
   if (signal == SIGALRM) {
@@ -123,14 +138,27 @@ void note_idle_cores(int threads) {
 }
 
 CheckpointOptions catch_checkpoint_signals() {
-  for (const int signal : {SIGALRM, SIGUSR1, SIGTERM, SIGINT}) {
-    struct sigaction action = {};
-    action.sa_handler = note_signal;
-    action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
-    sigemptyset(&action.sa_mask);
-    sigaction(signal, &action, nullptr);
-  }
+  for (const int signal : {SIGALRM, SIGUSR1, SIGTERM, SIGINT}) catch_signal(signal, note_signal, signal == SIGINT);
   return {.save_now = &is_asked_to_save, .stop = &is_asked_to_stop};
+}
+
+DeferredSignals::DeferredSignals(PropagateOptions& options) {
+  options.stop = &is_asked_to_stop;
+  for (const int signal : {SIGTERM, SIGINT}) {
+    // A shell has its background jobs ignore SIGINT, and that must stay so.
+    if (struct sigaction present = {}; sigaction(signal, nullptr, &present) != 0 || present.sa_handler != SIG_DFL)
+      continue;
+    catch_signal(signal, defer_signal, true);
+    caught_.push_back(signal);
+  }
+}
+
+DeferredSignals::~DeferredSignals() {
+  for (const int signal : caught_) static_cast<void>(std::signal(signal, SIG_DFL));
+}
+
+void raise_deferred_signal() {
+  if (deferred_signal != 0) static_cast<void>(std::raise(deferred_signal));
 }
 
 WhileReading::WhileReading() {

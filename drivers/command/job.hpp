@@ -6,6 +6,7 @@
 #include <coset/simulation/communicator.hpp>
 
 #include <functional>
+#include <vector>
 
 namespace coset::drivers {
 
@@ -27,6 +28,22 @@ void note_idle_cores(int threads);
 /// From now on, SIGUSR1 asks for a checkpoint, and SIGTERM and SIGINT for one and a stop. A second SIGINT ends the
 /// program at once. The options that are returned pass these requests on to a run.
 CheckpointOptions catch_checkpoint_signals();
+
+/// While one of these lives, SIGINT and SIGTERM stop a run with these options, so that the command can print the rows
+/// that were waiting. `raise_deferred_signal` then ends the program as the signal would have. A second ends it at once.
+class DeferredSignals {
+ public:
+  explicit DeferredSignals(PropagateOptions& options);
+  DeferredSignals(const DeferredSignals&) = delete;
+  DeferredSignals& operator=(const DeferredSignals&) = delete;
+  ~DeferredSignals();
+
+ private:
+  std::vector<int> caught_;
+};
+
+/// Returns only if no signal was deferred.
+void raise_deferred_signal();
 
 /// A reader cannot be asked to stop. So while one of these lives, such a signal ends the process after a second.
 struct WhileReading {

@@ -9,6 +9,7 @@
 #include <span>
 #include <string_view>
 
+#include "common/value_text.hpp"
 #include "report.hpp"
 
 namespace coset::drivers {
@@ -17,8 +18,23 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json fields_of(const StepReport& step) {
-  return {{"value", step.value},           {"terms", step.terms},     {"dropped_l1", step.dropped_l1},
-          {"dropped_l2", step.dropped_l2}, {"seconds", step.seconds}, {"peak_bytes", step.peak_bytes}};
+  Json fields = {{"value", step.value}};
+  if (step.uncertainty_kind != UncertaintyKind::none) {
+    fields.update({{"uncertainty", step.uncertainty}, {"uncertainty_kind", kind_name(step.uncertainty_kind)}});
+  }
+  fields.update({{"terms", step.terms},
+                 {"meetings", step.meetings},
+                 {"dropped_l1", step.dropped_l1},
+                 {"dropped_l2", step.dropped_l2},
+                 {"seconds", step.seconds},
+                 {"peak_bytes", step.peak_bytes}});
+  for (const Overlap& overlap : step.overlaps) {
+    fields["overlaps"].push_back(overlap.value);
+    if (overlap.uncertainty_kind == UncertaintyKind::none) continue;
+    fields["overlap_uncertainty"].push_back(overlap.uncertainty);
+    fields["overlap_uncertainty_kind"].push_back(kind_name(overlap.uncertainty_kind));
+  }
+  return fields;
 }
 
 Json fields_of(const ExchangeReport& sent, int ranks) {
@@ -42,9 +58,11 @@ Json fields_of(const MemoryBudgetExceeded& stop) {
 
 Json step_fields(const RunSettings& settings, const Record& record, std::size_t step) {
   Json fields = fields_of(record.steps[step]);
-  if (settings.evolution) fields["time"] = time_after(step + 1, settings);
+  if (settings.evolution) fields["time"] = time_after(first_step(settings.options) + step, settings);
   if (settings.options.raise_cutoff) fields["cutoff"] = record.steps[step].cutoff;
-  if (step < record.extras.overlaps.size()) fields["overlaps"] = record.extras.overlaps[step];
+  if (settings.options.rule == TruncationRule::guided) {
+    fields.update({{"step", first_step(settings.options)}, {"mended", record.steps[step].mended}});
+  }
   return fields;
 }
 
@@ -56,8 +74,15 @@ Json fields_of(const RunSettings& settings, const Record& record) {
     report["exchange"] = fields_of(record.steps.back().exchange, settings.options.communicator.size());
   }
   if (record.norm_kept) report["norm_kept"] = *record.norm_kept;
-  if (record.extras.gradient) report["gradient"] = *record.extras.gradient;
+  if (record.gradient) report["gradient"] = *record.gradient;
   return report;
+}
+
+void add_overlap_strings(Json& report, const RunSettings& settings) {
+  const PauliSum& strings = settings.options.overlap_strings;
+  for (std::size_t term = 0; term < strings.size(); ++term) {
+    report["overlap_strings"].push_back(to_string(strings.string(term)));
+  }
 }
 
 Json fields_of(const RunSettings& settings, const std::vector<Record>& records) {
@@ -72,9 +97,7 @@ Json fields_of(const RunSettings& settings, const std::vector<Record>& records) 
     }
   }
   if (settings.options.reorder) report["reorder"] = true;
-  for (std::size_t term = 0; term < settings.overlap_strings.size(); ++term) {
-    report["overlap_strings"].push_back(to_string(settings.overlap_strings.string(term)));
-  }
+  add_overlap_strings(report, settings);
   return report;
 }
 
@@ -169,6 +192,7 @@ void print_json(const MemoryBudgetExceeded& stop) {
 void print_json(const SavedResult& result, const Summary& summary) {
   const Record record{"", !result.steps.empty(), result.steps};
   Json report = fields_of(result.settings, record);
+  add_overlap_strings(report, result.settings);
   report.erase("exchange");  // a file does not keep it
   report["terms"] = result.sum.size();
   report["settings"] = fields_of(result.settings);

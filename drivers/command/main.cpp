@@ -140,5 +140,8 @@ ExitStatus execute(int argc, const char* const* argv) {
 }  // namespace coset::drivers
 
 int main(int argc, char** argv) {
-  return coset::drivers::run_as_launched([&] { return static_cast<int>(coset::drivers::execute(argc, argv)); });
+  const int status =
+      coset::drivers::run_as_launched([&] { return static_cast<int>(coset::drivers::execute(argc, argv)); });
+  coset::drivers::raise_deferred_signal();
+  return status;
 }

@@ -33,7 +33,12 @@ std::size_t terminal_columns() {
 
 ProgressBar::ProgressBar(std::size_t steps) : steps_(steps), is_enabled_(can_redraw()) {}
 
-void ProgressBar::update(const Progress& progress) {
+std::string ProgressBar::place(const Progress& progress, const std::string& task) const {
+  const std::string step = fmt::format("step {} of {}", std::min(progress.steps_done + 1, steps_), steps_);
+  return (task.empty() ? step : task) + ", " + detail::counted(progress.terms, "term");
+}
+
+void ProgressBar::update(const Progress& progress, const std::string& task) {
   if (!is_enabled_) return;
   const auto now = std::chrono::steady_clock::now();
   if (is_visible_ && now - drawn_at_ < redraw_interval) return;
@@ -41,8 +46,7 @@ void ProgressBar::update(const Progress& progress) {
   const double fraction = std::clamp(progress.fraction, 0.0, 1.0);
   const std::string done(static_cast<std::size_t>(fraction * bar_cells), '#');
   const std::string line =
-      fmt::format("[{:.<{}}] {}%  step {} of {}, {}", done, bar_cells, static_cast<int>(100 * fraction),
-                  std::min(progress.steps_done + 1, steps_), steps_, detail::counted(progress.terms, "term"));
+      fmt::format("[{:.<{}}] {}%  {}", done, bar_cells, static_cast<int>(100 * fraction), place(progress, task));
   // A line that wrapped could not be erased.
   std::cerr << erase_line + line.substr(0, terminal_columns() - 1);
   is_visible_ = true;

@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <string>
 
 namespace coset::drivers {
 
@@ -15,8 +16,13 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() { erase(); }
 
-  /// Draws it, unless it was drawn a moment ago.
-  void update(const Progress& progress);
+  bool is_enabled() const { return is_enabled_; }
+
+  /// Such as "step 3 of 20, 1,258 terms". A `task` stands in the place of the step.
+  std::string place(const Progress& progress, const std::string& task = {}) const;
+
+  /// Draws it with that text, unless it was drawn a moment ago.
+  void update(const Progress& progress, const std::string& task = {});
 
   /// Frees the line for other output, until the next update.
   void erase();

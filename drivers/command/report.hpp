@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/backend.hpp"
@@ -14,14 +15,22 @@
 
 namespace coset::drivers {
 
+/// What a run is told that may not fit without truncation, and was asked for none.
+inline constexpr std::string_view converge_advice =
+    "No truncation was asked for. 'coset converge' on the same input chooses it, and gives the value with its "
+    "uncertainty.";
+
 /// The run of one observable, as far as it came.
 struct Record {
   std::string observable;  ///< as it was given
   bool is_finished = false;
   std::vector<StepReport> steps = {};
-  RunExtras extras = {};
+  std::optional<std::vector<double>> gradient = {};
   std::optional<double> norm_kept = {};  ///< only if `dropped_l1` is too large to say anything
 };
+
+/// The number of the step that a run's first report is for. A guided run reports only its last.
+std::size_t first_step(const PropagateOptions& options);
 
 /// The time that an evolution has reached after this many steps.
 double time_after(std::size_t steps, const RunSettings& settings);
@@ -39,7 +48,8 @@ std::string circuit_heading(const Inputs& inputs);
 std::string observable_heading(const RunSettings& settings, const std::string& name, std::size_t terms,
                                const std::string& cutoff, const std::string& backend);
 
-/// The heads of the columns, and one line for each step. Steps count from 1.
+/// The heads of the columns, and one line for each step. Steps count from 1. The uncertainty has a column unless the
+/// settings turn it off.
 std::string step_heads(const RunSettings& settings);
 std::string step_row(const RunSettings& settings, std::size_t step, const StepReport& report);
 
@@ -48,7 +58,7 @@ std::string rung_heads();
 std::string rung_row(const Rung& rung);
 
 /// A line for each step and a column for each string, in blocks that fit a terminal.
-void print_overlap_table(const PauliSum& strings, const std::vector<std::vector<double>>& overlaps);
+void print_overlap_table(const PauliSum& strings, const std::vector<StepReport>& steps);
 
 /// Lists each derivative with its gate. Of a long gradient, it lists only the largest.
 std::string gradient_table(const Inputs& inputs, const std::vector<double>& gradient);
@@ -61,6 +71,9 @@ std::string reorder_note(const PropagateOptions& options);
 
 /// What the user should know about the truncation of a finished run. It is empty if there is nothing to say.
 std::string truncation_notes(const Record& record, const PropagateOptions& options);
+
+/// Says that the uncertainty of an evolution leaves out the Trotter error. It is empty for other runs.
+std::string trotter_note(const RunSettings& settings);
 
 // Each JSON report is one object on one line, with numbers that read back exactly.
 

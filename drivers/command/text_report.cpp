@@ -4,6 +4,7 @@
 #include <coset/simulation/run/options.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -24,15 +25,40 @@ using detail::counted;
 using detail::size_text;
 using detail::with_commas;
 
-constexpr std::size_t overlaps_in_block = 6;
+constexpr std::size_t overlap_columns = 102;
 constexpr std::size_t derivatives_shown = 20;
 
 // The heads and the rows of a table share one format.
-constexpr std::string_view step_columns = "{:>4}{} {:>16} {:>13} {:>11} {:>11} {:>8} {:>10}{}\n";
+constexpr std::string_view step_columns = "{:>4}{} {} {:>13} {:>11} {:>11} {:>8} {:>10}{}\n";
 constexpr std::string_view rung_columns = "{:>8} {:>16} {:>10} {:>13} {:>11} {:>10} {:>8} {:>10}\n";
 constexpr std::string_view gradient_columns = "{:>6} {:>16} {:>16}  {}\n";
 constexpr std::string_view term_columns = "{:>16}  {}\n";
 constexpr std::string_view weight_columns = "{:>6} {:>13} {:>16} {:>16}\n";
+
+/// Lines up the signs of a value and its uncertainty, or the end of a value that has none.
+std::string value_cell(double value, double uncertainty, UncertaintyKind kind) {
+  const std::string text = value_text(value, uncertainty);
+  if (kind == UncertaintyKind::none) return fmt::format("{:>16}", text);
+  const std::size_t gap = text.find(' ');
+  return fmt::format("{:>16}{:<12} {:<8}", text.substr(0, gap), text.substr(gap), kind_name(kind));
+}
+
+/// An overlap with the first letter of its kind.
+std::string overlap_text(const Overlap& overlap) {
+  const std::string text = value_text(overlap.value, overlap.uncertainty);
+  return overlap.uncertainty_kind == UncertaintyKind::none ? text : text + ' ' + kind_name(overlap.uncertainty_kind)[0];
+}
+
+/// The head and the cells for one of the overlap strings, all of one width.
+std::vector<std::string> overlap_column(const PauliSum& strings, std::size_t term,
+                                        const std::vector<StepReport>& steps) {
+  const std::string factor = strings.coefficient(term) == 1 ? "" : shortest_text(strings.coefficient(term)) + ' ';
+  std::vector<std::string> cells = {factor + to_string(strings.string(term))};
+  for (const StepReport& step : steps) cells.push_back(overlap_text(step.overlaps[term]));
+  const std::size_t width = std::max<std::size_t>(15, std::ranges::max(cells, {}, &std::string::size).size());
+  for (std::string& cell : cells) cell = fmt::format("  {:>{}}", cell, width);
+  return cells;
+}
 
 std::string norm_text(double norm) { return norm == 0 ? "0" : fmt::format("{:.2e}", norm); }
 std::string seconds_text(double seconds) { return fmt::format("{:.3f}", seconds); }
@@ -80,11 +106,14 @@ std::vector<std::string> option_phrases(const PropagateOptions& options) {
   std::vector<std::string> phrases;
   if (options.max_weight) phrases.push_back("weight at most " + std::to_string(*options.max_weight));
   if (options.max_terms) phrases.push_back("at most " + counted(*options.max_terms, "term"));
+  if (options.rule == TruncationRule::guided)
+    phrases.push_back("guided by a factor of " + shortest_text(options.guide_factor));
   if (options.dense_gates) phrases.emplace_back("dense gates");
   if (options.reorder) phrases.emplace_back("gates reordered");
   if (options.direction == Direction::schrodinger) phrases.emplace_back("Schrodinger direction");
   // An option with no wording of its own is shown by its name.
-  constexpr std::array worded = {"repeat", "cutoff", "max_weight", "max_terms", "dense_gates", "reorder", "direction"};
+  constexpr std::array worded = {"repeat", "cutoff",      "max_weight", "max_terms",
+                                 "rule",   "dense_gates", "reorder",    "direction"};
   for (const detail::Option& option : detail::option_table()) {
     if (!option.has(detail::Option::is_inspected) || std::ranges::count(worded, option.name) > 0) continue;
     if (!option.is_default(options)) phrases.push_back(option.name + ' ' + detail::option_text(option.get(options)));
@@ -96,14 +125,19 @@ std::vector<std::string> option_phrases(const PropagateOptions& options) {
 std::string raised_cutoff_note(const std::vector<StepReport>& steps, const PropagateOptions& options) {
   const auto first = std::ranges::find_if(steps, [&](const StepReport& step) { return step.cutoff > options.cutoff; });
   if (first == steps.end()) return {};
-  std::string text = fmt::format("To stay within {}, the cutoff was raised from {} to {} in step {}",
-                                 size_text(options.memory_budget.value_or(0)), shortest_text(options.cutoff),
-                                 norm_text(first->cutoff), first - steps.begin() + 1);
+  std::string text =
+      fmt::format("To stay within {}, the cutoff was raised from {} to {} {} step {}",
+                  size_text(options.memory_budget.value_or(0)), shortest_text(options.cutoff), norm_text(first->cutoff),
+                  first_step(options) > 1 ? "by" : "in", first - steps.begin() + first_step(options));
   if (steps.back().cutoff > first->cutoff) text += ", and to " + norm_text(steps.back().cutoff) + " by the end";
   return text + ".\nFrom there on, the results depend on the back end and the number of threads.\n";
 }
 
 }  // namespace
+
+std::size_t first_step(const PropagateOptions& options) {
+  return options.rule == TruncationRule::guided ? options.repeat : 1;
+}
 
 double time_after(std::size_t steps, const RunSettings& settings) {
   const double time = settings.evolution->time;
@@ -143,16 +177,18 @@ std::string observable_heading(const RunSettings& settings, const std::string& n
 std::string step_heads(const RunSettings& settings) {
   const std::string time = settings.evolution ? fmt::format(" {:>10}", "time") : "";
   const std::string cutoff = settings.options.raise_cutoff ? fmt::format(" {:>9}", "cutoff") : "";
-  return fmt::format(step_columns, "step", time, "value", "terms", "dropped L1", "dropped L2", "seconds", "memory",
+  const std::string value =
+      fmt::format("{:>16}{}", "value", settings.options.uncertainty ? " +- uncertainty      " : "");
+  return fmt::format(step_columns, "step", time, value, "terms", "dropped L1", "dropped L2", "seconds", "memory",
                      cutoff);
 }
 
 std::string step_row(const RunSettings& settings, std::size_t step, const StepReport& report) {
   const std::string time = settings.evolution ? fmt::format(" {:>10.6g}", time_after(step, settings)) : "";
   const std::string cutoff = settings.options.raise_cutoff ? fmt::format(" {:>9}", norm_text(report.cutoff)) : "";
-  return fmt::format(step_columns, step, time, value_text(report.value), with_commas(report.terms),
-                     norm_text(report.dropped_l1), norm_text(report.dropped_l2), seconds_text(report.seconds),
-                     size_text(report.peak_bytes), cutoff);
+  return fmt::format(step_columns, step, time, value_cell(report.value, report.uncertainty, report.uncertainty_kind),
+                     with_commas(report.terms), norm_text(report.dropped_l1), norm_text(report.dropped_l2),
+                     seconds_text(report.seconds), size_text(report.peak_bytes), cutoff);
 }
 
 std::string rung_heads() {
@@ -168,22 +204,19 @@ std::string rung_row(const Rung& rung) {
                      size_text(report.peak_bytes));
 }
 
-void print_overlap_table(const PauliSum& strings, const std::vector<std::vector<double>>& overlaps) {
-  print("\noverlaps");
-  for (std::size_t first = 0; first < strings.size(); first += overlaps_in_block) {
-    std::vector<std::string> lines = {"\nstep"};
-    for (std::size_t step = 1; step <= overlaps.size(); ++step) lines.push_back(fmt::format("{:>4}", step));
-    for (std::size_t term = first; term < std::min(first + overlaps_in_block, strings.size()); ++term) {
-      const std::string factor = strings.coefficient(term) == 1 ? "" : shortest_text(strings.coefficient(term)) + ' ';
-      const std::string head = fmt::format(" {:>15}", factor + to_string(strings.string(term)));
-      lines[0] += ' ' + head;
-      for (std::size_t step = 0; step < overlaps.size(); ++step) {
-        lines[step + 1] += fmt::format(" {:>{}}", value_text(overlaps[step][term]), head.size());
-      }
+void print_overlap_table(const PauliSum& strings, const std::vector<StepReport>& steps) {
+  if (strings.empty() || steps.empty()) return;
+  const bool has_kinds = steps[0].uncertainty_kind != UncertaintyKind::none;
+  print(has_kinds ? "\noverlaps, each with a bound (b), an estimate (e) or its range (r)" : "\noverlaps");
+  for (std::size_t term = 0; term < strings.size();) {
+    std::vector<std::string> lines = {"step"};
+    for (std::size_t step = 1; step <= steps.size(); ++step) lines.push_back(fmt::format("{:>4}", step));
+    for (std::size_t width = 0; term < strings.size() && width < overlap_columns; ++term) {
+      const std::vector<std::string> cells = overlap_column(strings, term, steps);
+      for (std::size_t line = 0; line < lines.size(); ++line) lines[line] += cells[line];
+      width += cells[0].size();
     }
-    std::string block;
-    for (const std::string& line : lines) block += line + '\n';
-    print(block);
+    print(fmt::format("\n{}\n", fmt::join(lines, "\n")));
   }
 }
 
@@ -220,7 +253,8 @@ std::string inspection_tables(const SavedResult& result, const Summary& summary)
   text += observable_heading(settings, "", settings.observable.size(), shortest_text(settings.options.cutoff),
                              settings.backend);
   if (!result.steps.empty()) {
-    text += step_heads(settings) + step_row(settings, result.steps.size(), result.steps.back()) + '\n';
+    text += step_heads(settings) + step_row(settings, result.steps.size(), result.steps.back());
+    text += trotter_note(settings) + '\n';
   }
   if (summary.spectrum.empty()) return text + "The sum has no terms.\n";
   if (const PauliSum& largest = summary.largest; !largest.empty()) {
@@ -246,12 +280,25 @@ std::string reorder_note(const PropagateOptions& options) {
 
 std::string truncation_notes(const Record& record, const PropagateOptions& options) {
   std::string notes = reorder_note(options) + raised_cutoff_note(record.steps, options);
-  if (!record.norm_kept) return notes;
-  return notes + fmt::format(
-                     "Dropped L1 is {}, too large to say anything about the error. Truncation kept {} of the "
-                     "observable's norm.\n"
-                     "To see how far to trust the value, run 'coset converge' on the same input.\n",
-                     norm_text(record.steps.back().dropped_l1), percent_text(*record.norm_kept));
+  const StepReport& last = record.steps.back();
+  if (record.norm_kept) {
+    notes += fmt::format(
+        "Dropped L1 is {}, too large to say anything about the error. Truncation kept {} of the observable's norm.\n",
+        norm_text(last.dropped_l1), percent_text(*record.norm_kept));
+  } else if (last.uncertainty_kind != UncertaintyKind::range) {
+    return notes;
+  }
+  if (!options.uncertainty)
+    return notes + "To see how far to trust the value, run 'coset converge' on the same input.\n";
+  if (last.uncertainty_kind == UncertaintyKind::estimate) notes += "The uncertainty is an estimate from coarser runs. ";
+  if (last.uncertainty_kind == UncertaintyKind::range) notes += "Nothing narrows the range of the observable. ";
+  return notes + "For a better value, run 'coset converge' on the same input.\n";
+}
+
+std::string trotter_note(const RunSettings& settings) {
+  if (!settings.evolution || !settings.options.uncertainty) return {};
+  return "The uncertainty covers truncation only. To include the Trotter error, run 'coset converge' without "
+         "--steps.\n";
 }
 
 }  // namespace coset::drivers

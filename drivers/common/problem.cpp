@@ -1,7 +1,6 @@
 #include "problem.hpp"
 
 #include <coset/core/free_memory.hpp>
-#include <coset/core/wording.hpp>
 #include <coset/io/noise/placement.hpp>
 
 #include <algorithm>
@@ -43,17 +42,6 @@ std::uint64_t host_budget(const PropagateOptions& options) {
   return options.memory_budget ? std::min(free, *options.memory_budget / options.communicator.size()) : free;
 }
 
-void reserve_overlaps(PropagateOptions& options, std::size_t count) {
-  const double bytes = static_cast<double>(options.repeat) * static_cast<double>(count * sizeof(double));
-  if (const std::uint64_t budget = host_budget(options); bytes >= static_cast<double>(budget)) {
-    throw MemoryBudgetExceeded("keeping " + detail::counted(count, "overlap") + " for each of " +
-                                   detail::counted(options.repeat, "step") + " takes more than the memory budget of " +
-                                   detail::size_text(budget) +
-                                   ". No cutoff helps: give a larger budget, or fewer strings.",
-                               {}, 0);
-  }
-  const std::uint64_t mebibytes = static_cast<std::uint64_t>(bytes) >> 20;
-  if (options.memory_budget) *options.memory_budget -= (mebibytes << 20) * options.communicator.size();
-}
+bool may_outgrow_memory(const Progress& progress) { return progress.terms >= 10'000'000 && progress.fraction < 0.9; }
 
 }  // namespace coset::drivers

@@ -27,8 +27,8 @@ void share_extra_qubits(detail::Program& main, const detail::Program& first, Pro
 /// The memory that this rank may use on the host: its share of the budget, or less if less is free.
 std::uint64_t host_budget(const PropagateOptions& options);
 
-/// Takes the memory for keeping `count` overlaps after each repeat out of the budget, in whole mebibytes. Throws
-/// MemoryBudgetExceeded if they do not fit.
-void reserve_overlaps(PropagateOptions& options, std::size_t count);
+/// Whether a run that was asked for no truncation has grown so large, and has so far to go, that its user should hear
+/// of `converge` now and not only at the memory budget. Nothing can prove that early, so the run itself goes on.
+bool may_outgrow_memory(const Progress& progress);
 
 }  // namespace coset::drivers

@@ -11,7 +11,8 @@
 namespace coset::perf {
 
 PropagateResult propagate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
-                             const PropagateOptions& options, bool portable) {
+                             PropagateOptions options, bool portable) {
+  options.uncertainty = false;
   PropagateResult result;
   with_space(backend, [&](const auto& space) {
     result = detail::run_propagation(test::backend_with(space, {.portable = portable}), circuit, observable, options);
@@ -20,7 +21,8 @@ PropagateResult propagate_on(Backend backend, const Circuit& circuit, const Paul
 }
 
 GradientResult differentiate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
-                                const PropagateOptions& options) {
+                                PropagateOptions options) {
+  options.uncertainty = false;
   GradientResult result;
   with_space(backend, [&](const auto& space) { result = differentiate(space, circuit, observable, options); });
   return result;

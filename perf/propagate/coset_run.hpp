@@ -11,13 +11,14 @@
 
 namespace coset::perf {
 
-/// `propagate` on a back end that is chosen at run time. With `portable` it runs the portable Kokkos kernels.
+/// One pass of `propagate`, with no uncertainty, on a back end that is chosen at run time. With `portable` it runs the
+/// portable Kokkos kernels.
 PropagateResult propagate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
-                             const PropagateOptions& options, bool portable = false);
+                             PropagateOptions options, bool portable = false);
 
 /// The same for `differentiate`.
 GradientResult differentiate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
-                                const PropagateOptions& options);
+                                PropagateOptions options);
 
 /// Builds the circuit of a case, and starts the threads or loads the device code. Each call of the result is one run of
 /// Coset, whose `seconds` are those of the whole call of `propagate`. The runs share a workspace. The case overrides

@@ -48,7 +48,7 @@ TEST_CASE("library.md") {
 
   const auto result =
       coset::propagate(Kokkos::DefaultExecutionSpace(), step, observable, {.repeat = 10, .cutoff = 1e-4});
-  std::cout << result.value << " from " << result.terms << " terms\n";
+  std::cout << result.value << " +- " << result.uncertainty << " from " << result.terms << " terms\n";
   CHECK(result.steps.size() == 10);
   CHECK(result.steps.front().value == doctest::Approx(std::sin(0.3) * std::sin(0.2) - 0.5));
 }

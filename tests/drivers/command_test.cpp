@@ -22,7 +22,8 @@ TEST_CASE_FIXTURE(Command, "JSON reports each repeat, and the last at the top") 
   CHECK(top.erase("exchange") == 1);
   CHECK(top == steps[2]);
   CHECK(top.at("terms") == 2);
-  for (const char* key : {"value", "terms", "dropped_l1", "dropped_l2", "seconds", "peak_bytes"})
+  for (const char* key : {"value", "uncertainty", "uncertainty_kind", "terms", "meetings", "dropped_l1", "dropped_l2",
+                          "seconds", "peak_bytes"})
     CHECK(top.erase(key) == 1);
   CHECK(top.empty());
 }
@@ -35,8 +36,8 @@ TEST_CASE_FIXTURE(Command, "the table has a row for each repeat") {
   CHECK(outcome.err == "");
   CHECK(outcome.out.starts_with("c.qasm: 2 qubits, 1 gate\nobservable of 1 term; cutoff 1e-12; "));
   CHECK(contains(outcome.out, "dropped L1  dropped L2"));
-  CHECK(contains(outcome.out, "\n   1   0.955336489126             2 "));
-  CHECK(contains(outcome.out, "\n   2   0.825335614910             2 "));
+  CHECK(contains(outcome.out, "\n   1   0.955336489126 +- 1e-12    bound                2 "));
+  CHECK(contains(outcome.out, "\n   2   0.825335614910 +- 1e-12    bound                2 "));
 }
 
 TEST_CASE_FIXTURE(Command, "each flag reaches the run") {

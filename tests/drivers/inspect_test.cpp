@@ -49,7 +49,7 @@ weight         terms             norm          largest
 
   const Json report = saved.report();
   CHECK(report.at("settings") == Json::parse(R"({"circuit": "c.qasm", "qubits": 5, "observable_terms": 4, "repeat": 1,
-      "cutoff": 0, "direction": "heisenberg", "dense_gates": false, "reorder": false,
+      "cutoff": 0, "rule": "plain", "direction": "heisenberg", "dense_gates": false, "reorder": false,
       "state": "01000", "backend": "serial"})"));
   CHECK(report.at("value") == 5);
   CHECK(report.at("largest_terms").size() == 4);

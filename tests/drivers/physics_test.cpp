@@ -229,7 +229,7 @@ TEST_CASE_FIXTURE(Command, "overlaps are in the JSON, the table and the result f
     check_near(printed.at("steps").at(step).at("overlaps"), {cos(angle), 2 * sin(angle), 0});
     check_near(saved.extras.overlaps.at(step), {cos(angle), 2 * sin(angle), 0});
   }
-  CHECK(contains(run("Z0", {"--overlap", "o.txt"}).out,
+  CHECK(contains(run("Z0", {"--overlap", "o.txt", "--no-uncertainty"}).out,
                  "step               Z0             2 Y0               X1\n"
                  "   1   0.955336489126   0.591040413323   0.000000000000\n"));
 }

@@ -51,12 +51,34 @@ def test_noise_as_in_aer():
         assert estimator.run(pubs).result()[0].data.evs == close(aer.run(pubs).result()[0].data.evs)
 
 
-def test_the_metadata_bounds_the_error_of_truncation():
+def test_stds_and_the_metadata_bound_the_error_of_truncation():
     rng = np.random.default_rng(0)
     circuit, observable = scrambler(5, rng), random_observable(5, rng)
-    result = EstimatorV2(cutoff=0.01).run([(circuit, observable)], precision=0.1).result()[0]
-    assert 0 < abs(result.data.evs - exact(circuit, observable)) < result.metadata["dropped_l1"]
-    assert result.metadata["target_precision"] == 0.1
+    result = EstimatorV2(cutoff=0.01).run([(circuit, observable)]).result()[0]
+    assert 0 < abs(result.data.evs - exact(circuit, observable)) < result.data.stds <= result.metadata["dropped_l1"]
+    assert result.metadata["uncertainty_kind"] in ("bound", "estimate", "range")
+
+
+@pytest.mark.parametrize("options", [{}, {"cutoff": 0.3}, {"max_terms": 3}])
+def test_each_pub_is_worked_to_its_precision(options):
+    rng = np.random.default_rng(0)
+    circuit, observable = scrambler(5, rng), random_observable(5, rng)
+    pubs = [(circuit, observable), (circuit, [observable], None, 1e-6)]
+    results = EstimatorV2(default_precision=0.01, **options).run(pubs).result()
+    for result, precision in zip(results, (0.01, 1e-6), strict=True):
+        assert result.metadata["target_precision"] == precision
+        assert abs(result.data.evs - exact(circuit, observable)) <= result.data.stds + 1e-12
+        assert result.data.stds <= precision
+
+
+def test_a_precision_that_is_not_met_does_not_pass_in_silence():
+    rng = np.random.default_rng(0)
+    pubs = [(scrambler(5, rng), random_observable(5, rng))]
+    with pytest.warns(UserWarning, match="1 of 1 value did not reach the precision of 1e-09"):
+        result = EstimatorV2(max_weight=2, max_seconds=1).run(pubs, precision=1e-9).result()[0]
+    assert result.data.stds > 1e-9
+    with pytest.raises(ValueError, match="uncertainty=False"):
+        EstimatorV2(uncertainty=False).run(pubs, precision=0.1)
 
 
 def test_a_wrong_keyword_is_refused_at_once():

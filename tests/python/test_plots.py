@@ -25,6 +25,17 @@ def test_steps_of_a_run_and_of_an_evolution():
     assert lower.get_xlabel() == "time"
 
 
+@pytest.mark.parametrize(("rule", "numbers"), [("plain", [1, 2, 3, 4]), ("guided", [4])])
+def test_each_step_has_a_bar_for_its_uncertainty(rule, numbers):
+    result = coset.expectation(STEP, "Z62", repeat=4, cutoff=0.01, rule=rule)
+    bars = [bar.tolist() for bar in coset.plot.steps(result)[0].collections[0].get_segments()]
+    assert bars == [
+        [[number, step.value - step.uncertainty], [number, step.value + step.uncertainty]]
+        for number, step in zip(numbers, result.steps, strict=True)
+    ]
+    assert result.uncertainty > 0
+
+
 @pytest.mark.parametrize("cutoffs", [[0.1, 0.01, 0.001], [0.1, 0]])
 def test_convergence(cutoffs):
     result = coset.converge(STEP, "Z62", repeat=3, cutoffs=cutoffs)

@@ -14,7 +14,9 @@
 #include "bindings.hpp"
 #include "common/convergence.hpp"
 #include "common/environment.hpp"
+#include "common/observable_size.hpp"
 #include "common/problem.hpp"
+#include "common/value_text.hpp"
 
 namespace coset::python {
 namespace {
@@ -26,29 +28,22 @@ class Watch {
  public:
   void stop() { is_stopped_ = true; }
 
-  void gather_overlaps(PauliSum strings) { overlap_strings_ = std::move(strings); }
-
   void use_checkpoint(const std::filesystem::path& file, double every_seconds, bool resume) {
     checkpoint_.emplace(file, CheckpointOptions{.every_seconds = every_seconds,
                                                 .resume = resume,
                                                 .stop = &is_stopped_,
-                                                .log = [this](const std::string& line) { note(news_.log, line); },
-                                                .overlaps = &overlaps_,
-                                                .overlap_strings = overlap_strings_});
+                                                .log = [this](const std::string& line) { note(news_.log, line); }});
   }
 
-  PropagateOptions connect(PropagateOptions options, std::size_t observables = 1) {
-    options.on_step = [this](const StepReport& report) { note(news_.steps, report); };
+  PropagateOptions connect(PropagateOptions options) {
+    options.on_step = [this](StepReport report) {
+      report.overlaps = std::vector<Overlap>();  // Python's reports of single steps have none
+      note(news_.steps, report);
+    };
     options.on_progress = [this](const Progress& progress) {
       const std::scoped_lock lock(mutex_);
       news_.progress = progress;
     };
-    if (!overlap_strings_.empty()) {
-      drivers::reserve_overlaps(options, observables * overlap_strings_.size());
-      options.on_sum = [this](const StepReport&, const PropagatedSum& sum) {
-        overlaps_.push_back(sum.overlaps(overlap_strings_));
-      };
-    }
     if (checkpoint_) options.checkpoint = &*checkpoint_;
     if (!checkpoint_) options.stop = &is_stopped_;
     return options;
@@ -60,9 +55,6 @@ class Watch {
     News news = std::exchange(news_, {});
     return std::tuple(news.progress, std::move(news.steps), std::move(news.log));
   }
-
-  /// May be read only once the run has ended.
-  const std::vector<std::vector<double>>& overlaps() const { return overlaps_; }
 
  private:
   struct News {
@@ -80,8 +72,6 @@ class Watch {
   std::atomic<bool> is_stopped_ = false;
   std::mutex mutex_;
   News news_;
-  PauliSum overlap_strings_;
-  std::vector<std::vector<double>> overlaps_;
   std::optional<CheckpointFile> checkpoint_;
 };
 
@@ -127,6 +117,7 @@ void bind_options(nb::module_& module) {
   }
   type.def(nb::init<>())
       .def_rw("state", &Options::state)
+      .def_rw("overlap_strings", &Options::overlap_strings)
       .def("add_default_budget", drivers::add_default_budget)
       .def("set_communicator",
            [](Options& self, int handle) { self.communicator = Communicator::from_fortran_handle(handle); })
@@ -153,24 +144,51 @@ void bind_convergence(nb::module_& module) {
       .def("ended_by", &Ladder::ended_by);
 }
 
-void bind_results(nb::module_& module) {
+void bind_reports(nb::module_& module) {
   nb::class_<Progress>(module, "Progress")
       .def_ro("steps_done", &Progress::steps_done)
       .def_ro("fraction", &Progress::fraction)
-      .def_ro("terms", &Progress::terms);
+      .def_ro("terms", &Progress::terms)
+      .def("may_outgrow_memory", drivers::may_outgrow_memory);
+  nb::enum_<UncertaintyKind> kinds(module, "UncertaintyKind");
+  using enum UncertaintyKind;
+  for (const UncertaintyKind kind : {none, bound, estimate, range}) kinds.value(drivers::kind_name(kind).c_str(), kind);
+  module.def("value_text", drivers::value_text);
+
+  using OverlapFields = std::vector<std::tuple<double, double, UncertaintyKind>>;
+  const auto get_overlaps = [](const StepReport& self) {
+    OverlapFields fields;
+    for (const Overlap& one : self.overlaps) fields.emplace_back(one.value, one.uncertainty, one.uncertainty_kind);
+    return fields;
+  };
+  const auto set_overlaps = [](StepReport& self, const OverlapFields& fields) {
+    self.overlaps.clear();
+    for (const auto& [value, uncertainty, kind] : fields) self.overlaps.push_back({value, uncertainty, kind});
+  };
   nb::class_<StepReport>(module, "StepReport")
-      .def(nb::init<double, std::uint64_t, double, double, double, std::uint64_t, double>())
-      .def("exchange_fields",
-           [](const StepReport& self) {
-             const ExchangeReport& sent = self.exchange;
-             return std::tuple(sent.bytes_sent, sent.rows_sent, sent.rows_exported, sent.rows_premerged, sent.fallbacks,
-                               sent.rounds, sent.fullest_rank, sent.packing_seconds, sent.premerge_seconds,
-                               sent.waiting_seconds, sent.receiving_seconds);
-           })
-      .def("fields", [](const StepReport& self) {
-        return std::tuple(self.value, self.terms, self.dropped_l1, self.dropped_l2, self.seconds, self.peak_bytes,
-                          self.cutoff);
+      .def(nb::init<>())
+      .def_rw("value", &StepReport::value)
+      .def_rw("terms", &StepReport::terms)
+      .def_rw("dropped_l1", &StepReport::dropped_l1)
+      .def_rw("dropped_l2", &StepReport::dropped_l2)
+      .def_rw("seconds", &StepReport::seconds)
+      .def_rw("peak_bytes", &StepReport::peak_bytes)
+      .def_rw("cutoff", &StepReport::cutoff)
+      .def_rw("uncertainty", &StepReport::uncertainty)
+      .def_rw("uncertainty_kind", &StepReport::uncertainty_kind)
+      .def_rw("meetings", &StepReport::meetings)
+      .def_rw("mended", &StepReport::mended)
+      .def_rw("norm_left", &StepReport::norm_left)
+      .def_prop_rw("overlaps", get_overlaps, set_overlaps)
+      .def("exchange_fields", [](const StepReport& self) {
+        const ExchangeReport& sent = self.exchange;
+        return std::tuple(sent.bytes_sent, sent.rows_sent, sent.rows_exported, sent.rows_premerged, sent.fallbacks,
+                          sent.rounds, sent.fullest_rank, sent.packing_seconds, sent.premerge_seconds,
+                          sent.waiting_seconds, sent.receiving_seconds);
       });
+}
+
+void bind_propagated_sum(nb::module_& module) {
   nb::class_<PropagatedSum>(module, "PropagatedSum")
       .def("l2_norm", &PropagatedSum::l2_norm, WithoutGil())
       .def("expectation", &PropagatedSum::expectation, WithoutGil())
@@ -181,7 +199,6 @@ void bind_results(nb::module_& module) {
 }
 
 void bind_result_files(nb::module_& module) {
-  using Overlaps = std::vector<std::vector<double>>;
   nb::class_<Evolution>(module, "Evolution")
       .def(nb::init<PauliSum, double, int>())
       .def_ro("hamiltonian", &Evolution::hamiltonian)
@@ -196,22 +213,19 @@ void bind_result_files(nb::module_& module) {
       .def_rw("backend", &RunSettings::backend)
       .def_rw("noise", &RunSettings::noise)
       .def_rw("prepare", &RunSettings::prepare)
-      .def_rw("overlap_strings", &RunSettings::overlap_strings)
       .def_rw("evolution", &RunSettings::evolution);
   module.def(
       "write_result",
       [](const std::filesystem::path& file, const RunSettings& settings, const std::vector<StepReport>& steps,
-         const PropagatedSum& sum, const Overlaps& overlaps, const std::optional<std::vector<double>>& gradient) {
-        write_result(file, settings, {steps.at(steps.size() - 1), steps, sum}, {overlaps, gradient});
+         const PropagatedSum& sum, const std::optional<std::vector<double>>& gradient) {
+        write_result(file, settings, {steps.at(steps.size() - 1), steps, sum}, {.gradient = gradient});
       },
-      nb::arg("file"), nb::arg("settings"), nb::arg("steps"), nb::arg("sum"), nb::arg("overlaps"),
-      nb::arg("gradient").none(), WithoutGil());
+      nb::arg("file"), nb::arg("settings"), nb::arg("steps"), nb::arg("sum"), nb::arg("gradient").none(), WithoutGil());
   module.def(
       "read_result",
       [](const std::filesystem::path& file) {
         auto [settings, steps, sum, extras] = read_result(file);
-        return std::tuple(std::move(settings), std::move(steps), std::move(sum), std::move(extras.overlaps),
-                          std::move(extras.gradient));
+        return std::tuple(std::move(settings), std::move(steps), std::move(sum), std::move(extras.gradient));
       },
       WithoutGil());
 }
@@ -221,16 +235,15 @@ void bind_result_files(nb::module_& module) {
 void bind_runs(nb::module_& module, nb::class_<Backend>& backend) {
   bind_state(module);
   bind_options(module);
-  bind_results(module);
+  bind_reports(module);
+  bind_propagated_sum(module);
   bind_convergence(module);
   bind_result_files(module);
   nb::class_<Watch>(module, "Watch")
       .def(nb::init<>())
       .def("stop", &Watch::stop)
-      .def("gather_overlaps", &Watch::gather_overlaps)
       .def("use_checkpoint", &Watch::use_checkpoint)
-      .def("take_news", &Watch::take_news)
-      .def("overlaps", &Watch::overlaps);
+      .def("take_news", &Watch::take_news);
 
   using Options = const PropagateOptions&;
   const auto propagate = [](const Backend& self, const Program& program, const PauliSum& observable, Options options,
@@ -240,7 +253,7 @@ void bind_runs(nb::module_& module, nb::class_<Backend>& backend) {
   };
   const auto expectation_values = [](const Backend& self, const Program& program,
                                      const std::vector<PauliSum>& observables, Options options, Watch& watch) {
-    return self.expectation_values(program.circuit, observables, watch.connect(options, observables.size()));
+    return self.expectation_values(program.circuit, observables, watch.connect(options));
   };
   const auto differentiate = [](const Backend& self, const Program& program, const PauliSum& observable,
                                 Options options, Watch& watch) {

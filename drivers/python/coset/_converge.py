@@ -17,7 +17,7 @@ from ._results import Result
 from ._runs import values_of
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Convergence(Result):
     """The last run of a ladder of cutoffs.
 
@@ -52,6 +52,7 @@ def converge(
     refused = [option.name for option in OPTION_TABLE if option.not_in_ladder]
     check_keywords("converge", options, without=[*refused, "checkpoint"])
     problem = Problem(circuit, [observable], options)
+    problem.advice = None
     given = [] if cutoffs is None else [real("a cutoff", cutoff) for cutoff in listed("cutoffs", cutoffs)]
     if cutoffs is not None and (not given or given[-1] < 0 or any(b >= a for a, b in itertools.pairwise(given))):
         raise ValueError(f"cutoffs must be falling numbers such as [1e-3, 1e-4], not {given}")

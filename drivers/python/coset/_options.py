@@ -13,6 +13,7 @@ from ._checks import QubitOrder, UPhase, choice, is_instance, real, type_name, w
 from ._circuit_sources import CircuitLike
 from ._engine import engine
 from ._pauli_sum import SumLike
+from ._propagated_sum import NO_GUIDED_SUM
 from ._qubits import Layout, StateLike
 from ._reports import Progress, StepReport
 
@@ -25,6 +26,10 @@ class Options(TypedDict, total=False):
         max_weight: After each gate, terms that act on more qubits than this are dropped.
         max_terms: Only this many terms, the largest, are kept at each interval and at the end of each repeat.
         max_terms_interval: That interval, in gates that can add terms. The default is 16.
+        rule: With "guided", the cutoff keeps the terms that are likely to count in the last value. Such a run reports
+            only its last step, and has no sum and no overlaps. The default is "plain".
+        guide_factor: What that rule multiplies a term's size by, for each X or Y. The default is 0.5.
+        uncertainty: Whether coarser runs follow the run, to estimate its error. The default is True.
         repeat: How many times the circuit is applied. `steps` of the result has a report for each.
         parameters: A value for each of `circuit.parameters` in their order, or a dict by name or by Qiskit's Parameter.
         state: The state to start from: one of the labels "01+-rl" for each qubit, Bloch vectors of the shape
@@ -55,6 +60,7 @@ class Options(TypedDict, total=False):
         premerge: Whether a rank sums the rows for one string before it exports them. The default is True.
         progress: Whether a long run shows a bar. By default it does in a terminal or a notebook.
         on_step: Is called with the report of each repeat, on the calling thread. An exception from it ends the run.
+            The estimate comes later, so that report has only the bound or the range.
         on_progress: Is called in the same way, up to ten times a second.
     """
 
@@ -62,6 +68,9 @@ class Options(TypedDict, total=False):
     max_weight: int | None
     max_terms: int | None
     max_terms_interval: int
+    rule: Literal["plain", "guided"]
+    guide_factor: float
+    uncertainty: bool
     repeat: int
     parameters: "Mapping[Any, Any] | npt.ArrayLike | None"
     state: "StateLike | None"
@@ -100,13 +109,23 @@ def check_keywords(function: str, options: Mapping[str, Any], without: Iterable[
         near = difflib.get_close_matches(name, known, 1)
         raise TypeError(f"{function} has no keyword {name!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
     for option in OPTION_TABLE:
-        if option.needs and options.get(option.name) is not None and options.get(option.needs) is None:
-            raise ValueError(f"{option.name} needs {option.needs}")
+        if not option.needs or options.get(option.name) is None:
+            continue
+        choices = next(needed.choices for needed in OPTION_TABLE if needed.name == option.needs)
+        if options.get(option.needs) in (None, *choices[:1]):
+            raise ValueError(f"{option.name} needs {option.needs}" + (f"={choices[-1]!r}" if choices else ""))
+    if options.get("rule") == "guided" and options.get("overlap") is not None:
+        raise ValueError(f"rule='guided' cannot be combined with overlap: {NO_GUIDED_SUM}")
     for name in without:
         if options.get(name) is not None:
             raise TypeError(f"{function} cannot be combined with {name}")
     if options.get("checkpoint") is None and (options.get("resume") or options.get("checkpoint_every") is not None):
         raise ValueError("resume and checkpoint_every need a checkpoint")
+
+
+def asks_for_truncation(options: Mapping[str, Any]) -> bool:
+    limits = ("cutoff", "max_weight", "max_terms")
+    return any(options.get(name) is not None for name in limits) or options.get("raise_cutoff") is True
 
 
 def switch(name: str, value: Any) -> bool:

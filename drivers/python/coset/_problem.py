@@ -13,7 +13,7 @@ from ._circuit import Circuit
 from ._circuit_sources import CircuitLike, load_circuit, load_noise
 from ._engine import engine
 from ._errors import MemoryBudgetExceeded, warn_of_each
-from ._options import Options, native_options, switch
+from ._options import Options, asks_for_truncation, native_options, switch
 from ._parameters import Binding, by_name
 from ._pauli_sum import PauliSum, SumLike
 from ._qubits import Numbering
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from ._qiskit._noise import AerNoise
 
 T = TypeVar("T")
+
+_CONVERGE_ADVICE = "No truncation was asked for. coset.converge chooses it, and gives the value with its uncertainty."
 
 
 def _is_detector(observable: object) -> bool:
@@ -83,6 +85,7 @@ class Problem:
         self, circuit: CircuitLike, observables: Sequence[SumLike], options: Options, is_beside_qiskit: bool = False
     ) -> None:
         self._given = options
+        self.advice = None if asks_for_truncation(options) else _CONVERGE_ADVICE  # for a sum that may not fit
         self.options = native_options(options)
         self.options.add_default_budget()
         self._backend = engine.backend_name(options.get("backend"))
@@ -100,7 +103,8 @@ class Problem:
         first, self.last = (start, end) if is_forward else (end, start)
         self.observables = [self._observable(one, first) for one in observables]
         overlap, order = options.get("overlap"), options.get("qubit_order")
-        self._overlap = None if overlap is None else self.last.terms(overlap, "overlap", order).to_real("overlap")
+        if overlap is not None:
+            self.options.overlap_strings = self.last.terms(overlap, "overlap", order).to_real("overlap")
         origin = end if is_forward else _ends(self._circuits[0], options)[0]
         vectors = origin.vectors(options.get("state"), options.get("ones"), order, self.is_beside_qiskit)
         self.options.state = _core.ProductState.from_vectors(vectors)
@@ -142,20 +146,20 @@ class Problem:
             raise ValueError(f"the observable {source!r} cannot be combined with the schrodinger direction")
         return _core.PauliSum.from_strings([f"Z{self.circuit._detectors[str(source)]}"])
 
-    def run(self, work: Callable[[_core.Backend, _core.Watch], T]) -> tuple[T, list[list[float]]]:
-        """Returns what `work` does, and the overlaps of each repeat of each observable."""
+    def run(self, work: Callable[[_core.Backend, _core.Watch], T]) -> T:
+        """Returns what `work` does, and passes its reports on meanwhile."""
         options, watch = self._given, _core.Watch()
-        if self._overlap is not None:
-            watch.gather_overlaps(self._overlap)
         if (checkpoint := options.get("checkpoint")) is not None:
             seconds = real("checkpoint_every", options.get("checkpoint_every", 600))
             watch.use_checkpoint(checkpoint, seconds, switch("resume", options.get("resume")))
-        reporter = Reporter(watch, options)
+        reporter = Reporter(watch, options, self.advice)
         job = engine.on_backend(lambda backend: work(backend, watch), self._backend, options.get("threads"))
         try:
-            return engine.call(job, watch, reporter.poll, checkpoint is not None), watch.overlaps()
+            return engine.call(job, watch, reporter.poll, checkpoint is not None)
         except MemoryBudgetExceeded as error:
             error.steps = step_reports(cast(Any, error.steps))  # they arrive as the library's
+            if self.advice and error.suggested_cutoff > 0:
+                error.args = (f"{error} {self.advice}",)
             raise
         finally:
             reporter.close()
@@ -174,5 +178,4 @@ class Problem:
             backend=self._backend,
             noise=None if noise is None else noise_name,
             prepare=self._circuits[0]._name if len(self._circuits) > 1 else None,
-            overlap_strings=None if self._overlap is None else PauliSum._of_native(self._overlap),
         )

@@ -15,6 +15,8 @@ from ._terms import Terms
 
 T = TypeVar("T")
 
+NO_GUIDED_SUM = "a guided run keeps only the terms that count in its value, which are not the whole sum"
+
 
 class PropagatedSum:
     """The sum of a run, in the memory where it was computed, such as a GPU's.
@@ -109,3 +111,22 @@ class PropagatedSum:
             return question(self._held.native)
 
         return engine.compute(work)
+
+
+class AbsentSum(PropagatedSum):
+    """Stands in the result of a guided run, where an empty sum would pass for the operator 0."""
+
+    def __init__(self, qubits: int) -> None:
+        super().__init__(PauliSum(), 0, qubits, (0, 0))
+
+    def to_pauli_sum(self) -> PauliSum:
+        raise ValueError(f"the result has no sum: {NO_GUIDED_SUM}")
+
+    def __repr__(self) -> str:
+        return "<no sum, since the run was guided>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return AbsentSum, (self._qubits,)
+
+    def _ask(self, question: Callable[[_core.PropagatedSum], T]) -> T:
+        raise ValueError(f"the result has no sum: {NO_GUIDED_SUM}")

@@ -14,7 +14,9 @@ _QUIET_SECONDS = 0.5  # a shorter run shows no bar
 
 
 class Reporter:
-    def __init__(self, watch: _core.Watch, options: Options) -> None:
+    def __init__(self, watch: _core.Watch, options: Options, advice: str | None) -> None:
+        """`advice` is given in a warning, once, if the sum grows as if it would not fit."""
+        self._advice = advice
         self._watch = watch
         self._options = options
         self._began = time.monotonic()
@@ -32,6 +34,10 @@ class Reporter:
                 on_step(step)
         if progress is None:
             return
+        if self._advice and progress.may_outgrow_memory():
+            advice, self._advice = self._advice, None
+            size = f"{progress.terms:,} terms after {progress.fraction:.0%} of the gates"
+            warn(f"the sum has {size}, and may outgrow the memory. {advice}")
         if on_progress := self._options.get("on_progress"):
             on_progress(Progress(progress.steps_done, progress.fraction, progress.terms))
         if time.monotonic() - self._began > _QUIET_SECONDS and self._wants_bar():

@@ -1,7 +1,9 @@
 """What a run reports as it goes."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
 from . import _core
 
@@ -35,7 +37,7 @@ class ExchangeReport:
     receiving_seconds: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class StepReport:
     """Where a run stands after a whole number of repeats. All but `value` and `terms` count from its start.
 
@@ -50,6 +52,13 @@ class StepReport:
         peak_bytes: The most that counted against the budget of the memory where the terms lie.
         cutoff: The one in force, which differs from the one asked for only under `raise_cutoff`.
         exchange: What the ranks have sent each other.
+        uncertainty: How far truncation may have moved `value` from the exact one. It is NaN if it was turned off.
+        uncertainty_kind: What that rests on. A "bound" always holds. An "estimate" comes from coarser runs. The
+            "range" reaches the far end of the values that the observable can have, since there is no evidence. It is
+            "none" if the uncertainty was turned off.
+        meetings: The work: how often a term has met a rotation or a matrix that changes it.
+        mended: Under the guided rule, the part of `value` that stands for the terms that were dropped.
+        norm_left: The L2 norm of a truncated sum under noise, without the identity that it started with. Otherwise NaN.
     """
 
     value: float
@@ -60,14 +69,37 @@ class StepReport:
     peak_bytes: int
     cutoff: float
     exchange: ExchangeReport = field(repr=False)
+    # The report that `on_step` gets has no estimate yet, and still equals the one of the result.
+    uncertainty: float = field(default=math.nan, repr=False, compare=False)
+    uncertainty_kind: Literal["none", "bound", "estimate", "range"] = field(default="none", repr=False, compare=False)
+    meetings: int = field(default=0, repr=False)
+    mended: float = field(default=0.0, repr=False)
+    norm_left: float = field(default=math.nan, repr=False, compare=False)
+
+    def __repr__(self) -> str:
+        """Shows only the digits of the value that the uncertainty supports."""
+        shown = {one.name: repr(getattr(self, one.name)) for one in fields(self) if one.repr}
+        if self.uncertainty_kind != "none":
+            shown["value"] = f"{_core.value_text(self.value, self.uncertainty)} ({self.uncertainty_kind})"
+        return f"{type(self).__qualname__}({', '.join(f'{name}={text}' for name, text in shown.items())})"
+
+
+_NUMBERS = [one.name for one in fields(StepReport) if one.name not in ("exchange", "uncertainty_kind")]
 
 
 def step_reports(natives: Iterable[_core.StepReport]) -> tuple[StepReport, ...]:
-    return tuple(StepReport(*native.fields(), ExchangeReport(*native.exchange_fields())) for native in natives)
+    def converted(native: _core.StepReport) -> StepReport:
+        given: dict[str, Any] = {name: getattr(native, name) for name in _NUMBERS}
+        given["uncertainty_kind"] = native.uncertainty_kind.name
+        return StepReport(**given, exchange=ExchangeReport(*native.exchange_fields()))
+
+    return tuple(map(converted, natives))
 
 
 def native_report(step: StepReport) -> _core.StepReport:
     """The reverse of `step_reports` for one report, but without `exchange`."""
-    return _core.StepReport(
-        step.value, step.terms, step.dropped_l1, step.dropped_l2, step.seconds, step.peak_bytes, step.cutoff
-    )
+    native = _core.StepReport()
+    for name in _NUMBERS:
+        setattr(native, name, getattr(step, name))
+    native.uncertainty_kind = _core.UncertaintyKind[step.uncertainty_kind]
+    return native

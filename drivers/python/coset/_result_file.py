@@ -11,8 +11,7 @@ from ._engine import engine
 from ._options import native_options
 from ._pauli_sum import PauliSum
 from ._propagated_sum import PropagatedSum
-from ._reports import native_report
-from ._results import PropagateResult, result_fields, settings_of
+from ._results import PropagateResult, native_reports, result_fields, settings_of
 
 
 def _native_settings(settings: dict[str, Any]) -> _core.RunSettings:
@@ -23,8 +22,9 @@ def _native_settings(settings: dict[str, Any]) -> _core.RunSettings:
     for name in ("circuit", "backend", "noise", "prepare"):
         setattr(native, name, settings[name] or "")
     native.qubits = settings["qubits"]
-    native.observable, native.overlap_strings = native_sum("observable"), native_sum("overlap_strings")
+    native.observable = native_sum("observable")
     native.options = native_options(settings)
+    native.options.overlap_strings = native_sum("overlap_strings")
     native.options.state = _core.ProductState.from_vectors(settings["state"] or [])
     if settings["time"] is not None:
         native.evolution = _core.Evolution(native_sum("hamiltonian"), settings["time"], settings["order"])
@@ -43,7 +43,6 @@ def _settings(native: _core.RunSettings) -> dict[str, Any]:
         backend=native.backend,
         noise=native.noise or None,
         prepare=native.prepare or None,
-        overlap_strings=PauliSum._of_native(native.overlap_strings) or None,
     )
 
 
@@ -55,13 +54,12 @@ def write_result(file: str | os.PathLike[str], result: PropagateResult) -> None:
     if not isinstance(result, PropagateResult):
         raise TypeError(f"write_result takes a file and a result of propagate or evolve, not {type_name(result)}")
     settings = _native_settings(result.settings)
-    steps = [native_report(step) for step in result.steps]
-    overlaps = [] if result.overlaps is None else result.overlaps.tolist()
+    steps = native_reports(result)
     gradient = None if result.gradient is None else result.gradient.tolist()
 
     def write(terms: _core.PropagatedSum) -> None:
         try:
-            _core.write_result(file, settings, steps, terms, overlaps, gradient)
+            _core.write_result(file, settings, steps, terms, gradient)
         except RuntimeError as error:
             raise OSError(str(error)) from None
 
@@ -70,9 +68,9 @@ def write_result(file: str | os.PathLike[str], result: PropagateResult) -> None:
 
 def read_result(file: str | os.PathLike[str]) -> PropagateResult:
     """Reads a result file into host memory. Raises InputError if it is of another kind, damaged or incomplete."""
-    settings, steps, terms, overlaps, gradient = engine.call(lambda: _core.read_result(file))
+    settings, steps, terms, gradient = engine.call(lambda: _core.read_result(file))
     held = PauliSum._of_native(terms)
-    fields = result_fields(steps, settings.observable, overlaps)
+    fields = result_fields(steps, settings.observable, len(steps))
     return PropagateResult(
         **fields,
         sum=PropagatedSum(held, len(held), settings.qubits, (fields["dropped_l1"], fields["dropped_l2"])),

@@ -13,7 +13,7 @@ from ._options import Options, check_keywords
 from ._parameters import by_name
 from ._pauli_sum import PauliSum, SumLike
 from ._problem import Problem
-from ._propagated_sum import PropagatedSum
+from ._propagated_sum import NO_GUIDED_SUM, AbsentSum, PropagatedSum
 from ._qubits import read_vectors
 from ._results import GradientResult, PropagateResult, Result, result_fields
 from ._sum_sources import is_qiskit_operator, read_with_width
@@ -21,24 +21,24 @@ from ._sum_sources import is_qiskit_operator, read_with_width
 
 def values_of(problem: Problem) -> list[Result]:
     circuit, observables, repeat = problem.circuit._native, problem.observables, problem.options.repeat
-    reports, overlaps = problem.run(
+    reports = problem.run(
         lambda backend, watch: backend.expectation_values(circuit, observables, problem.options, watch)
     )
     return [
-        Result(**result_fields(reports[i], observable, overlaps[i * repeat : (i + 1) * repeat]))
-        for i, observable in enumerate(observables)
+        Result(**result_fields(steps, observable, repeat))
+        for steps, observable in zip(reports, observables, strict=True)
     ]
 
 
 def expectation(circuit: CircuitLike, observable: SumLike, **options: Unpack[Options]) -> Result:
-    """The expectation value of `observable` after `circuit`, as a result with `value`, `terms` and `dropped_l1`.
+    """The expectation value of `observable` after `circuit`, as a result with `value` and its `uncertainty`.
 
     Args:
         circuit: Qiskit's QuantumCircuit, Stim's Circuit, a Circuit, or a file or a text in OpenQASM or Stim's format.
         observable: Text such as "0.5 X0 Y3 - 2 Z1", a SparsePauliOp, or anything else that PauliSum takes. With a Stim
             circuit, also a detector such as "D3" or a logical observable such as "L0".
         options: Above all `cutoff`: after each gate, terms with a coefficient no larger are dropped. Deep circuits
-            need one far above the default of 1e-12. `coset.Options` lists the others.
+            need one far above the default of 1e-12, which `converge` chooses. `coset.Options` lists the others.
 
     Raises:
         InputError: A file or text is wrong.
@@ -61,6 +61,8 @@ def expectation_values(
 def propagate(circuit: CircuitLike, observable: SumLike, **options: Unpack[Options]) -> PropagateResult:
     """`expectation`, with the final sum kept as `sum` of the result."""
     check_keywords("propagate", options)
+    if options.get("rule") == "guided":
+        raise ValueError(f"propagate cannot be combined with rule='guided': {NO_GUIDED_SUM}. Use expectation")
     return _propagate(Problem(circuit, [observable], options), options)
 
 
@@ -69,8 +71,10 @@ def _propagate(problem: Problem, options: Options) -> PropagateResult:
         reports, terms = backend.propagate(problem.circuit._native, problem.observables[0], problem.options, watch)
         return reports, Stored(terms, options.get("communicator") is not None)
 
-    (reports, stored), overlaps = problem.run(work)
-    fields = result_fields(reports, problem.observables[0], overlaps)
+    reports, stored = problem.run(work)
+    fields = result_fields(reports, problem.observables[0], problem.options.repeat)
+    if problem.options.rule == "guided":
+        return PropagateResult(**fields, sum=AbsentSum(problem.last.qubits), settings=problem.settings())
     needs_order = problem.is_beside_qiskit or options.get("qubit_order") == "right"
     dropped = fields["dropped_l1"], fields["dropped_l2"]
     terms = PropagatedSum(stored, fields["terms"], problem.last.qubits, dropped, needs_order, *problem.last[1:])
@@ -91,11 +95,11 @@ def differentiate(circuit: CircuitLike, observable: SumLike, **options: Unpack[O
             "circuit.assign_parameters"
         )
     native, terms = problem.circuit._native, problem.observables[0]
-    (reports, by_angle, by_parameter), _ = problem.run(
+    reports, by_angle, by_parameter = problem.run(
         lambda backend, watch: backend.differentiate(native, terms, problem.options, watch)
     )
     return GradientResult(
-        **result_fields(reports, terms, []),
+        **result_fields(reports, terms, problem.options.repeat),
         parameters=problem.binding.names,
         parameter_gradient=problem.binding.gradient(by_parameter),
         _gradient=None if problem.conversions and problem.binding.names else np.array(by_angle),
@@ -127,7 +131,7 @@ def evolve(
 ) -> PropagateResult:
     """Follows `observable` under exp(-i time hamiltonian), in `steps` Trotter steps with a report for each.
 
-    `dropped_l1` does not include the Trotter error. To see that, run again with more steps.
+    The uncertainty covers truncation only. To include the Trotter error, call `converge` with `time` and no `steps`.
 
     Args:
         order: That of the product formula: 1, 2 or 4.

@@ -31,7 +31,9 @@ def _value_and_terms(
 ) -> "tuple[Axes, Axes]":
     upper, lower = _new_axes(2) if axes is None else axes
     style.setdefault("marker", "o")
-    upper.plot(x, [report.value for report in reports], **style)
+    (line,) = upper.plot(x, [report.value for report in reports], **style)
+    lowest, highest = ([report.value + sign * report.uncertainty for report in reports] for sign in (-1, 1))
+    upper.vlines(x, lowest, highest, colors=line.get_color(), alpha=0.5)
     upper.set_ylabel("value")
     lower.plot(x, [report.terms for report in reports], **style)
     lower.set(ylabel="terms", yscale="log")
@@ -45,9 +47,9 @@ def _use_whole_numbers(axes: "Axes") -> None:
 
 
 def steps(result: Result, *, axes: "Sequence[Axes] | None" = None, **style: Any) -> "tuple[Axes, Axes]":
-    """The value and the terms against the step, or for a result of `evolve` against the time, on two axes."""
+    """The value with its uncertainty, and the terms, on two axes: against the step, or the time of an evolution."""
     times = result.times if isinstance(result, PropagateResult) else None
-    x = range(1, len(result.steps) + 1) if times is None else times.tolist()
+    x = range(result.first_step, result.first_step + len(result.steps)) if times is None else times.tolist()
     upper, lower = _value_and_terms(x, result.steps, axes, style)
     lower.set_xlabel("step" if times is None else "time")
     if times is None:

@@ -11,9 +11,12 @@ from qiskit.primitives.containers.estimator_pub import EstimatorPub
 from qiskit.providers import JobStatus
 from qiskit.quantum_info import SparseObservable
 
-from .._checks import is_aer_model
+from .._checks import counted, is_aer_model
 from .._circuit import Circuit
-from .._options import Options, check_keywords
+from .._converge import converge
+from .._errors import warn
+from .._options import OPTION_TABLE, Options, asks_for_truncation, check_keywords
+from .._results import Result
 from .._runs import expectation_values
 
 
@@ -45,18 +48,26 @@ class _FinishedJob(BasePrimitiveJob):  # type: ignore[misc, type-arg, unused-ign
 
 
 class EstimatorV2(BaseEstimatorV2):  # type: ignore[misc, unused-ignore]
-    """An estimator that propagates each observable. Nothing is sampled, so `stds` is 0 and a precision changes nothing.
+    """An estimator that propagates each observable. Nothing is sampled: `stds` is the uncertainty from truncation.
 
-    The error comes from truncation: the metadata of a pub's result has `dropped_l1` and `terms`, in the shape of `evs`.
+    Where a precision over 0 is asked for, `coset.converge` works until the uncertainty is within it. If the options
+    set a truncation such as `cutoff`, a run with that comes first, and may be enough. A precision that is not met
+    draws a warning.
+
+    The metadata of a pub's result has `uncertainty_kind`, `dropped_l1` and `terms`, in the shape of `evs`.
 
     Args:
-        default_precision: Is recorded as `target_precision` of pubs that have none.
+        default_precision: That of pubs that have none. With 0, each value comes from one run with the options.
+        max_seconds: The time that `converge` may take for each value. By default, it is that function's own.
         options: Those of `coset.expectation`, such as `cutoff`, `noise` and `backend`.
     """
 
-    def __init__(self, *, default_precision: float = 0.0, **options: Unpack[Options]) -> None:
+    def __init__(
+        self, *, default_precision: float = 0.0, max_seconds: float | None = None, **options: Unpack[Options]
+    ) -> None:
         check_keywords("EstimatorV2", options, without=["parameters", "overlap", "checkpoint"])
         self.default_precision = default_precision
+        self.max_seconds = max_seconds
         self.options = options
 
     def run(self, pubs: Iterable[Any], *, precision: float | None = None) -> Any:
@@ -82,13 +93,44 @@ class EstimatorV2(BaseEstimatorV2):  # type: ignore[misc, unused-ignore]
         places = defaultdict(list)
         for place in np.ndindex(pub.shape):
             places[binding_at[place]].append(place)
-        evs, dropped_l1, terms = np.zeros(pub.shape), np.zeros(pub.shape), np.zeros(pub.shape, np.int64)
+        results: dict[tuple[int, ...], Result] = {}
         for binding, own in places.items():
             options["parameters"] = values[binding]
-            results = expectation_values(circuit, [sums[sum_at[place]] for place in own], **options)
-            for place, result in zip(own, results, strict=True):
-                evs[place], dropped_l1[place], terms[place] = result.value, result.dropped_l1, result.terms
+            found = self._results(circuit, [sums[sum_at[place]] for place in own], pub.precision, options)
+            results.update(zip(own, found, strict=True))
 
-        metadata = {"target_precision": pub.precision, "circuit_metadata": pub.circuit.metadata}
-        data = DataBin(evs=evs, stds=np.zeros(pub.shape), shape=pub.shape)
-        return PubResult(data, metadata | {"dropped_l1": dropped_l1, "terms": terms})
+        def gathered(name: str, dtype: Any = np.float64) -> Any:
+            return np.array([getattr(results[at], name) for at in np.ndindex(pub.shape)], dtype).reshape(pub.shape)
+
+        data = DataBin(evs=gathered("value"), stds=gathered("uncertainty"), shape=pub.shape)
+        if pub.precision and (missed := np.count_nonzero(data.stds > pub.precision)):
+            warn(
+                f"{missed} of {counted(pub.size, 'value')} did not reach the precision of {pub.precision:g}; `stds` is "
+                f"up to {data.stds.max():.2g}. Give the estimator a larger max_seconds or memory_budget"
+            )
+        metadata = {
+            "target_precision": pub.precision,
+            "circuit_metadata": pub.circuit.metadata,
+            "uncertainty_kind": gathered("uncertainty_kind", np.str_),
+            "dropped_l1": gathered("dropped_l1"),
+            "terms": gathered("terms", np.int64),
+        }
+        return PubResult(data, metadata)
+
+    def _results(self, circuit: Any, sums: list[Any], precision: float | None, options: Options) -> list[Result]:
+        if not precision:
+            return expectation_values(circuit, sums, **options)
+        if options.get("uncertainty") is False:
+            raise ValueError("a precision cannot be met with uncertainty=False")
+        set_by_ladder = {option.name for option in OPTION_TABLE if option.not_in_ladder}
+        rest: Any = {name: value for name, value in options.items() if name not in set_by_ladder}
+
+        def converged(terms: Any) -> Result:
+            return converge(circuit, terms, tolerance=precision, max_seconds=self.max_seconds, **rest)
+
+        if not asks_for_truncation({name: options.get(name) for name in set_by_ladder}):
+            return [converged(terms) for terms in sums]
+        return [
+            first if first.uncertainty <= precision else min(converged(terms), first, key=lambda one: one.uncertainty)
+            for terms, first in zip(sums, expectation_values(circuit, sums, **options), strict=True)
+        ]
