@@ -11,6 +11,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <ctime>
 #include <iostream>
 #include <streambuf>
 #include <string>
@@ -55,10 +56,11 @@ static_assert(std::atomic<bool>::is_always_lock_free);
 std::atomic<bool> is_asked_to_save = false;
 std::atomic<bool> is_asked_to_stop = false;
 std::atomic<bool> is_reading = false;
-static_assert(std::atomic<int>::is_always_lock_free);
+static_assert(std::atomic<int>::is_always_lock_free && std::atomic<std::time_t>::is_always_lock_free);
 std::atomic<int> deferred_signal = 0;
+std::atomic<std::time_t> deferred_at = 0;
 
-void catch_signal(int signal, void (*handler)(int), bool only_once) {
+void catch_signal(int signal, void (*handler)(int), bool only_once = false) {
   struct sigaction action = {};
   action.sa_handler = handler;
   action.sa_flags = static_cast<int>(SA_RESTART | (only_once ? SA_RESETHAND : 0));
@@ -66,9 +68,14 @@ void catch_signal(int signal, void (*handler)(int), bool only_once) {
   sigaction(signal, &action, nullptr);
 }
 
+/// Programs such as `timeout` send one signal twice, so only one that comes seconds after the first ends the command.
 void defer_signal(int signal) {
-  deferred_signal = signal;
+  const std::time_t now = std::time(nullptr);
+  if (deferred_signal.exchange(signal) == 0) deferred_at = now;
   is_asked_to_stop = true;
+  if (deferred_at == 0 || now - deferred_at < 2) return;
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  static_cast<void>(std::raise(signal));
 }
 
 void note_signal(int signal) {
@@ -148,7 +155,7 @@ DeferredSignals::DeferredSignals(PropagateOptions& options) {
     // A shell has its background jobs ignore SIGINT, and that must stay so.
     if (struct sigaction present = {}; sigaction(signal, nullptr, &present) != 0 || present.sa_handler != SIG_DFL)
       continue;
-    catch_signal(signal, defer_signal, true);
+    catch_signal(signal, defer_signal);
     caught_.push_back(signal);
   }
 }

@@ -30,7 +30,8 @@ void note_idle_cores(int threads);
 CheckpointOptions catch_checkpoint_signals();
 
 /// While one of these lives, SIGINT and SIGTERM stop a run with these options, so that the command can print the rows
-/// that were waiting. `raise_deferred_signal` then ends the program as the signal would have. A second ends it at once.
+/// that were waiting. `raise_deferred_signal` then ends the program as the signal would have. Another signal two
+/// seconds later ends it at once.
 class DeferredSignals {
  public:
   explicit DeferredSignals(PropagateOptions& options);

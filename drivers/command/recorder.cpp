@@ -103,7 +103,8 @@ void Recorder::show_progress(const Progress& progress) {
   bar_.update(progress, task);
 
   const Clock::time_point now = Clock::now();
-  if (bar_.is_enabled() || !holds_rows_back()) return;
+  // The report of a step follows the progress that ends it, and a line should have its value.
+  if (bar_.is_enabled() || !holds_rows_back() || progress.steps_done >= first_step(options) + reported) return;
   if (now - last_output_ >= std::max<Clock::duration>(least_silence, (now - began_) / 10)) {
     log_progress(bar_.place(progress, task));
   }

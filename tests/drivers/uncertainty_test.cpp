@@ -185,6 +185,8 @@ TEST_CASE_FIXTURE(KickedIsing, "a signal prints the rows that waited, and then e
       }
       std::this_thread::sleep_for(pause);
       ::kill(process, SIGTERM);
+      std::this_thread::yield();
+      ::kill(process, SIGTERM);  // as `timeout` does
     });
     CHECK(outcome.status == 128 + SIGTERM);
     for (const Words& row : rows_of(folder.read("table"))) waited += row.at(4) == "range" ? 1 : 0;
