@@ -283,8 +283,9 @@ std::string truncation_notes(const Record& record, const PropagateOptions& optio
   const StepReport& last = record.steps.back();
   if (record.norm_kept) {
     notes += fmt::format(
-        "Dropped L1 is {}, too large to say anything about the error. Truncation kept {} of the observable's norm.\n",
-        norm_text(last.dropped_l1), percent_text(*record.norm_kept));
+        "Dropped L1 is {}, too large to say anything about the error. {} {} of the observable's norm.\n",
+        norm_text(last.dropped_l1), std::isnan(last.norm_left) ? "Truncation kept" : "Noise and truncation left",
+        percent_text(*record.norm_kept));
   } else if (last.uncertainty_kind != UncertaintyKind::range) {
     return notes;
   }

@@ -18,7 +18,12 @@ ObservableSize::ObservableSize(const PauliSum& observable) : l2(observable.dropp
 
 double ObservableSize::norm_kept(const StepReport& report) const {
   if (report.dropped_l2 == 0) return 1;
-  if (!std::isnan(report.norm_left)) return report.norm_left / std::hypot(report.norm_left, report.dropped_l2);
+  if (const double left = report.norm_left; !std::isnan(left)) {
+    // Dropping a term can leave another to the noise that it would have cancelled, so `dropped_l2` understates the
+    // loss. It counts only where damping has raised the norm over `l2`.
+    const double untruncated = std::min(l2, left + report.dropped_l1);
+    return left / std::max(untruncated, std::hypot(left, report.dropped_l2));
+  }
   const double lost = report.dropped_l2 < l2 ? report.dropped_l2 / l2 : 1;
   return std::sqrt(1 - (lost * lost));
 }

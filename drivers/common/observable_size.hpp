@@ -9,8 +9,8 @@ namespace coset::drivers {
 struct ObservableSize {
   explicit ObservableSize(const PauliSum& observable);
 
-  /// The share of the norm that truncation has left, from 0 to 1. Under noise, it is a share of what is left and what
-  /// was dropped together, since the rest of `l2` has gone to the noise.
+  /// The sum's norm, as a share of the one that it would have without truncation. That is `l2` unless there is noise.
+  /// Noise hides how much truncation has taken, so the share is then the least that it can be.
   double norm_kept(const StepReport& report) const;
 
   /// Whether `dropped_l1` has reached `l1`, which bounds the value without any run.

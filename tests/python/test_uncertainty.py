@@ -69,10 +69,22 @@ def test_only_a_run_without_truncation_is_pointed_to_converge():
     assert "No truncation" not in str(caught.value)
 
 
-@pytest.mark.parametrize("observable", ["Z0", "Z0 + 7"])
-def test_under_noise_the_norm_kept_is_a_share_of_what_the_noise_has_left(observable, tmp_path):
-    # The sum meets the noise first, which halves Z0. Of that, truncation keeps the cosine's share.
-    circuit = coset.Circuit(1).add("rx", [0], [0.6]).apply(coset.Channel.depolarizing(0.5), [0])
-    result = coset.propagate(circuit, observable, cutoff=0.3)
+@pytest.mark.parametrize("constant", [0, 7])
+def test_under_noise_the_norm_kept_follows_a_conserved_observable(constant, tmp_path):
+    # The rotations cancel and dephasing leaves Z0 alone. Truncation drops the Y0 of the two small rotations, so that of
+    # the large one is left to the noise.
+    step = coset.Circuit(1).apply(coset.Channel.dephasing(0.5), [0])
+    step.add("rx", [0], [-0.4]).add("rx", [0], [0.2]).add("rx", [0], [0.2])
+    observable = f"Z0 + {constant}"
+    assert coset.expectation(step, observable, repeat=2).value == close(1 + constant)
+    result = coset.propagate(step, observable, repeat=2, cutoff=0.25)
     coset.write_result(tmp_path / "r.h5", result)
-    assert result.norm_kept == coset.read_result(tmp_path / "r.h5").norm_kept == close(math.cos(0.6))
+    fallen_to = (math.cos(0.2) ** 2 * math.cos(0.4)) ** 2
+    assert result.value == close(fallen_to + constant)
+    assert result.norm_kept == coset.read_result(tmp_path / "r.h5").norm_kept == close(fallen_to)
+
+
+def test_noise_alone_does_not_lower_the_norm_kept():
+    circuit = coset.Circuit(1).add("rx", [0], [1e-4]).apply(coset.Channel.depolarizing(0.5), [0])
+    result = coset.expectation(circuit, "Z0", repeat=3, cutoff=1e-3)
+    assert result.dropped_l1 > 0 and result.value < 0.13 and result.norm_kept > 0.999

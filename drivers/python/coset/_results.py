@@ -21,7 +21,8 @@ class Result(StepReport):
     Attributes:
         steps: The reports of all repeats. A guided run has only that of the last.
         first_step: The number of the first of them, counted from 1.
-        norm_kept: The share of the observable's norm that truncation kept. The identity does not count.
+        norm_kept: The share of the observable's norm that truncation kept. The identity does not count. Under
+            noise, it is the least share that the sum can have of the norm that it would have without truncation.
         overlaps: With the option `overlap`, a row for each repeat and a column for each of its terms.
         overlap_uncertainty: The uncertainty of each overlap.
         overlap_uncertainty_kind: The kind of each, as a string.
