@@ -20,8 +20,8 @@ struct GradientResult : StepReport {
 };
 
 /// The value and its gradient, in reverse mode. docs/gradients.md says what truncation and noise do to it. The value is
-/// that of `propagate`. Results are the same, bit for bit, on
-/// every space and thread count.
+/// that of `propagate`. Results are the same, bit for bit, on every space and thread count, and at every memory budget
+/// that is enough. Copies of the sum may take up to half of the budget.
 ///
 /// Throws as `propagate` does. Also throws std::invalid_argument for the options `dense_gates`, `max_terms`,
 /// `raise_cutoff`, `checkpoint` and `on_sum`, and for Direction::schrodinger.

@@ -193,6 +193,24 @@ void collapse_to_single_rotation(GateList& gates, std::size_t first, std::span<c
   gates.rotate(found->axis, found->angle);
 }
 
+void collapse_keeping_derivative(GateList& gates, std::size_t first, std::span<const Qubit> qubits) {
+  std::optional<LoweredGate> only;
+  for (std::size_t gate = first; gate < gates.size(); ++gate) {
+    if (gates[gate].is_clifford()) continue;
+    if (only || gates[gate].kind == LoweredGate::Kind::channel || gates[gate].angle == 0) return;
+    only = gates[gate];
+  }
+  if (!only || gates.size() - first == 1) return;
+  std::optional<SingleRotation> found = by_folding(localized(gates, first, qubits));
+  if (!found) return;
+  for (PauliFactor& factor : found->axis) factor.qubit = qubits[factor.qubit];
+  const VaryingAngle varying =
+      only->detail != 0 ? gates.varying_angles()[only->detail - 1] : VaryingAngle{only->angle, 0};
+  gates.shrink_to(first);
+  gates.set_first_entry(varying.first_entry);
+  gates.rotate(found->axis, found->angle == only->angle ? varying.angle : -varying.angle);
+}
+
 void collapse_to_single_matrix(GateList& gates, std::size_t first, std::span<const Qubit> qubits) {
   bool is_clifford = true;
   for (std::size_t gate = first; gate < gates.size(); ++gate) {

@@ -26,8 +26,12 @@ std::size_t total_weight(const MeteredVector<Operation>& operations) {
 /// to the open segment or begins a new segment with it.
 class Folder {
  public:
-  Folder(const GateList& gates, bool tests_strings)
-      : gates_(gates), tests_strings_(tests_strings), segment_start_(gates.size()), stretch_start_(gates.size()) {}
+  Folder(const GateList& gates, bool tests_strings, bool with_inverses)
+      : gates_(gates),
+        tests_strings_(tests_strings),
+        with_inverses_(with_inverses),
+        segment_start_(gates.size()),
+        stretch_start_(gates.size()) {}
 
   MeteredVector<Segment> fold() && {
     for (std::size_t gate = gates_.size(); gate-- > 0;) {
@@ -72,7 +76,6 @@ class Folder {
       operation.cos = std::cos(gate.angle);
       operation.sin = std::sin(gate.angle);
       operation.varying_angle = gate.detail;
-      operation.is_undone = gates_.is_reversed();
       return operation;
     }
     operation.channel = gates_.part(gate);
@@ -109,6 +112,7 @@ class Folder {
   /// when they are taken the other way round.
   void end_segment(bool truncates) {
     if (!segment_frame_.is_identity()) {
+      if (with_inverses_) segment_.inverse = segment_frame_.to_map();
       segment_frame_.reset();
       for (std::size_t gate = stretch_start_; gate < segment_start_; ++gate) {
         if (gates_[gate].is_clifford())
@@ -125,6 +129,7 @@ class Folder {
 
   const GateList& gates_;
   bool tests_strings_;
+  bool with_inverses_;
   bool entangled_ = false;  // whether a Clifford since the last operation may change a weight
 
   MeteredVector<Segment> segments_;
@@ -139,8 +144,8 @@ class Folder {
 
 }  // namespace
 
-MeteredVector<Segment> fold_cliffords(const GateList& gates, bool tests_strings) {
-  return Folder(gates, tests_strings).fold();
+MeteredVector<Segment> fold_cliffords(const GateList& gates, bool tests_strings, bool with_inverses) {
+  return Folder(gates, tests_strings, with_inverses).fold();
 }
 
 }  // namespace coset::detail

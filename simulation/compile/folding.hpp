@@ -3,6 +3,7 @@
 #include <coset/simulation/compile/clifford_frame.hpp>
 #include <coset/simulation/model/gate_list.hpp>
 
+#include <array>
 #include <cstddef>
 
 namespace coset::detail {
@@ -14,12 +15,15 @@ struct Operation {
   double cos = 1;
   double sin = 0;
   std::size_t varying_angle = 0;  ///< the LoweredGate::detail of a rotation
-  bool is_undone = false;         ///< whether its angle is the negative of the one that varies
 
   SharedPart channel = {};                 ///< null for a rotation
   MeteredVector<PackedPauli> probes = {};  ///< the channel's probes after folding
 
   std::size_t source = 0;  ///< see LoweredGate
+
+  // A gradient sets these anew for each repeat (see run/syndromes.hpp).
+  double push = 0;                     ///< see Turn
+  std::array<Word, 4> syndromes = {};  ///< of the generator, or of the probes of a matrix
 
   std::span<const PackedPauli> strings() const { return channel ? std::span(probes) : std::span(&generator, 1); }
 
@@ -37,6 +41,7 @@ struct Segment {
   bool truncates = false;
   /// The number of lowered gates that the earlier segments stand for.
   std::size_t gates_before = 0;
+  CliffordMap inverse = {};  ///< of `clifford`, if it was asked for
 };
 
 /// Turns a circuit around, and moves its Cliffords towards the end by conjugating the operations that they pass.
@@ -44,6 +49,6 @@ struct Segment {
 /// That undoes CX ladders, and saves passes over the sum. A segment ends where going on would make generators much
 /// heavier than they were written. If `tests_strings`, one also ends after every run of Cliffords that may change a
 /// weight, so that keys always have their true weights.
-MeteredVector<Segment> fold_cliffords(const GateList& gates, bool tests_strings);
+MeteredVector<Segment> fold_cliffords(const GateList& gates, bool tests_strings, bool with_inverses = false);
 
 }  // namespace coset::detail

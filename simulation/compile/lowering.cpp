@@ -168,7 +168,7 @@ class CircuitLowering {
       }
       lower_noisy(out, definition.meanings[line], {inner.name, qubits, angles, slopes, call.takes_noise});
     }
-    if (options_.differentiates) return;
+    if (options_.differentiates) return collapse_keeping_derivative(out, first, numbered(call.qubits));
     collapse_to_single_rotation(out, first, numbered(call.qubits));
     if (options_.dense_gates && call.qubits.size() <= 2) collapse_to_single_matrix(out, first, numbers_);
   }

@@ -67,13 +67,17 @@ struct LoweredCircuit {
 /// Expands a circuit into rotations, Cliffords and channels, on qubits as `numbering` numbers them.
 LoweredCircuit lower(const Circuit& circuit, QubitNumbering& numbering, LoweringOptions options = {});
 
-// `lower` calls these two, which collapsing.cpp defines, for the body of each defined gate.
+// `lower` calls these, which collapsing.cpp defines, for the body of each defined gate.
 
 /// Replaces the gates from `first` on by one Pauli rotation, if that is what their product is. They act on `qubits`.
 ///
 /// One rotation among Cliffords that cancel is recognized at any width, and keeps its angle exactly. Any other spelling
 /// is recognized on up to four qubits, by multiplying it out.
 void collapse_to_single_rotation(GateList& gates, std::size_t first, std::span<const Qubit> qubits);
+
+/// The same for a gradient, in which every angle must keep its derivative. So it takes only one rotation among
+/// Cliffords that cancel and have no angles.
+void collapse_keeping_derivative(GateList& gates, std::size_t first, std::span<const Qubit> qubits);
 
 /// Replaces the gates from `first` on, which act on one or two `qubits`, by one channel with their transfer matrix.
 /// Leaves a single gate or a run of Cliffords as it is, since that is truncated once already.

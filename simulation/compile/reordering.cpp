@@ -116,13 +116,6 @@ void sort_by_layer(std::span<Segment> segments, std::span<const std::size_t> lay
 
 }  // namespace
 
-void reorder_by_layers(Stage& stage) {
-  std::vector<std::size_t> layers = find_layers(stage.forward);
-  sort_by_layer(stage.forward, layers);
-  // The way back undoes the last operations first, so it needs the reverse order.
-  std::ranges::reverse(layers);
-  for (std::size_t& layer : layers) layer = ~layer;
-  sort_by_layer(stage.back, layers);
-}
+void reorder_by_layers(std::span<Segment> segments) { sort_by_layer(segments, find_layers(segments)); }
 
 }  // namespace coset::detail

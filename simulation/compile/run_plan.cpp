@@ -47,12 +47,13 @@ CircuitPlan plan_circuit(const Circuit& circuit, Direction direction, const Prop
       plan.log_gain = log_gain_of(lowered.gates);
     }
     plan.stages.push_back({fold_cliffords(lowered.gates, tests_strings)});
-    if (options.reorder) reorder_by_layers(plan.stages[0]);
+    if (options.reorder) reorder_by_layers(plan.stages[0].forward);
     if (options.checkpoint != nullptr) plan.gates = std::move(lowered.gates);
     return plan;
   }
-  plan_way_back(lowered.gates, tests_strings, plan);
-  if (options.reorder) std::ranges::for_each(plan.stages, reorder_by_layers);
+  MeteredVector<Segment> segments = fold_cliffords(lowered.gates, tests_strings, true);
+  if (options.reorder) reorder_by_layers(segments);
+  plan.stages = plan_way_back(std::move(segments), options);
   plan.varying_angles.assign(lowered.gates.varying_angles().begin(), lowered.gates.varying_angles().end());
   plan.gradient_entries = lowered.gradient_entries;
   plan.parameter_uses = std::move(lowered.parameter_uses);

@@ -7,16 +7,32 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
+#include <utility>
 
 namespace coset::detail {
 
-/// A part of a circuit after which no Clifford is pending. Only the circuit of a gradient has several.
+/// How much undoing some gates may magnify errors. Each number is a logarithm, in units of what is tolerated between
+/// two copies of the sum.
+struct Loss {
+  double certain = 0;  ///< from noise and from the weight limit
+  double if_cut = 0;   ///< this counts only if the cutoff drops many terms
+
+  Loss operator+(Loss other) const { return {certain + other.certain, if_cut + other.if_cut}; }
+};
+
+/// A part of a circuit. Only that of a gradient has several, and it may copy the sum before each.
 struct Stage {
   MeteredVector<Segment> forward;
-  /// For a gradient, this undoes `forward`, except for a first channel that cannot be undone.
+
+  // The rest is set only for a gradient.
+  /// This undoes `forward`, except for a first channel that cannot be undone.
   MeteredVector<Segment> back = {};
-  /// The adjoint of that channel, which leaves values and tangents as they are.
+  /// The adjoint of that channel.
   MeteredVector<Segment> first_adjoint = {};
+  /// Whether it begins with such a channel, or with a Clifford after which the weight limit falls due.
+  bool is_irreversible = false;
+  Loss loss = {};
 };
 
 /// One circuit as the sum meets it.
@@ -33,13 +49,10 @@ struct CircuitPlan {
   GateList gates = {};  ///< the input of folding, kept only for PropagateOptions::checkpoint
 
   // The rest is set only for a gradient.
-  std::size_t copy_period = 0;  ///< the sum is copied before each stage of one repeat in so many, or never if 0
   MeteredVector<VaryingAngle> varying_angles = {};
   std::size_t gradient_entries = 0;
   MeteredVector<ParameterUse> parameter_uses = {};
   std::size_t parameters = 0;
-
-  bool keeps_copies(std::size_t repeat) const { return copy_period != 0 && repeat % copy_period == 0; }
 };
 
 /// All planning that does not depend on the sum.
@@ -50,6 +63,15 @@ struct RunPlan {
   /// The plan of a repeat, counted in the order that the sum meets them.
   const CircuitPlan& step_of(std::size_t repeat) const {
     return followed_step && repeat != final_repeat ? *followed_step : step;
+  }
+
+  /// A run with so many repeats takes the sum through this many circuits: each repeat, and then the preparation.
+  std::size_t circuits(std::size_t repeats) const { return repeats + (prepare ? 1 : 0); }
+  const CircuitPlan& circuit(std::size_t number, std::size_t repeats) const {
+    return number < repeats ? step_of(number) : *prepare;
+  }
+  CircuitPlan& circuit(std::size_t number, std::size_t repeats) {
+    return const_cast<CircuitPlan&>(std::as_const(*this).circuit(number, repeats));
   }
 
   /// The most by which a coefficient that was dropped within so many repeats can count in the value.
@@ -65,14 +87,14 @@ struct RunPlan {
 
 /// Sorts the operations of each segment into layers that commute, which makes windows longer. An operation moves only
 /// past those that it commutes with. reordering.cpp defines it.
-void reorder_by_layers(Stage& stage);
+void reorder_by_layers(std::span<Segment> segments);
 
-/// Sets the stages and the copy period of a gradient's plan. way_back.cpp defines it.
+/// Cuts the segments of a gradient into stages, and plans the way back through each. They must have their inverses.
+/// way_back.cpp defines it.
 ///
-/// The way back undoes each gate. Undoing noise magnifies what truncation and rounding left behind, so the sum is
-/// copied wherever a qubit has taken more than a little of it, and before each channel that is strong or cannot be
-/// undone.
-void plan_way_back(const GateList& gates, bool tests_strings, CircuitPlan& plan);
+/// The way back undoes each gate, which magnifies what truncation and rounding left behind. So a stage ends once some
+/// qubit has taken the tolerated Loss, and before each gate that cannot be undone.
+MeteredVector<Stage> plan_way_back(MeteredVector<Segment> segments, const PropagateOptions& options);
 
 /// A place in a circuit: its start, its end, or just before an operation. It is known both within the segments and as a
 /// count of lowered gates, which does not depend on the folding. The circuit must have one stage, and have kept its

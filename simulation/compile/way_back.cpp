@@ -4,14 +4,18 @@
 #include <cmath>
 #include <limits>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace coset::detail {
 namespace {
 
-// A loss is the logarithm of the most that undoing some noise magnifies a coefficient.
-constexpr double most_loss_for_a_qubit = 0.25;
-constexpr double most_loss_for_a_channel = 1;
-constexpr double negligible_loss = 1e-9;
+// A loss is the logarithm of the most that undoing some gates magnifies a coefficient. These are tolerated in a stage.
+constexpr double most_noise_for_a_qubit = 0.25;
+constexpr double most_noise_for_a_channel = 1;
+constexpr double most_cut_for_a_qubit = 1;
+constexpr double most_cut_on_average = 0.25;
+/// What the weight limit alone takes from a term is undone exactly, but for rounding. So this may be large.
+constexpr double most_heavy_for_a_term = 12;
 
 std::vector<double> identity_like(const ChannelPart& part) {
   std::vector<double> values(part.values.size(), part.is_diagonal ? 1 : 0);
@@ -52,72 +56,209 @@ std::vector<double> inverse_of(const ChannelPart& part) {
   return right;
 }
 
-/// The inverse of a channel for the way back, and the loss that comes with it.
+/// The inverse of a channel for the way back, and the loss that comes with it. If there is no usable inverse, the
+/// part serves only for adjoints.
 struct Undoing {
   SharedPart part;
   double loss = 0;
+  double least_share = 1;  ///< that the largest output of any string has of it
 
-  explicit Undoing(const ChannelPart& forward) {
+  /// A matrix on two qubits can make strings heavier, and what the weight limit drops of those is lost.
+  Undoing(const ChannelPart& forward, bool limits_weight) {
     ChannelPart back{forward.is_diagonal, forward.probes, inverse_of(forward), forward.transposed().values};
     const std::size_t row_length = back.is_diagonal ? 1 : back.size();
     for (std::size_t first = 0; first < back.values.size(); first += row_length) {
       double length = 0;
       for (std::size_t i = 0; i < row_length; ++i) length = std::hypot(length, back.values[first + i]);
       loss = std::isfinite(length) ? std::max(loss, std::log(length)) : std::numeric_limits<double>::infinity();
+      if (forward.is_diagonal) continue;
+      const auto row = std::span(forward.values).subspan(first, row_length);
+      least_share =
+          std::min(least_share, std::abs(std::ranges::max(row, {}, [](double entry) { return std::abs(entry); })));
     }
-    if (is_impossible()) back.values = identity_like(forward);
+    if (limits_weight && row_length > 4) loss = std::numeric_limits<double>::infinity();
     // The identity maps to itself, whatever the rounding.
     for (std::size_t key = 1; key < back.size() && !back.is_diagonal; ++key) back.values[key] = 0;
+    if (is_impossible()) back = forward.transposed();
     part = std::make_shared<const ChannelPart>(std::move(back));
   }
 
-  bool is_impossible() const { return loss > most_loss_for_a_channel; }
+  bool is_impossible() const { return loss > most_noise_for_a_channel; }
+};
+
+std::vector<Qubit> qubits_of(const Operation& operation) {
+  std::vector<Qubit> qubits;
+  for (const PackedPauli& string : operation.strings())
+    string.for_each_set_bit([&](Bit bit) { qubits.push_back(bit / 2); });
+  std::ranges::sort(qubits);
+  qubits.erase(std::ranges::unique(qubits).begin(), qubits.end());
+  return qubits;
+}
+
+/// The losses of an operation, or their sums, by their cause.
+struct Causes {
+  double noise = 0;
+  double heavy = 0;  ///< from partners over the weight limit
+  double cut = 0;    ///< from partners that the cutoff may drop
+
+  Causes operator+(Causes other) const { return {noise + other.noise, heavy + other.heavy, cut + other.cut}; }
+};
+
+/// Adds up the losses of one stage.
+class LossAccount {
+ public:
+  LossAccount(std::size_t qubits, std::size_t max_weight)
+      : qubits_(static_cast<double>(qubits)), max_weight_(static_cast<double>(max_weight)) {}
+
+  /// The Loss of the stage if it had one more operation.
+  Loss with(const Causes& own, std::span<const Qubit> qubits) const {
+    const Causes most = most_with(own, qubits);
+    const Causes total = total_with(own, qubits);
+    const double heavy = std::min(total.heavy, max_weight_ * most.heavy);
+    return {std::max(most.noise / most_noise_for_a_qubit, heavy / most_heavy_for_a_term),
+            std::max(most.cut / most_cut_for_a_qubit, total.cut / qubits_ / most_cut_on_average)};
+  }
+
+  void add(const Causes& own, std::span<const Qubit> qubits) {
+    most_ = most_with(own, qubits);
+    total_ = total_with(own, qubits);
+    for (const Qubit qubit : qubits) by_qubit_[qubit] = by_qubit_[qubit] + own;
+  }
+
+  void clear() {
+    by_qubit_.clear();
+    most_ = total_ = {};
+  }
+
+ private:
+  Causes most_with(const Causes& own, std::span<const Qubit> qubits) const {
+    Causes most = most_;
+    for (const Qubit qubit : qubits) {
+      const auto before = by_qubit_.find(qubit);
+      const Causes sum = before == by_qubit_.end() ? own : before->second + own;
+      most = {std::max(most.noise, sum.noise), std::max(most.heavy, sum.heavy), std::max(most.cut, sum.cut)};
+    }
+    return most;
+  }
+
+  /// A term meets a gate once at most, but the average is over qubits.
+  Causes total_with(Causes own, std::span<const Qubit> qubits) const {
+    own.cut *= static_cast<double>(std::min<std::size_t>(qubits.size(), 2));
+    return total_ + own;
+  }
+
+  double qubits_;
+  double max_weight_;
+  std::unordered_map<Qubit, Causes> by_qubit_;
+  Causes most_;
+  Causes total_;
+};
+
+/// Takes in the operations and Cliffords of a circuit in the order that the sum meets them, and adds each to the last
+/// stage or to a new one.
+class Stager {
+ public:
+  Stager(const PropagateOptions& options, std::size_t qubits)
+      : options_(options), account_(qubits, options.max_weight.value_or(0)) {
+    begin_stage();
+  }
+
+  void add(Operation operation) {
+    const Undoing* const channel = operation.channel ? &undoing(operation.channel) : nullptr;
+    const bool is_irreversible = channel != nullptr && channel->is_impossible();
+    const Causes own = is_irreversible ? Causes{} : losses_of(operation, channel);
+    const std::vector<Qubit> qubits = qubits_of(operation);
+    const Loss loss = account_.with(own, qubits);
+    if (is_irreversible || (own.noise + own.heavy > 0 && loss.certain > 1) || (own.cut > 0 && loss.if_cut > 1))
+      begin_stage();
+    Stage& stage = stages_.back();
+    stage.loss = account_.with(own, qubits);
+    account_.add(own, qubits);
+    is_light_ = is_light_ || !operation.is_idle();
+
+    Operation undone = operation;
+    undone.sin = -operation.sin;
+    if (channel != nullptr) undone.channel = channel->part;
+    if (is_irreversible) {
+      stage.is_irreversible = true;
+      stage.first_adjoint.emplace_back().operations.push_back(std::move(undone));
+    } else {
+      stage.back.back().operations.push_back(std::move(undone));
+    }
+    stage.forward.back().operations.push_back(std::move(operation));
+  }
+
+  /// Adds the Clifford of a segment whose operations have been added.
+  void add_clifford(Segment& segment) {
+    if (segment.truncates) {
+      begin_stage();
+      stages_.back().is_irreversible = true;
+    }
+    Stage& stage = stages_.back();
+    stage.forward.back().clifford = std::move(segment.clifford);
+    stage.forward.back().truncates = segment.truncates;
+    stage.forward.emplace_back();
+    // What errors leave on the way back may be heavy where no term of the way forward was.
+    const bool truncates = options_.max_weight && is_light_ && !segment.truncates && !segment.inverse.empty();
+    stage.back.push_back({.operations = {}, .clifford = std::move(segment.inverse), .truncates = truncates});
+    is_light_ = segment.truncates;
+  }
+
+  MeteredVector<Stage> finish() && {
+    for (Stage& stage : stages_) {
+      std::ranges::reverse(stage.back);
+      for (Segment& segment : stage.back) std::ranges::reverse(segment.operations);
+    }
+    return std::move(stages_);
+  }
+
+ private:
+  const Undoing& undoing(const SharedPart& part) {
+    return known_.try_emplace(part, *part, options_.max_weight.has_value()).first->second;
+  }
+
+  /// A term whose partner was dropped is divided by the sine or the cosine that it was left with.
+  Causes losses_of(const Operation& operation, const Undoing* channel) const {
+    const bool changes_weights = channel == nullptr && options_.max_weight && operation.generator.weight() > 1;
+    double share = std::max(std::abs(operation.cos), changes_weights ? 0 : std::abs(operation.sin));
+    if (channel != nullptr) share = channel->least_share;
+    return {channel != nullptr ? channel->loss : 0, changes_weights ? -std::log(share) : 0,
+            options_.cutoff > 0 ? -std::log(share) : 0};
+  }
+
+  /// Does nothing if the last stage is still empty.
+  void begin_stage() {
+    const auto is_empty = [](const Stage& stage) {
+      return stage.forward.size() == 1 && stage.forward[0].operations.empty();
+    };
+    if (!stages_.empty() && is_empty(stages_.back())) return;
+    stages_.push_back({MeteredVector<Segment>(1), MeteredVector<Segment>(1)});
+    account_.clear();
+  }
+
+  const PropagateOptions& options_;
+  std::unordered_map<SharedPart, Undoing> known_;
+  MeteredVector<Stage> stages_;  // until the end, `back` is in the order of `forward`
+  LossAccount account_;          // of the last stage
+  bool is_light_ = true;         // whether no term is over the weight limit here
 };
 
 }  // namespace
 
-void plan_way_back(const GateList& gates, bool tests_strings, CircuitPlan& plan) {
-  std::unordered_map<SharedPart, Undoing> known;
-  const auto undoing = [&](const SharedPart& part) -> const Undoing& {
-    return known.try_emplace(part, *part).first->second;
-  };
-  const auto fold_back = [&](std::size_t begin, std::size_t end) {
-    const auto undo = [&](const SharedPart& part) { return undoing(part).part; };
-    return fold_cliffords(gates.slice(begin, end).reversed(plan.written_gates, undo), tests_strings);
-  };
-
-  std::size_t stage_end = gates.size();
-  bool begins_irreversibly = false;
-  const auto end_stage = [&](std::size_t begin) {
-    Stage& stage = plan.stages.emplace_back(Stage{fold_cliffords(gates.slice(begin, stage_end), tests_strings)});
-    stage.back = fold_back(begin, stage_end - (begins_irreversibly ? 1 : 0));
-    if (begins_irreversibly) stage.first_adjoint = fold_back(stage_end - 1, stage_end);
-    stage_end = begin;
-  };
-
-  std::unordered_map<Qubit, double> losses;  // in this stage
-  double most_loss = 0;
-  for (std::size_t gate = gates.size(); gate-- > 0;) {
-    if (gates[gate].kind != LoweredGate::Kind::channel) continue;
-    const Undoing& channel = undoing(gates.part(gates[gate]));
-    std::unordered_map<Qubit, double> after;
-    for (const PauliFactor factor : gates.factors(gates[gate]))
-      after[factor.qubit] = losses[factor.qubit] + channel.loss;
-    if (std::ranges::any_of(after, [](const auto& entry) { return entry.second > most_loss_for_a_qubit; })) {
-      end_stage(gate + 1);
-      begins_irreversibly = channel.is_impossible();
-      losses.clear();
-      for (auto& entry : after) entry.second = begins_irreversibly ? 0 : channel.loss;
+MeteredVector<Stage> plan_way_back(MeteredVector<Segment> segments, const PropagateOptions& options) {
+  std::unordered_set<Qubit> qubits;
+  for (const Segment& segment : segments) {
+    for (const Operation& operation : segment.operations) {
+      for (const Qubit qubit : qubits_of(operation)) qubits.insert(qubit);
     }
-    for (const auto& [qubit, loss] : after) most_loss = std::max(most_loss, losses[qubit] = loss);
   }
-  end_stage(0);
-
-  if (plan.stages.size() > 1) {
-    plan.copy_period = 1;
-  } else if (most_loss > negligible_loss) {
-    plan.copy_period = static_cast<std::size_t>(most_loss_for_a_qubit / most_loss);
+  Stager stager(options, qubits.size());
+  for (Segment& segment : segments) {
+    for (Operation& operation : segment.operations) stager.add(std::move(operation));
+    stager.add_clifford(segment);
+    segment = {};
   }
+  return std::move(stager).finish();
 }
 
 }  // namespace coset::detail

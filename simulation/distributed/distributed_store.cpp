@@ -84,15 +84,6 @@ class DistributedStore final : public TermStore {
     update_totals();
   }
 
-  void send_to_owners() override {
-    if (!is_displaced_) return;
-    std::vector<std::uint32_t> owners(ranks_.size());
-    std::iota(owners.begin(), owners.end(), 0);
-    deliver(route_to_owners(), owners);
-    is_displaced_ = are_classes_whole_.size() > 1;  // only the current group has moved
-    update_totals();
-  }
-
   PassOutcome pass(const Window& window) override {
     const bool is_top = are_classes_whole_.size() == 1;
     if (window.gates.empty() || (are_classes_whole_.back() && !is_lopsided())) return pass_locally(window);
@@ -141,6 +132,27 @@ class DistributedStore final : public TermStore {
   }
 
   void seed_adjoints(std::span<const Word> state) override { local_->seed_adjoints(state); }
+  HeldWords hold(std::span<const Word> words, MemoryBudget& budget) const override {
+    return local_->hold(words, budget);
+  }
+  SumCopy copy_out(MemoryBudget& budget) override { return local_->copy_out(budget); }
+
+  void copy_in(const SumCopy& copy) override {
+    local_->copy_in(copy);
+    is_displaced_ = true;
+    update_totals();
+  }
+
+  // A key's adjoint waits on the rank that owns the key.
+  SavedAdjoints save_adjoints(MemoryBudget& budget) override {
+    send_to_owners();
+    return local_->save_adjoints(budget);
+  }
+
+  void restore_adjoints(const AdjointTable& saved) override {
+    send_to_owners();
+    local_->restore_adjoints(saved);
+  }
 
   // Only one rank has anything but zeros for a key, so the bits add up to its value.
   std::vector<double> look_up(const HostKeyIndex& keys) override {
@@ -240,6 +252,16 @@ class DistributedStore final : public TermStore {
       outcome.slopes = std::move(own.slopes);
     }
     return outcome;
+  }
+
+  /// Moves each term to the rank that KeyOwners gives its key.
+  void send_to_owners() {
+    if (!is_displaced_) return;
+    std::vector<std::uint32_t> owners(ranks_.size());
+    std::iota(owners.begin(), owners.end(), 0);
+    deliver(route_to_owners(), owners);
+    is_displaced_ = are_classes_whole_.size() > 1;  // only the current group has moved
+    update_totals();
   }
 
   void deliver(const Route& route, std::span<const std::uint32_t> owners) {

@@ -54,24 +54,8 @@ void GateList::shrink_to(std::size_t size) {
   }
 }
 
-GateList GateList::slice(std::size_t begin, std::size_t end) const {
-  GateList result;
-  for (LoweredGate gate : std::span(gates_).subspan(begin, end - begin)) {
-    const std::span<const PauliFactor> own = factors(gate);
-    gate.first_factor = result.factors_.size();
-    result.factors_.insert(result.factors_.end(), own.begin(), own.end());
-    if (gate.kind == LoweredGate::Kind::channel) {
-      result.parts_.push_back(part(gate));
-      gate.detail = result.parts_.size() - 1;
-    }
-    result.gates_.push_back(gate);
-  }
-  return result;
-}
-
 GateList GateList::with_unitaries_reversed(std::size_t sources) const {
   GateList result = *this;
-  result.is_reversed_ = !is_reversed_;
   std::ranges::reverse(result.gates_);
   for (LoweredGate& gate : result.gates_) {
     gate.angle = -gate.angle;

@@ -88,9 +88,6 @@ class GateList {
   /// Removes all but the first `size` gates.
   void shrink_to(std::size_t size);
 
-  /// Copies the gates [begin, end). Varying angles keep their numbers, but are not copied.
-  GateList slice(std::size_t begin, std::size_t end) const;
-
   /// Returns the gates in reverse, with each unitary inverted and each channel replaced by `invert(part)`. Their
   /// sources then count from the other end of a circuit of `sources` gates.
   template <class Invert>
@@ -100,7 +97,6 @@ class GateList {
     return result;
   }
 
-  bool is_reversed() const { return is_reversed_; }
   std::size_t size() const { return gates_.size(); }
   const LoweredGate& operator[](std::size_t gate) const { return gates_[gate]; }
   std::span<const PauliFactor> factors(const LoweredGate& gate) const {
@@ -120,7 +116,6 @@ class GateList {
   MeteredVector<VaryingAngle> varying_angles_;
   std::size_t source_ = 0;
   std::size_t first_entry_ = 0;
-  bool is_reversed_ = false;
 };
 
 /// Calls `rotate(axis, angle)` for rotations whose product is a unitary gate, up to a phase.

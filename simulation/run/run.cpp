@@ -140,7 +140,7 @@ void Run::apply(const CircuitPlan& circuit, WindowedSum& sum, std::size_t repeat
   }
   bool met_window = false;
   for (const Stage& stage : circuit.stages) {
-    if (before_stage && circuit.keeps_copies(repeat)) before_stage(sum);
+    if (before_stage) before_stage(sum);
     const auto on_window = [&](const Segment& segment, std::size_t operation) {
       met_window = true;
       if (is_step) gates_done_ = circuit.written_gates - 1 - segment.operations[operation].source;
@@ -207,7 +207,6 @@ MemoryBudgetExceeded Run::out_of_memory() {
             steps(), 0};
   }
   const double cutoff = advise_cutoff(last_sum().store(), options_.cutoff, start_.norm, fraction());
-  const bool keeps_copies = plan_.step.copy_period != 0 || (plan_.prepare && plan_.prepare->copy_period != 0);
   std::string place = " on the gradient's way back";
   if (steps_.size() < options_.repeat) {
     place = options_.repeat > 1 ? fmt::format(" in step {} of {}", steps_.size() + 1, options_.repeat) : "";
@@ -218,8 +217,8 @@ MemoryBudgetExceeded Run::out_of_memory() {
       fmt::format("the sum{} outgrew {}{}. Deep circuits make more terms than any machine holds, so small ones must be "
                   "dropped: the cutoff was {:g}, and {:g} should fit. Try that, then lower it for as long as the value "
                   "still changes.",
-                  keeps_copies ? ", with the copies that a gradient keeps under noise," : "", memory_.describe_budget(),
-                  place, options_.cutoff, cutoff),
+                  plan_.differentiates ? ", with what a gradient adds to it," : "", memory_.describe_budget(), place,
+                  options_.cutoff, cutoff),
       steps(), cutoff};
 }
 

@@ -34,7 +34,7 @@ std::uint64_t bytes_per_step(const PropagateOptions& options);
 class Run {
  public:
   using Clock = std::chrono::steady_clock;
-  /// This is called where a gradient keeps a copy of the sum. In the preparation, that is only after the last repeat.
+  /// A gradient has this called before each stage. In the preparation, that is only after the last repeat.
   using BeforeStage = std::function<void(WindowedSum&)>;
 
   /// The arguments must outlive it. `seconds` count from `began`. Use it within Ranks::together.
@@ -59,7 +59,7 @@ class Run {
   /// Returns the sum so far. After the last repeat of a gradient, it has been through the preparation too.
   WindowedSum& last_sum() { return prepared_ ? *prepared_ : sum_; }
 
-  const Start& start() const { return start_; }
+  Start& start() { return start_; }
   const ErrorBounds& bounds() const { return bounds_; }
   /// The reports of the finished repeats. A guided run has one for its last repeat alone.
   std::vector<StepReport> steps() const;

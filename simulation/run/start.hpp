@@ -11,6 +11,7 @@ struct Start {
   double norm = 0;  ///< L2, before truncation, of the terms that act on a qubit of some gate
   Rule rule;
   DroppedNorms dropped;
+  std::vector<Word> syndromes;  ///< for each of `terms`; a gradient sets them
 
   Start(const PauliSum& observable, const PropagateOptions& options, const RunPlan& plan);
 };

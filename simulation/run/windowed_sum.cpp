@@ -63,6 +63,10 @@ void WindowedSum::load(const Start& start) {
         row[bit / 64] |= static_cast<Word>(factor.pauli) << bit % 64;
       }
       row[format.key_words()] = bit_cast<Word>(terms.coefficient(term));
+      if (format.differentiates()) {
+        const double value = terms.coefficient(term);
+        RowFormat<Differential, 0>(format.key_words()).set_coefficient(row, {value, value, 0, start.syndromes[term]});
+      }
       if (is_stored_negated(row, format.key_words())) negate_coefficient(format, row);
       if (std::cmp_not_equal(key_owners.owner(row, format.key_words()), store_->ranks().rank())) {
         rows.resize(rows.size() - format.row_words());

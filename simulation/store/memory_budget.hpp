@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -98,11 +99,21 @@ class MemoryBudget {
                         std::shared_ptr<MemoryBudget> whole = {})
       : limit_(limit), cache_(std::move(cache)), whole_(std::move(whole)) {}
 
-  /// Throws BudgetReached if fewer than `bytes` are left.
+  /// Throws BudgetReached if fewer than `bytes` are left, and no room can be made.
   [[nodiscard]] Claim claim(std::uint64_t bytes) {
-    take(bytes);
+    const MemoryBudget* top = this;
+    while (top->whole_) top = top->whole_.get();
+    while (!take(bytes)) {
+      if (top->make_room_ && top->make_room_()) continue;
+      if (take(bytes)) break;  // another thread may have made room
+      throw BudgetReached();
+    }
     return {this, bytes};
   }
+
+  /// Sets a call that gives up some claim that the run can do without, and returns whether there was one. It serves all
+  /// shares of this budget, and any thread may make it. Requires that no other thread is using the budget.
+  void on_shortage(std::function<bool()> make_room) { make_room_ = std::move(make_room); }
 
   std::uint64_t limit() const { return limit_; }
   const std::weak_ptr<BlockCache>& cache() const { return cache_; }
@@ -110,6 +121,11 @@ class MemoryBudget {
   std::uint64_t left() const {
     const std::lock_guard lock(mutex_);
     return whole_ ? std::min(limit_ - held_, whole_->left()) : limit_ - held_;
+  }
+
+  std::uint64_t held() const {
+    const std::lock_guard lock(mutex_);
+    return held_;
   }
 
   std::uint64_t peak() const {
@@ -123,18 +139,19 @@ class MemoryBudget {
   }
 
  private:
-  void take(std::uint64_t bytes) {
+  bool take(std::uint64_t bytes) {
     const std::lock_guard lock(mutex_);
-    if (bytes > limit_ - held_) throw BudgetReached();
-    if (whole_) whole_->take(bytes);
+    if (bytes > limit_ - held_ || (whole_ && !whole_->take(bytes))) return false;
     held_ += bytes;
     peak_ = std::max(peak_, held_);
+    return true;
   }
 
   mutable std::mutex mutex_;
   std::uint64_t limit_;
   std::weak_ptr<BlockCache> cache_;
   std::shared_ptr<MemoryBudget> whole_;
+  std::function<bool()> make_room_;
   std::uint64_t held_ = 0;
   std::uint64_t peak_ = 0;
 };

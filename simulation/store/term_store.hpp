@@ -4,6 +4,7 @@
 #include <coset/simulation/propagate.hpp>
 #include <coset/simulation/store/memory_budget.hpp>
 #include <coset/simulation/store/row_port.hpp>
+#include <coset/simulation/store/saved_terms.hpp>
 #include <coset/simulation/terms/exact_sum.hpp>
 #include <coset/simulation/terms/row_queries.hpp>
 #include <coset/simulation/terms/rule.hpp>
@@ -50,7 +51,7 @@ struct PassOutcome {
   std::vector<std::uint64_t> meetings = {};
   /// Whether some terms were handed back only to keep under `most_terms`.
   bool is_full = false;
-  /// For each gate of a run that differentiates, the sum of the slope_share of its pairs.
+  /// For each gate of a run that differentiates, the sum of TurnedPair::slope over its pairs.
   std::vector<std::uint64_t> slopes = {};
   /// If there are any, the window is not done, and these must be passed in its place.
   std::vector<Window> parts = {};
@@ -87,6 +88,7 @@ class TermStore {
   virtual void append(std::span<const Word> rows) = 0;
   /// Copies the rows of `other`. Requires an empty store of the same kind, with the same settings and width.
   virtual void copy_rows(const TermStore& other) = 0;
+  /// Removes all terms, and empties the support. Requires a single group.
   virtual void clear() = 0;
 
   int key_words() const { return static_cast<int>(support_.size()); }
@@ -108,8 +110,6 @@ class TermStore {
   virtual void rejoin() = 0;
   /// Takes all terms through a run of Cliffords.
   virtual void apply(const KeyMap& map) = 0;
-  /// Starts the way back of a gradient, by calling seed_adjoint for all rows.
-  virtual void seed_adjoints(std::span<const Word> state) = 0;
   /// Frees the memory that only passes need.
   virtual void release_scratch() = 0;
   /// The size of component at which a pass costs about twice what it does for commuting gates. See WindowPlanner.
@@ -139,6 +139,20 @@ class TermStore {
     for (std::size_t group = 0, groups = own_groups().size(); group < groups; ++group) visit_group(group, visit);
   }
 
+  // Differentiating. These require a single group. What they return counts against `budget`, which must outlive it.
+
+  /// Starts the way back of a gradient, by calling seed_adjoint for all rows.
+  virtual void seed_adjoints(std::span<const Word> state) = 0;
+  /// Copies words from the host to where the terms lie.
+  virtual HeldWords hold(std::span<const Word> words, MemoryBudget& budget) const = 0;
+  /// Copies this rank's rows. No other rank takes part.
+  virtual SumCopy copy_out(MemoryBudget& budget) = 0;
+  /// Loads a copy, which may have narrower keys. Requires an empty store.
+  virtual void copy_in(const SumCopy& copy) = 0;
+  virtual SavedAdjoints save_adjoints(MemoryBudget& budget) = 0;
+  /// Gives each term the adjoint that was saved for its key, or 0.
+  virtual void restore_adjoints(const AdjointTable& saved) = 0;
+
   // Selecting the largest terms
 
   /// Finds the priority that exactly `above` terms of all groups exceed. Requires `above < size()`. If `stride` is more
@@ -153,8 +167,6 @@ class TermStore {
   /// Lets an exchange move rows out and in. The port's memory counts against `budget`. Both the store and the budget
   /// must outlive it.
   virtual std::unique_ptr<RowPort> make_port(MemoryBudget& budget) = 0;
-  /// Moves each term to the rank that KeyOwners gives its key.
-  virtual void send_to_owners() {}
   /// Returns what this rank has sent since the last call.
   virtual ExchangeReport take_traffic() { return {}; }
 

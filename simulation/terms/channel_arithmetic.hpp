@@ -36,6 +36,14 @@ struct alignas(16) MatrixGate {
   std::uint16_t blocks[16];      ///< for each local operator, all that it mixes with
   std::uint16_t flips_y[16];     ///< for each, the steps that change y mod 2
   std::uint16_t negates[2][16];  ///< by y mod 2 and local operator, the steps with a minus if the high bits are 0
+  Word syndromes[4];             ///< for a gradient, those of the steps 1, 2, 4 and 8
+
+  /// What a coefficient becomes when its key is multiplied by a step, apart from its sign.
+  COSET_INLINE double stepped(double coefficient, unsigned /*step*/) const { return coefficient; }
+  COSET_INLINE Differential stepped(Differential coefficient, unsigned step) const {
+    for_each_bit(step, [&](int probe) { coefficient.syndrome ^= syndromes[probe]; });
+    return coefficient;
+  }
 
   /// The steps whose product with a key is the negative of what a stored coefficient multiplies.
   COSET_INLINE unsigned negated_steps(unsigned reading, bool odd_y) const {
@@ -48,7 +56,7 @@ struct alignas(16) MatrixGate {
 /// every way of applying it. Returns 1 if one with this local operator counts.
 template <class Coefficient>
 COSET_INLINE std::uint32_t counts_as_meeting(unsigned local, const Coefficient& mixed) {
-  return local != 0 && !is_gone(mixed) ? 1 : 0;
+  return local != 0 && magnitude(mixed) != 0 ? 1 : 0;
 }
 
 /// The channels of a window, in the memory of the kernels.
@@ -98,7 +106,10 @@ struct ChannelTables {
       for_each_bit(block.present, [&](int from) {
         const Coefficient input = with_sign(from, block.inputs[from]);
         COSET_UNROLL
-        for (unsigned i = 0; i < 4; ++i) sums[i] = sums[i] + times(input, factor(place, from * gate.size + first + i));
+        for (unsigned i = 0; i < 4; ++i) {
+          const Factor entry = factor(place, from * gate.size + first + i);
+          sums[i] = sums[i] + times(gate.stepped(input, from ^ (first + i)), entry);
+        }
       });
       COSET_UNROLL
       for (unsigned i = 0; i < 4; ++i) {

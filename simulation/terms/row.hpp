@@ -31,14 +31,18 @@ COSET_INLINE int product_phase(Word left, Word right) {
          3;
 }
 
-/// The coefficient of a run that differentiates (see gradient_run.cpp). Other runs have a plain double.
+/// The coefficient of a run that differentiates (see run/two_way_run.hpp). Other runs have a plain double.
 struct Differential {
+  /// On the way forward, the coefficient that a run without a gradient has. On the way back, the adjoint: the
+  /// derivative of the result by the coefficient.
   double value = 0;
-  /// The value's derivative along one generic direction of the angles. A term lives on while this is not small, since
-  /// it then has a part in the gradient even if its value is zero.
+  /// The coefficient that derivatives are made from. Unlike `value`, it is not cut for as long as the term lives.
+  double uncut = 0;
+  /// The derivative of `uncut` along one random direction of the angles. It measures the term's part in the gradient.
   double tangent = 0;
-  /// On the way back, the derivative of the result by the value.
-  double adjoint = 0;
+  Word syndrome = 0;  ///< see prospect.hpp
+
+  static constexpr int signed_words = 3;
 };
 
 template <class Coefficient>
@@ -54,7 +58,7 @@ class RowShape {
 
   COSET_INLINE int key_words() const { return key_words_; }
   COSET_INLINE bool differentiates() const { return differentiates_; }
-  COSET_INLINE int row_words() const { return key_words_ + (differentiates_ ? 3 : 1); }
+  COSET_INLINE int row_words() const { return key_words_ + (differentiates_ ? 4 : 1); }
   COSET_INLINE RowShape with_key_words(int key_words) const { return RowShape(key_words, differentiates_); }
 
   /// The coefficient, or its value if it is a Differential.
@@ -126,11 +130,19 @@ void with_coefficient(RowShape shape, Run&& run) {
 
 template <class Format>
 COSET_INLINE void negate_coefficient(Format format, Word* row) {
-  for (int w = format.key_words(); w < format.row_words(); ++w) row[w] ^= Word{1} << 63;
+  for (int w = format.key_words(); w < format.row_words() && w < format.key_words() + Differential::signed_words; ++w) {
+    row[w] ^= Word{1} << 63;
+  }
 }
 
 COSET_INLINE void copy_words(const Word* __restrict__ from, int words, Word* __restrict__ to) {
   for (int w = 0; w < words; ++w) to[w] = from[w];
+}
+
+/// Returns word `w` of a row after its key has been padded with zeros.
+COSET_INLINE Word widened_word(const Word* row, RowShape from, RowShape to, int w) {
+  if (w >= to.key_words()) return row[w - to.key_words() + from.key_words()];
+  return w < from.key_words() ? row[w] : 0;
 }
 
 /// Whether a key has an odd number of Y factors.

@@ -54,10 +54,7 @@ struct RowShare {
 
 /// Starts the way back of a gradient: the derivative of the value by a coefficient is its string's expectation value.
 COSET_INLINE void seed_adjoint(RowShape shape, Word* row, SlotState state) {
-  const RowFormat<Differential, 0> format(shape.key_words());
-  Differential coefficient = format.coefficient(row);
-  coefficient.adjoint = state.expectation(row, shape.key_words());
-  format.set_coefficient(row, coefficient);
+  row[shape.key_words()] = bit_cast<Word>(state.expectation(row, shape.key_words()));
 }
 
 /// Orders terms by magnitude, and then by a hash of their strings. Read as one little-endian number, it is a radix key.

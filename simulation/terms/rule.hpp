@@ -4,6 +4,7 @@
 #include <coset/simulation/propagate.hpp>
 #include <coset/simulation/terms/arithmetic.hpp>
 #include <coset/simulation/terms/guide.hpp>
+#include <coset/simulation/terms/prospect.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -18,6 +19,13 @@ inline double scale_for(double bound) {
   return std::ldexp(1.0, -std::max(exponent, -1000));
 }
 
+/// Which part of a gradient's work a sum is in.
+enum class Way : std::uint8_t {
+  forward,
+  back,
+  adjoints_alone,  ///< back through a channel that cannot be undone, after which a copy restores the rest
+};
+
 /// A term must pass two tests. Its coefficient is tested whenever a gate changes it. Its string is tested when a gate
 /// makes it, and after each run of Cliffords that entangles qubits.
 struct Rule {
@@ -28,10 +36,13 @@ struct Rule {
   /// These powers of two bring the magnitudes of Dropped::small and Dropped::heavy into [0, 1].
   double small_scale = 1;
   double heavy_scale = 1;
-  /// Derivatives are added up in units of its inverse. See slope_share.
+  /// Derivatives are added up in units of its inverse. See TurnedPair::slope.
   double slope_scale = 1;
   /// Whether rotations test each coefficient with a Guide. Channels never do.
   bool is_guided = false;
+  /// These two are for Differentials alone.
+  Way way = Way::forward;
+  Prospects prospects = {};
 
   /// The rule that `options` ask for, for a sum in which no coefficient ever exceeds `largest`.
   static Rule of(const PropagateOptions& options, double largest = 1) {
@@ -53,14 +64,19 @@ struct Rule {
   /// If this is false, every string passes. Kernels then leave the test out, and Cliffords can be put off.
   COSET_INLINE bool tests_strings() const { return max_weight != no_weight_limit; }
 
-  /// Whether a term whose coefficient has passed is dropped for its string. Then it goes into `heavy`. The call
-  /// `key_word(w)` must give word w of its key.
+  /// Whether a string fails the test. The call `key_word(w)` must give word w of its key.
+  template <class KeyWord>
+  COSET_INLINE bool is_heavy(int key_words, KeyWord&& key_word) const {
+    int weight = 0;
+    for (int w = 0; w < key_words; ++w) weight += word_weight(key_word(w));
+    return weight > max_weight;
+  }
+
+  /// Whether a term whose coefficient has passed is dropped for its string. Then it goes into `heavy`.
   template <class KeyWord, class Coefficient>
   COSET_INLINE bool drops_string(int key_words, KeyWord&& key_word, const Coefficient& coefficient,
                                  NormTally& heavy) const {
-    int weight = 0;
-    for (int w = 0; w < key_words; ++w) weight += word_weight(key_word(w));
-    if (weight <= max_weight) return false;
+    if (!is_heavy(key_words, key_word)) return false;
     heavy.add(rounded_product(magnitude(coefficient), heavy_scale));
     return true;
   }
@@ -70,7 +86,14 @@ struct Rule {
 
   COSET_INLINE bool keeps(double coefficient) const { return magnitude(coefficient) > cutoff; }
   COSET_INLINE bool keeps(const Differential& coefficient) const {
-    return keeps(coefficient.value) | keeps(coefficient.tangent);  // NOLINT(clang-diagnostic-bitwise-*): no branch
+    if (way == Way::adjoints_alone) return coefficient.value != 0;
+    return (way == Way::forward && keeps(coefficient.value)) || serves_derivative(coefficient, cutoff);
+  }
+
+  /// Whether a term's coefficient is over `least`, or the part of its derivative that can reach the value is.
+  COSET_INLINE bool serves_derivative(const Differential& coefficient, double least) const {
+    return magnitude(coefficient.uncut) > least ||
+           rounded_product(magnitude(coefficient.tangent), prospects.of(coefficient.syndrome)) > least;
   }
 
   /// Returns the coefficient if it is kept. Otherwise it goes into `small`, and this returns zero.
@@ -80,10 +103,14 @@ struct Rule {
     return stays ? coefficient : 0;
   }
 
-  /// The value is cut as if it stood alone. The adjoint goes when neither the value nor the tangent is left.
+  /// On the way forward, the value is cut as if it stood alone. The rest stays or goes as a whole.
   COSET_INLINE Differential cut(const Differential& coefficient, NormTally& small) const {
-    return {cut(coefficient.value, small), keeps(coefficient.tangent) ? coefficient.tangent : 0,
-            keeps(coefficient) ? coefficient.adjoint : 0};
+    const Differential left = with_value_cut(coefficient, small);
+    return keeps(coefficient) ? left : Differential{};
+  }
+  COSET_INLINE Differential with_value_cut(Differential coefficient, NormTally& small) const {
+    if (way == Way::forward && !keeps(coefficient.value)) coefficient.value = cut(coefficient.value, small);
+    return coefficient;
   }
 
   /// This is `cut` for a term with no partner, where it is known that `kept` stays and `passed` does not.
@@ -92,8 +119,8 @@ struct Rule {
     return kept;
   }
   COSET_INLINE Differential shrink(const Differential& kept, const Differential& passed, NormTally& small) const {
-    shrink(kept.value, passed.value, small);
-    return cut(kept, small);
+    with_value_cut(passed, small);
+    return with_value_cut(kept, small);
   }
 
   /// This is `cut` with a branch, which is faster where a coefficient is seldom dropped.

@@ -23,25 +23,12 @@ bool moves_identity(const ChannelPart& channel) {
                                                      [](double value) { return value != 0; });
 }
 
-/// How fast an angle changes along the direction of the tangents. Close to a Clifford, the cutoff would drop the terms
-/// that carry the derivative, so their tangents must keep them. Elsewhere a tangent matters only where values cancel,
-/// and is kept small so that it adds few terms. A random share keeps those of different angles from cancelling.
-double push_of(const Operation& rotation) {
-  if (rotation.varying_angle == 0) return 0;
-  constexpr double near_clifford = 0x1p-14;
-  const double lesser = std::min(std::abs(rotation.cos), std::abs(rotation.sin));
-  const double size = std::max(near_clifford / std::max(lesser, near_clifford), lesser / 16);
-  const Word random = mix_bits(rotation.varying_angle);
-  const double share = 0.5 + std::ldexp(static_cast<double>(random >> 12), -53);
-  return (((random & 1) != 0) != rotation.is_undone ? -share : share) * size;
-}
-
 WindowGate placed_rotation(const Operation& rotation, KeyLayout& layout) {
   // A partner's share is i sin G times the string, so the sine takes up the real part of i^(phase + 1).
   const int phase = rotation.generator.phase;
   const bool is_mirrored = ((phase + 1) & 2) != 0;
   WindowGate gate{{},
-                  Turn{rotation.cos, rotation.sin, push_of(rotation)}.mirrored_if(is_mirrored),
+                  Turn{rotation.cos, rotation.sin, rotation.push, rotation.syndromes[0]}.mirrored_if(is_mirrored),
                   phase % 2 == 0,
                   is_mirrored,
                   rotation.varying_angle};
@@ -123,6 +110,7 @@ WindowGate placed_matrix(const Operation& channel, KeyLayout& layout) {
   const auto share = [](std::size_t i, Bit bit) { return 1U << (i ^ 1) | (bit % 2 == 1 ? 16U << i : 0); };
   WindowMatrix matrix{channel.channel, reads_of(shares_of(channel, layout, share)), {}, {}, {}};
   const unsigned size = matrix.gate.size = static_cast<unsigned>(channel.channel->size());
+  std::ranges::copy(channel.syndromes, matrix.gate.syndromes);
   find_blocks(matrix);
   for (unsigned d = 0; d < size; ++d) {
     PackedPauli step{{}, popcount(y_slots(d))};

@@ -6,6 +6,7 @@ from qiskit.circuit import Parameter, ParameterVector
 from qiskit.circuit.library import PauliEvolutionGate, efficient_su2, qaoa_ansatz
 from qiskit.quantum_info import SparsePauliOp
 from qiskit.synthesis import SuzukiTrotter
+from scipy.optimize import minimize
 from support import close, exact, random_circuit, random_observable, scrambler
 
 
@@ -154,3 +155,26 @@ def test_inputs_of_openqasm():
         coset.expectation(circuit, "X0", parameters={"n": 2})
     with pytest.raises(coset.InputError, match=r"parameters=\{'t': VALUE\}"):
         coset.expectation(text, "X0")
+
+
+def test_lbfgs_converges_under_a_weight_limit():
+    ansatz = efficient_su2(8, su2_gates=["ry"], reps=3, entanglement="linear")
+    terms = [("ZZ", [q, q + 1], -1) for q in range(7)] + [("X", [q], -1) for q in range(8)]
+    hamiltonian = SparsePauliOp.from_sparse_list(terms, 8)
+    circuit = coset.Circuit.from_qiskit(ansatz)
+    options = {"max_weight": 4, "uncertainty": False}
+
+    def value(values):
+        return coset.expectation(circuit, hamiltonian, parameters=values, **options).value
+
+    def value_and_gradient(values):
+        result = coset.differentiate(circuit, hamiltonian, parameters=values, **options)
+        assert result.dropped_l2 > 0.1
+        return result.value, result.parameter_gradient
+
+    start = np.random.default_rng(1).uniform(-1, 1, ansatz.num_parameters)
+    assert value_and_gradient(start)[1] == close(slopes(value, start), 1e-7)
+    found = minimize(value_and_gradient, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-13, "gtol": 1e-4})
+    assert found.success, found.message
+    assert np.abs(slopes(value, found.x)).max() < 2e-4
+    assert found.fun < value(start) - 5

@@ -1,6 +1,7 @@
 // Gradients against differences of the oracles' values.
 #include <doctest/doctest.h>
 
+#include <array>
 #include <cmath>
 #include <numbers>
 #ifdef __GLIBC__
@@ -10,6 +11,7 @@
 #include "oracles/dense_gradient.hpp"
 #include "oracles/density_matrix.hpp"
 #include "oracles/gate_by_gate.hpp"
+#include "oracles/state_vector.hpp"
 #include "support/compare.hpp"
 #include "support/engines.hpp"
 #include "support/random_circuits.hpp"
@@ -63,6 +65,7 @@ GradientResult differentiate_everywhere(const Circuit& circuit, const PauliSum& 
   for (std::size_t step = 0; step < plain.steps.size(); ++step) {
     CHECK(result.steps[step].value == plain.steps[step].value);
     CHECK(result.steps[step].dropped_l1 == doctest::Approx(plain.steps[step].dropped_l1).epsilon(1e-12));
+    CHECK(result.steps[step].meetings == plain.steps[step].meetings);
   }
   CHECK(result.value == result.steps.back().value);
   return result;
@@ -317,25 +320,116 @@ TEST_CASE("truncated runs give the value of propagate, and the same gradient eve
   CHECK(telling >= 6);
 }
 
-TEST_CASE("under a weight limit, the way back differs from the slope of the value only by the terms that it lacks") {
+TEST_CASE("under a weight limit, the gradient is that of a dense sum which is remembered at every gate") {
   Random random(4);
-  const Problem problem{
-      scattered_rotations(random, 6, 550, 0.15), local_observable(random, 6, 3), {.cutoff = 0, .max_weight = 4}};
-  const Engine engine = public_engines().front();
-  const GradientResult result = engine.differentiate(problem.noisy.circuit, problem.observable, problem.options);
-  CHECK(result.dropped_l2 > 0.3);
-  CHECK(difference(result.gradient, dense_gradient(problem, WayBack::undoes_gates), 1e-10) == "");
+  for (const double angle : {0.15, pi}) {
+    CAPTURE(angle);
+    const Problem problem{scattered_rotations(random, 6, angle < 1 ? 550 : 60, angle),
+                          local_observable(random, 6, 3),
+                          {.cutoff = 0, .max_weight = 4}};
+    const GradientResult result =
+        public_engines().front().differentiate(problem.noisy.circuit, problem.observable, problem.options);
+    CHECK(result.dropped_l2 > 0.3);
+    CHECK(largest(result.gradient) > 0.01);
+    CHECK(difference(result.gradient, dense_gradient(problem), 1e-10) == "");
+  }
+}
 
-  // With the coefficients that it had on the way forward, the same method gives the slope.
-  const Numbers slopes = dense_gradient(problem, WayBack::remembers);
-  Numbers some;
-  for (std::size_t gate = 0; gate < 550; gate += 61) some.push_back(slopes.at(gate));
-  const auto value = [&](const Numbers& moves) {
+TEST_CASE("under a weight limit, the gradient is the slope of the value, with Cliffords, noise and any angles") {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const Circuit clean = std::array{cx_bricks(random, 5, 2, 1.5), cx_ladders(random, 5, 8, 3, 1),
+                                     scattered_rotations(random, 5, 20, pi), ising_step(2, 2, 0.5, 0)}[seed % 4];
+    Problem problem{seed % 3 == 1 ? with_noise(random, clean, all_noise, 3, 0.2) : clean,
+                    local_observable(random, clean.qubits(), 6),
+                    {.repeat = 2, .cutoff = 0, .max_weight = 3, .state = random_state(random, clean.qubits())}};
+    if (seed % 3 == 2) problem.prepare = cx_bricks(random, clean.qubits(), 1, 1);
+    // Close to a quarter turn, next to nothing is left of a term whose partner is too heavy.
     Numbers angles = problem.angles();
-    for (std::size_t k = 0; k < moves.size(); ++k) angles[61 * k] += moves[k];
-    return engine(problem.with_angles(angles).noisy.circuit, problem.observable, problem.options).value;
+    for (double& angle : angles) angle = angle == 0 ? pi / 2 - std::pow(10, random.between(-4, -1)) : angle;
+    problem = problem.with_angles(angles);
+
+    const Engine engine = public_engines().front();
+    const auto value = [&](const Numbers& at) {
+      const Problem moved = problem.with_angles(at);
+      return engine(moved.noisy.circuit, moved.observable, moved.all_options()).value;
+    };
+    const GradientResult result =
+        differentiate_everywhere(problem.noisy.circuit, problem.observable, problem.all_options());
+    const Numbers slopes = differences(value, angles, small_step, 2 * small_step);
+    CHECK(result.dropped_l2 > 0.01);
+    CHECK(largest(slopes) > 0.001);
+    CHECK(difference(result.gradient, slopes, difference_error) == "");
+  }
+}
+
+TEST_CASE("so it is where a defined gate is one rotation, and the value truncates it once") {
+  const Expression angle = Expression::parameter(0);
+  const auto circuit_at = [&](const Numbers& angles) {
+    Circuit circuit(4);
+    circuit.define({"zx", {2, 1}, {{"h", {1}}, {"cx", {0, 1}}, {"rz", {1}, {angle}}, {"cx", {0, 1}}, {"h", {1}}}});
+    circuit.define(
+        {"minus_zz", {2, 1}, {{"x", {0}}, {"cx", {0, 1}}, {"rz", {1}, {angle}}, {"cx", {0, 1}}, {"x", {0}}}});
+    for (Qubit gate = 0; gate < angles.size(); gate += 2) {
+      circuit.add(gate % 4 == 0 ? "zx" : "minus_zz", {gate / 2 % 3, gate / 2 % 3 + 1}, {angles[gate]});
+      circuit.add("ry", {gate / 2 % 4}, {angles[gate + 1]});
+    }
+    return circuit;
   };
-  CHECK(difference(some, differences(value, Numbers(some.size()), small_step, 2 * small_step), difference_error) == "");
+  Random random(6);
+  const Numbers angles = random_angles(random, 16, false);
+  const PauliSum observable = local_observable(random, 4, 6);
+  const PropagateOptions options{.cutoff = 0, .max_weight = 2};
+  const auto value = [&](const Numbers& at) {
+    return public_engines().front()(circuit_at(at), observable, options).value;
+  };
+  const GradientResult result = differentiate_everywhere(circuit_at(angles), observable, options);
+  CHECK(result.dropped_l2 > 0.1);
+  CHECK(difference(result.gradient, differences(value, angles, small_step, 2 * small_step), difference_error) == "");
+}
+
+TEST_CASE("at a cutoff, the gradient is about as close to the exact one as parameter shifts are") {
+  constexpr std::size_t width = 8;
+  const auto distance = [](const Numbers& left, const Numbers& right) {
+    double length = 0;
+    for (std::size_t i = 0; i < left.size(); ++i) length = std::hypot(length, left[i] - right[i]);
+    return length;
+  };
+  enum Angles : std::uint8_t { small, ordinary, mixed, near_cliffords };
+  double log_ratios = 0;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const auto kind = static_cast<Angles>(seed % 4);
+    Problem problem{std::array{cx_bricks(random, width, 4, 1), scattered_rotations(random, width, 80, 1),
+                               cx_ladders(random, width, 50, 3, 1)}[seed % 3],
+                    local_observable(random, width, 12),
+                    {.cutoff = kind == small || kind == near_cliffords ? 1e-4 : 1e-3, .uncertainty = false}};
+    Numbers angles = problem.angles();
+    for (double& angle : angles) {
+      const bool is_ordinary = kind == ordinary || (kind == mixed && random.below(3) == 0);
+      angle =
+          random.between(-1, 1) * (is_ordinary ? 0.4 : 0.02) + (kind == near_cliffords ? clifford_angle(random) : 0);
+    }
+    problem = problem.with_angles(angles);
+
+    const Engine engine = public_engines().front();
+    const auto exact_value = [&](const Numbers& at) {
+      StateVector state(std::string(width, '0'));
+      state.apply(problem.with_angles(at).noisy.circuit);
+      return state.expectation(problem.observable);
+    };
+    const auto cut_value = [&](const Numbers& at) {
+      return engine(problem.with_angles(at).noisy.circuit, problem.observable, problem.options).value;
+    };
+    const Numbers exact = differences(exact_value, angles, pi / 2, 2);
+    const double of_shifts = distance(differences(cut_value, angles, pi / 2, 2), exact);
+    const Numbers found = engine.differentiate(problem.noisy.circuit, problem.observable, problem.options).gradient;
+    CHECK(distance(found, exact) <= 2 * of_shifts);
+    log_ratios += std::log(distance(found, exact) / of_shifts);
+  }
+  CHECK(log_ratios <= 0);
 }
 
 TEST_CASE("asking for the gradient changes no value, with reordering, noise and defined gates") {
@@ -378,7 +472,7 @@ TEST_CASE("a large term does not spoil the derivatives that it has no part in") 
   }
 }
 
-TEST_CASE("the memory for a unitary circuit does not grow with its depth") {
+TEST_CASE("the memory does not grow with the depth if nothing is lost on the way") {
   Random random(5);
   const PauliSum observable = full_sum(random, 6);
   // Not the tuned host path on threads, where the scratch held depends on which of them got work.

@@ -182,15 +182,30 @@ TEST_CASE("a run whose reports fill the budget says that no cutoff helps") {
   CHECK(failure->suggested_cutoff() == 0);
 }
 
-TEST_CASE("the copies of a noisy gradient count against the budget") {
-  Circuit circuit = ising_step(3, 3, 0.4, 0.3);
-  for (Qubit qubit = 0; qubit < 9; ++qubit) circuit.apply(Channel::dephasing(0.2), {qubit});
+TEST_CASE("a gradient whose copies do not fit makes them again, and keeps its bits") {
+  Circuit circuit = ising_step(2, 3, 0.4, 0.3);
+  for (Qubit qubit = 0; qubit < 6; ++qubit) circuit.apply(Channel::dephasing(0.05), {qubit});
+  circuit.add("cx", {1, 4}).reset(0);
+  PropagateOptions options{.repeat = 40, .cutoff = 0, .max_weight = 5, .uncertainty = false};
+  options.prepare = Circuit(6).add("ry", {2}, {0.3}).add("cx", {2, 3}).add("rx", {3}, {0.2});
+  for (const Engine& engine : all_engines()) {
+    CAPTURE(engine.name);
+    options.memory_budget = 4 * budget;
+    const GradientResult ample = engine.differentiate(circuit, {{"Z4", 1}}, options);
+    options.memory_budget = budget / 8;
+    const GradientResult tight = engine.differentiate(circuit, {{"Z4", 1}}, options);
+    CHECK(ample.peak_bytes > 2 * *options.memory_budget);
+    CHECK(tight.peak_bytes <= *options.memory_budget);
+    CHECK(bitwise_difference(tight, ample) == "");
+  }
+}
+
+TEST_CASE("a gradient whose sum does not fit says so") {
   const PropagateOptions options{.repeat = 6, .cutoff = 0, .memory_budget = budget};
   for (const Engine& engine : public_engines()) {
     CAPTURE(engine.name);
-    CHECK_THROWS_WITH_AS(engine.differentiate(circuit, {{"Z4", 1}}, options), doctest::Contains("with the copies"),
-                         MemoryBudgetExceeded);
-    CHECK(engine(circuit, {{"Z4", 1}}, options).peak_bytes <= budget);
+    CHECK_THROWS_WITH_AS(engine.differentiate(ising_step(4, 4, 0.4, 0.3), {{"Z5", 1}}, options),
+                         doctest::Contains("with what a gradient adds"), MemoryBudgetExceeded);
   }
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <coset/simulation/distributed/export/export_gate.hpp>
+#include <coset/simulation/terms/differential_turn.hpp>
 #include <coset/simulation/terms/row_queries.hpp>
 
 #include <cstdint>
@@ -82,14 +83,19 @@ COSET_INLINE Coefficient turned(const ExportTables& gate, const Word* key, const
   const bool mirrors = parity(x_meets_z & x_bits) != (gate.flips_y_parity && has_odd_y(key, words));
   const Coefficient own = arrivals.has(0) ? arrivals.values[0] : Coefficient{};
   const Coefficient partner = arrivals.has(1) ? arrivals.values[1] : Coefficient{};
-  tally.meetings += arrivals.has(0) ? 1 : 0;
+  tally.meetings += gate.turn.counts(own) ? 1 : 0;
   if constexpr (is_differential<Coefficient>) {
-    // Both partners see the pair, and the one with the lower key counts it.
+    const TurnedPair pair = turn_pair(gate.rule, gate.turn, mirrors, own, partner, [&] {
+      return gate.rule.is_heavy(words, [&](int w) { return key[w] ^ generator[w]; });
+    });
+    // Both keys see the pair. Of those that had a term, the lower one counts it.
     int w = 0;
     while (generator[w] == 0) ++w;
-    if (key[w] < (key[w] ^ generator[w])) tally.slope += slope_share(own, partner, mirrors, gate.rule.slope_scale);
+    if (arrivals.has(0) && (!arrivals.has(1) || key[w] < (key[w] ^ generator[w]))) tally.slope += pair.slope;
+    return gate.rule.cut(pair.kept, tally.small);
+  } else {
+    return gate.rule.cut(gate.turn.mirrored_if(mirrors).kept(own, partner), tally.small);
   }
-  return gate.rule.cut(gate.turn.mirrored_if(mirrors).kept(own, partner), tally.small);
 }
 
 /// Returns a key's truncated coefficient after a matrix. It adds in the order of the sources' local operators, as

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <coset/simulation/store/host/bin_scaling.hpp>
+#include <coset/simulation/terms/differential_turn.hpp>
 
 #include <algorithm>
 
@@ -34,7 +35,7 @@ class BinRotation {
       lone = meetings_outside(pairs);
       if (lone.members == 0) return true;
     }
-    const std::size_t births = turn_lone(lone);
+    const std::size_t births = turn_all_lone(lone, slope);
     if (!bin_.make_room(births)) return false;
     give_birth(births);
     return true;
@@ -152,25 +153,52 @@ class BinRotation {
 
   /// A dead partner may come back to life.
   COSET_INLINE void turn_pairs(const EntryPairs pairs, std::uint64_t* slope) {
-    std::uint32_t* const unsettled = list(0);
     Coefficient* const held = bin_.coefficients();
-    const Turn turn = gate_.turn.mirrored_if(finders_mirror_);
     if constexpr (is_differential<Coefficient>) {
-      const double slope_scale = bin_.program.rule.slope_scale;
-      for (std::size_t i = 0; i < pairs.size; ++i) {
-        Coefficient& own = held[unsettled[2 * i] = pairs.first[i]];
-        Coefficient& partner = held[unsettled[2 * i + 1] = pairs.second[i]];
-        *slope += slope_share(own, partner, finders_mirror_, slope_scale);
-        const Coefficient kept = turn.kept(own, partner);
-        partner = turn.passed(own, partner);
-        own = kept;
-      }
-      settle(unsettled, 2 * pairs.size);
+      // Dead partners under a weight limit are not among the pairs, so none is heavy.
+      for_each_differential(pairs.size, slope, [&](std::size_t i, const Rule& rule, const Turn& turn, Tally& tally) {
+        const std::uint32_t own = pairs.first[i];
+        const std::uint32_t partner = pairs.second[i];
+        const bool was_alive = !is_gone(held[partner]);
+        tally.uncounted += (turn.counts(held[own]) ? 0 : 1) + (was_alive && !turn.counts(held[partner]) ? 1 : 0);
+        const TurnedPair pair = turn_pair(rule, turn, finders_mirror_, held[own], held[partner], [] { return false; });
+        tally.slope += pair.slope;
+        if (is_gone(held[own] = rule.cut(pair.kept, tally.small))) bin_.bury(own);
+        if (is_gone(held[partner] = rule.cut(pair.passed, tally.small)) == was_alive) toggle_life(partner, was_alive);
+      });
     } else if (bin_.is_guided()) {
       take_in(turn_guided_pairs(arrays_, bin_.program, number_, pairs, finders_mirror_));
     } else {
-      settle(unsettled, loops_.turn(pairs, turn, bin_.program.rule, held, unsettled));
+      const Turn turn = gate_.turn.mirrored_if(finders_mirror_);
+      settle(list(0), loops_.turn(pairs, turn, bin_.program.rule, held, list(0)));
     }
+  }
+
+  /// What a loop over Differentials adds up.
+  struct Tally {
+    NormTally small;
+    std::uint64_t slope = 0;
+    std::uint64_t uncounted = 0;  ///< meetings; see Turn::counts
+  };
+
+  /// Calls `turn_one(i, rule, turn, tally)` for each i below `count`, and takes in what it adds up.
+  template <class TurnOne>
+  COSET_INLINE void for_each_differential(std::size_t count, std::uint64_t* slope, TurnOne&& turn_one) {
+    constexpr std::size_t chunk = NormTally::capacity / 2;
+    const Rule rule = bin_.program.rule;
+    const Turn turn = gate_.turn;
+    for (std::size_t first = 0; first < count; first += chunk) {
+      Tally tally;
+      for (std::size_t i = first, end = std::min(count, first + chunk); i < end; ++i) turn_one(i, rule, turn, tally);
+      bin_.dropped.small += tally.small.sums();
+      bin_.dropped.meetings -= tally.uncounted;
+      *slope += tally.slope;
+    }
+  }
+
+  COSET_INLINE void toggle_life(std::uint32_t entry, bool was_alive) {
+    arrays_.alive[entry / 64] ^= Word{1} << entry % 64;
+    bin_.dead = was_alive ? bin_.dead + 1 : bin_.dead - 1;
   }
 
   /// Returns the number of births.
@@ -211,31 +239,29 @@ class BinRotation {
 
   /// Turns the entries with no partner. Lists those that give birth, with what they pass on unless they see the turn
   /// mirrored, and returns their number.
-  COSET_INLINE std::size_t turn_lone(const EntrySet lone) {
-    const Turn turn = gate_.turn;
+  COSET_INLINE std::size_t turn_all_lone(const EntrySet lone, std::uint64_t* slope) {
     if constexpr (is_differential<Coefficient>) {
       std::uint32_t* const entries = list(0);
       Coefficient* const held = bin_.coefficients();
-      Coefficient* const passed = born();
-      const std::size_t count = lone.members;
       loops_.list(lone, entries);
-      for (std::size_t i = 0; i < count; ++i) {
-        const Coefficient own = held[entries[i]];
-        held[entries[i]] = turn.kept(own, {});
-        passed[i] = turn.passed(own, {});
-      }
-      settle(entries, count);
-      cut_all(passed, count);
       std::size_t births = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        parents()[births] = entries[i];
-        births += is_gone(passed[births] = passed[i]) ? 0 : 1;
-      }
+      for_each_differential(lone.members, slope, [&](std::size_t i, const Rule& rule, const Turn& turn, Tally& tally) {
+        const std::uint32_t entry = entries[i];
+        tally.uncounted += turn.counts(held[entry]) ? 0 : 1;
+        const TurnedPair pair = turn_lone(rule, turn, held[entry], [&] {
+          return rule.is_heavy(bin_.words(), [&](int w) { return bin_.key(entry)[w] ^ generator_[w]; });
+        });
+        tally.slope += pair.slope;
+        if (is_gone(held[entry] = rule.cut(pair.kept, tally.small))) bin_.bury(entry);
+        parents()[births] = entry;
+        born()[births] = rule.with_value_cut(pair.passed, tally.small);
+        births += rule.keeps(pair.passed) ? 1 : 0;
+      });
       return births;
     } else if (bin_.is_guided()) {
       return take_in(turn_guided_lone(arrays_, bin_.program, number_, lone, parents(), born()));
     } else {
-      return BinScaling(bin_, lone).scale_and_branch(turn.cos, turn.sin, parents(), born());
+      return BinScaling(bin_, lone).scale_and_branch(gate_.turn.cos, gate_.turn.sin, parents(), born());
     }
   }
 
@@ -265,14 +291,13 @@ class BinRotation {
     bin_.entries = child;
   }
 
-  /// Negates a coefficient if `sign` is the sign bit, and not if it is 0. Zeros stay positive.
+  /// Negates a coefficient if `sign` is the sign bit, and not if it is 0.
   COSET_INLINE static double with_sign(double coefficient, Word sign) {
-    const double result = bit_cast<double>(bit_cast<Word>(coefficient) ^ sign);
-    return is_differential<Coefficient> ? result + 0.0 : result;
+    return bit_cast<double>(bit_cast<Word>(coefficient) ^ sign);
   }
   COSET_INLINE static Differential with_sign(const Differential& coefficient, Word sign) {
-    return {with_sign(coefficient.value, sign), with_sign(coefficient.tangent, sign),
-            with_sign(coefficient.adjoint, sign)};
+    return {with_sign(coefficient.value, sign), with_sign(coefficient.uncut, sign),
+            with_sign(coefficient.tangent, sign), coefficient.syndrome};
   }
 
   BinEntries<Format>& bin_;

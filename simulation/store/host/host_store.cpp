@@ -1,4 +1,5 @@
 #include <coset/simulation/store/host/host_store.hpp>
+#include <coset/simulation/store/host/saved_pages.hpp>
 #include <coset/simulation/store/host/scheduling.hpp>
 #include <coset/simulation/store/host/tuning.hpp>
 #include <coset/simulation/store/host/workers.hpp>
@@ -81,6 +82,7 @@ class HostStore final : public TermStore {
 
   void clear() override {
     for (Page* page : std::exchange(groups_.back(), {}).pages) workers_[0].pages.give(page);
+    std::ranges::fill(support_, 0);
   }
 
   PassOutcome pass(const Window& window) override {
@@ -169,6 +171,28 @@ class HostStore final : public TermStore {
     const SlotState view{state.data(), static_cast<int>(state.size())};
     for_each_row("coset::seed_adjoints",
                  [view, shape = format()](std::size_t, Word* row) { seed_adjoint(shape, row, view); });
+  }
+
+  HeldWords hold(std::span<const Word> words, MemoryBudget& budget) const override {
+    HeldWords held = hold_on_host(words.size(), budget, small_table_words);
+    std::ranges::copy(words, held.get());
+    return held;
+  }
+
+  SumCopy copy_out(MemoryBudget& budget) override { return copy_pages(groups_.back(), support_, workers_, budget); }
+
+  void copy_in(const SumCopy& copy) override {
+    write_copy(copy, format(), workers_);
+    collect(&Worker::done, groups_.back());
+    std::ranges::copy(copy.support, support_.begin());
+  }
+
+  SavedAdjoints save_adjoints(MemoryBudget& budget) override {
+    return tabulate_adjoints(groups_.back(), format(), workers_, budget);
+  }
+
+  void restore_adjoints(const AdjointTable& saved) override {
+    look_up_adjoints(saved, groups_.back(), format(), workers_);
   }
 
   std::vector<double> look_up(const HostKeyIndex& keys) override {

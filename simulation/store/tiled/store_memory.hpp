@@ -68,9 +68,8 @@ class PagedRows {
         space_, "coset::widen", count * to.row_words(), KOKKOS_LAMBDA(std::uint64_t index) {
           const std::uint64_t row = index / to.row_words();
           const int w = static_cast<int>(index - row * to.row_words());
-          const int source = w < to.key_words() ? w : w - to.key_words() + from.key_words();
           wide.row(first + static_cast<std::uint32_t>(row), to.row_words())[w] =
-              w < from.key_words() || w >= to.key_words() ? narrow[row * from.row_words() + source] : 0;
+              widened_word(narrow + row * from.row_words(), from, to, w);
         });
   }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <coset/simulation/store/tiled/term_tile.hpp>
+#include <coset/simulation/terms/differential_turn.hpp>
 
 namespace coset::detail {
 
@@ -48,6 +49,21 @@ COSET_INLINE void cut_both(Tile& tile, std::uint32_t entry, std::uint32_t gate, 
   passed = rule.cut_seldom(passed, tile.small);
 }
 
+/// Adds to the derivative by a gate's angle. Fast memory adds 32 bits at a time.
+template <class Tile>
+COSET_INLINE void add_slope(const Tile& tile, std::uint32_t gate, std::uint64_t share) {
+  if (share == 0) return;
+  const auto low = static_cast<std::uint32_t>(share);
+  const bool carries = Tile::Ops::add(&tile.slopes()[2 * gate], low) + low < low;
+  Tile::Ops::add(&tile.slopes()[2 * gate + 1], static_cast<std::uint32_t>(share >> 32) + (carries ? 1 : 0));
+}
+
+template <class Tile>
+COSET_INLINE bool has_heavy_partner(const Tile& tile, std::uint32_t entry, std::uint32_t gate) {
+  const auto key_word = [&](int w) { return tile.key(entry, w) ^ tile.generator(gate)[w]; };
+  return tile.tests_strings() && tile.pass.rule.is_heavy(tile.words(), key_word);
+}
+
 /// Does an entry's first half of a rotation, and returns whether the entry is dead. Unless `ComparesKeys`, any entry
 /// with the right hash is taken for the partner. So `unconfirmed` counts the partners found, and `settle_rotation`
 /// subtracts those that prove true.
@@ -60,12 +76,18 @@ COSET_INLINE bool meet_rotation(Tile& tile, std::uint32_t entry, TileNode node, 
   const std::uint32_t partner = tile.find(node.hash() ^ tile.step(gate), [&](std::uint32_t other) {
     return !ComparesKeys || tile.are_partners(entry, other, tile.generator(gate));
   });
-  const Turn turn{angle.cos, angle.sin, is_differential<Coefficient> ? tile.pass.tables.turns[gate].push : 0};
-  const Coefficient kept = turn.kept_alone(own);
-  const Coefficient passed = turn.passed_alone(own);
   const bool is_alone = partner == Tile::none;
-  const bool only_shrinks = shrink_if_enough(tile, entry, gate, is_alone, kept, passed);
-  if (!is_gone(own)) ++tile.meetings;
+  bool only_shrinks = false;
+  const Turn turn{angle.cos, angle.sin};
+  if constexpr (!is_differential<Coefficient>) {
+    only_shrinks = shrink_if_enough(tile, entry, gate, is_alone, turn.kept_alone(own), turn.passed_alone(own));
+  } else if (is_alone) {
+    const TurnedPair lone = turn_lone(tile.pass.rule, tile.pass.tables.turns[gate], own,
+                                      [&] { return has_heavy_partner(tile, entry, gate); });
+    only_shrinks = shrink_if_enough(tile, entry, gate, is_alone, lone.kept, lone.passed);
+    if (only_shrinks) add_slope(tile, gate, lone.slope);
+  }
+  if (turn.counts(own)) ++tile.meetings;
   if (!is_alone) ++unconfirmed;
   // The lower entry of a pair adds the event. `none` is above all entries.
   if (!only_shrinks & (entry <= partner) & !(is_alone & is_gone(own))) tile.add_event(entry, partner);
@@ -96,25 +118,27 @@ COSET_INLINE void settle_rotation(Tile& tile, std::uint32_t entry, std::uint32_t
   if (differ != 0) return;
   if (!is_alone) unconfirmed -= 2;
 
-  const Rule& rule = tile.pass.rule;
   const std::uint32_t step = tile.step(gate);
-  const TileTurn angle = tile.turn(gate);
+  [[maybe_unused]] const TileTurn angle = tile.turn(gate);
   const bool mirrors = parity(x_meets_z & x_bits) != ((node.hash() & step & 1) != 0);
-  const Turn turn =
-      Turn{angle.cos, angle.sin, is_differential<Coefficient> ? tile.pass.tables.turns[gate].push : 0}.mirrored_if(
-          mirrors);
   const Coefficient own = tile.coefficient(entry);
   const Coefficient other = is_alone ? Coefficient{} : tile.coefficient(partner);
+  Coefficient kept;
+  Coefficient passed;
   if constexpr (is_differential<Coefficient>) {
-    // Fast memory adds 32 bits at a time.
-    if (const std::uint64_t share = slope_share(own, other, mirrors, rule.slope_scale); share != 0) {
-      const auto low = static_cast<std::uint32_t>(share);
-      const bool carries = Tile::Ops::add(&tile.slopes()[2 * gate], low) + low < low;
-      Tile::Ops::add(&tile.slopes()[2 * gate + 1], static_cast<std::uint32_t>(share >> 32) + (carries ? 1 : 0));
-    }
+    const TurnedPair pair = turn_pair(tile.pass.rule, tile.pass.tables.turns[gate], mirrors, own, other,
+                                      [&] { return has_heavy_partner(tile, entry, gate); });
+    add_slope(tile, gate, pair.slope);
+    kept = pair.kept;
+    passed = pair.passed;
+    // A rotation by 0 may meet dead entries that are over the weight limit. They stay dead.
+    if (!is_alone && is_gone(own) && has_heavy_partner(tile, partner, gate)) kept = {};
+    if (!is_alone && is_gone(other) && has_heavy_partner(tile, entry, gate)) passed = {};
+  } else {
+    const Turn turn = Turn{angle.cos, angle.sin}.mirrored_if(mirrors);
+    kept = turn.kept(own, other);
+    passed = turn.passed(own, other);
   }
-  Coefficient kept = turn.kept(own, other);
-  Coefficient passed = turn.passed(own, other);
   cut_both(tile, entry, gate, mirrors, kept, passed);
   tile.coefficient(entry) = kept;
   if (!is_alone) {

@@ -146,7 +146,7 @@ class TileRows {
     }
     const auto number = [&](int i) { return bit_cast<double>(Ops::load_once(from + tile_.words() + i)); };
     if constexpr (is_differential<typename Tile::Coefficient>) {
-      tile_.coefficient(entry) = {number(0), number(1), number(2)};
+      tile_.coefficient(entry) = {number(0), number(1), number(2), bit_cast<Word>(number(3))};
     } else {
       tile_.coefficient(entry) = number(0);
     }

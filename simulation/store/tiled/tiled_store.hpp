@@ -4,6 +4,7 @@
 #include <coset/simulation/store/term_store.hpp>
 #include <coset/simulation/store/tiled/pass_kernels.hpp>
 #include <coset/simulation/store/tiled/row_kernels.hpp>
+#include <coset/simulation/store/tiled/saved_rows.hpp>
 #include <coset/simulation/store/tiled/store_memory.hpp>
 #include <coset/simulation/store/tiled/tiled_port.hpp>
 #include <coset/simulation/store/tiled/tuning.hpp>
@@ -54,7 +55,10 @@ class TiledStore final : public TermStore {
     add_to_support(other.support().data());
   }
 
-  void clear() override { size_ = 0; }
+  void clear() override {
+    size_ = 0;
+    std::fill(support_.begin(), support_.end(), 0);
+  }
 
   friend TiledPort<Space, TiledStore>;
   std::unique_ptr<RowPort> make_port(MemoryBudget& budget) override {
@@ -122,6 +126,27 @@ class TiledStore final : public TermStore {
     row_kernels().seed_adjoints({send_words(state), static_cast<int>(state.size())});
   }
 
+  HeldWords hold(std::span<const Word> words, MemoryBudget& budget) const override {
+    HeldWords held = hold_on(space_, words.size(), budget, small_table_words);
+    copy_to_space(space_, "coset::send_table", words.data(), words.size(), held.get());
+    return held;
+  }
+
+  SumCopy copy_out(MemoryBudget& budget) override { return {saved_rows().copy(budget), size_, support_}; }
+
+  void copy_in(const SumCopy& copy) override {
+    reserve_rows(copy.rows, copy.rows);
+    rows_.copy_widened(copy.words.get(), copy.shape(), 0, copy.rows, format());
+    size_ = static_cast<std::uint32_t>(copy.rows);
+    std::ranges::copy(copy.support, support_.begin());
+  }
+
+  SavedAdjoints save_adjoints(MemoryBudget& budget) override {
+    return saved_rows().tabulate_adjoints(send_words({}, 1), budget);
+  }
+
+  void restore_adjoints(const AdjointTable& saved) override { saved_rows().look_up_adjoints(saved); }
+
   std::vector<double> look_up(const HostKeyIndex& keys) override {
     KeyIndex index = keys.view();
     std::vector<Word> words(index.slots, index.slots + index.slot_count);
@@ -183,6 +208,7 @@ class TiledStore final : public TermStore {
   std::size_t depth() const { return group_starts_.size() - 1; }
   std::uint32_t current_rows() const { return size_ - group_starts_.back(); }
   RowKernels<Space> row_kernels() const { return {space_, format(), rows_.table(), size_}; }
+  SavedRows<Space> saved_rows() const { return {space_, {rows_.table(), 0, format().row_words()}, format(), size_}; }
 
   /// Sends a fresh Report, and `words` followed by so many `zeros`. Returns where the words lie.
   Word* send_words(std::span<const Word> words, std::size_t zeros = 0) {

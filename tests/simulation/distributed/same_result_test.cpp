@@ -188,6 +188,26 @@ TEST_CASE("gradients have the bits of one rank, through noise that cannot be und
   }
 }
 
+TEST_CASE("so do gradients under a weight limit, also if the ranks must make copies again") {
+  Random random(7);
+  const Circuit circuit = cx_bricks(random, 5, 1, 0.7).add("rzz", {1, 2}, {0.9}).add("rxx", {2, 3}, {1.5});
+  const PauliSum observable = local_observable(random, 5, 6);
+  PropagateOptions options{.repeat = 2, .cutoff = 1e-3, .max_weight = 3, .uncertainty = false};
+  const GradientResult alone = public_engines().front().differentiate(circuit, observable, options);
+  CHECK(alone.dropped_l2 > 0.1);
+  for_each_way(0, options, [&](const Engine& engine, const PropagateOptions& shared) {
+    CHECK(bitwise_difference(engine.differentiate(circuit, observable, shared), alone) == "");
+  });
+
+  const Circuit wider = cx_bricks(random, 8, 2, 0.7);
+  options = {.repeat = 10, .cutoff = 0, .max_weight = 6, .uncertainty = false};
+  const GradientResult ample = public_engines().front().differentiate(wider, {{"Z3", 1}}, options);
+  options.memory_budget = std::uint64_t{16} << 20;
+  CHECK(ample.peak_bytes > *options.memory_budget);
+  CHECK(bitwise_difference(public_engines().front().differentiate(wider, {{"Z3", 1}}, on(world(), options)), ample) ==
+        "");
+}
+
 TEST_CASE("regrouping takes one exchange for a layer, and leaves the ranks even") {
   const Circuit circuit = ising_step(6, 6, 0.3, 0.25);
   const PropagateOptions options{.repeat = 6, .cutoff = 2e-5};

@@ -48,7 +48,7 @@ Coefficients rotated(const GateView& gate, double angle, Coefficients sum, std::
 
 }  // namespace
 
-std::vector<double> dense_gradient(const Problem& problem, WayBack way_back) {
+std::vector<double> dense_gradient(const Problem& problem) {
   const Circuit& circuit = problem.noisy.circuit;
   const std::size_t max_weight = problem.options.max_weight.value_or(circuit.qubits());
   Coefficients sum(std::size_t{1} << 2 * circuit.qubits());
@@ -66,16 +66,15 @@ std::vector<double> dense_gradient(const Problem& problem, WayBack way_back) {
   Coefficients adjoint(sum.size());
   for (std::size_t string = 0; string < sum.size(); ++string) {
     const bool is_diagonal = ((string ^ string >> 1) & 0x5555555555555555) == 0;
-    adjoint[string] = is_diagonal && (way_back == WayBack::remembers || sum[string] != 0) ? 1 : 0;
+    adjoint[string] = is_diagonal ? 1 : 0;
   }
   std::vector<double> gradient;
   for (std::size_t position = 0; position < circuit.size(); ++position) {
     const GateView gate = circuit[position];
-    if (way_back == WayBack::remembers) sum = rotated(gate, gate.angles[0], before[position], circuit.qubits());
+    sum = rotated(gate, gate.angles[0], before[position], circuit.qubits());
     const Coefficients rate = rate_of_change(gate, sum);
     gradient.push_back(std::inner_product(rate.begin(), rate.end(), adjoint.begin(), 0.0));
     adjoint = rotated(gate, -gate.angles[0], adjoint, max_weight);
-    sum = rotated(gate, -gate.angles[0], sum, max_weight);
   }
   return gradient;
 }
