@@ -52,7 +52,8 @@ struct CgroupFiles {
   const char* mount;
   std::vector<const char*> limits;
   const char* usage;
-  std::vector<const char*> caches;  // the lines of memory.stat that the kernel gives back when memory is short
+  std::vector<const char*> caches;        // the lines of memory.stat that the kernel gives back when memory is short
+  const char* inherited_limit = nullptr;  // another of its lines
 };
 
 /// The least that `group` and its ancestors leave. In a container only the topmost may be visible.
@@ -60,13 +61,18 @@ std::uint64_t left_in_cgroup(const fs::path& root, const CgroupFiles& files, fs:
   std::uint64_t least = unlimited;
   for (;; group = group.parent_path()) {
     const fs::path folder = root / files.mount / group;
-    const std::vector<std::string> statistics = read_lines(folder / "memory.stat");
-    // Version 1 also tells of the ancestors that cannot be seen.
-    std::uint64_t limit = find_number(statistics, "hierarchical_memory_limit ").value_or(unlimited);
+    std::uint64_t limit = unlimited;
+    // The topmost group of version 1 also tells of the ancestors that cannot be seen.
+    if (group.empty() && files.inherited_limit != nullptr)
+      limit = read_number(folder / "memory.stat", files.inherited_limit).value_or(unlimited);
     for (const char* file : files.limits) limit = std::min(limit, read_number(folder / file).value_or(unlimited));
-    std::uint64_t used = read_number(folder / files.usage).value_or(0);
-    for (const char* line : files.caches) used = left_of(used, find_number(statistics, line).value_or(0));
-    least = std::min(least, left_of(limit, used));
+    // Version 1 writes "no limit" as a number near 2^63.
+    if (limit < unlimited / 4) {
+      const std::vector<std::string> statistics = read_lines(folder / "memory.stat");
+      std::uint64_t used = read_number(folder / files.usage).value_or(0);
+      for (const char* line : files.caches) used = left_of(used, find_number(statistics, line).value_or(0));
+      least = std::min(least, left_of(limit, used));
+    }
     if (group.empty()) return least;
   }
 }
@@ -76,7 +82,8 @@ std::uint64_t left_in_cgroups(const fs::path& root) {
   const CgroupFiles version1{"sys/fs/cgroup/memory",
                              {"memory.limit_in_bytes"},
                              "memory.usage_in_bytes",
-                             {"total_inactive_file ", "total_active_file "}};
+                             {"total_inactive_file ", "total_active_file "},
+                             "hierarchical_memory_limit "};
   const CgroupFiles version2{"sys/fs/cgroup",
                              {"memory.max", "memory.high"},
                              "memory.current",

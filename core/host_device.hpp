@@ -14,3 +14,11 @@
 #define COSET_UNROLL
 #define COSET_NO_UNROLL
 #endif
+
+// Marks a host and device template that calls its argument, so that nvcc accepts an argument for the host or the
+// device alone.
+#ifdef __NVCC__
+#define COSET_DETAIL_CALLS_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define COSET_DETAIL_CALLS_EITHER_SIDE
+#endif

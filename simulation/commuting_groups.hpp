@@ -3,6 +3,7 @@
 #include <coset/simulation/pauli_sum.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace coset {
@@ -20,9 +21,11 @@ enum class Commutation : std::uint8_t {
 /// same on every space, thread count and version of Kokkos Kernels, and need not have the fewest groups possible.
 ///
 /// `space` is as for `propagate`. The graph is built on it, and coloured on the calling thread. Throws
-/// std::length_error, before the graph is built, if it would not fit in memory; it takes 8 bytes for each conflict.
+/// std::length_error, before the graph is built, if it would not fit in `memory_budget`, or without one in the memory
+/// that is free; it takes 8 bytes for each conflict.
 template <class Space>
 std::vector<PauliSum> commuting_groups(const Space& space, const PauliSum& sum,
-                                       Commutation commutation = Commutation::general);
+                                       Commutation commutation = Commutation::general,
+                                       std::optional<std::uint64_t> memory_budget = {});
 
 }  // namespace coset

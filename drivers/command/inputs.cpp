@@ -59,11 +59,10 @@ auto within_budget(const RunArguments& arguments, const std::string& file, const
   const std::uint64_t budget = host_budget(arguments.options);
   try {
     const WhileReading reading;
-    const LimitUntilFailure limit(budget + (8 << 20));
+    const LimitUntilFailure limit(budget + uncounted_input_bytes);
     return read();
   } catch (const std::bad_alloc&) {
-    throw StoppedAtBudget(doing + in_quotes(file) + " takes more than the memory budget of " +
-                          detail::size_text(budget) + ". No cutoff helps: give a larger budget, or a smaller file.");
+    throw StoppedAtBudget(too_large_for(budget, doing + in_quotes(file)).what());
   }
 }
 
@@ -138,11 +137,12 @@ Program load_evolution(const RunArguments& arguments, Inputs& inputs, std::optio
   check_labels("the Hamiltonian", label_length, "the circuit", qubits);
   if (arguments.group_terms) {
     backend.emplace(arguments.backend, arguments.threads);
-    const auto group = [&, &terms = hamiltonian] { return concatenated(backend->commuting_groups(terms)); };
-    // A GPU groups the terms in its own memory, and its driver must stay free to map more.
-    hamiltonian = arguments.backend == "cuda"
-                      ? group()
-                      : within_budget(arguments, arguments.source, group, "grouping the terms of ");
+    const std::uint64_t budget = host_budget(arguments.options);
+    try {
+      hamiltonian = backend->in_group_order(hamiltonian, budget + uncounted_input_bytes);
+    } catch (const std::length_error&) {
+      throw StoppedAtBudget(too_large_for(budget, "grouping the terms of " + in_quotes(arguments.source)).what());
+    }
   }
   settings.evolution = Evolution{.hamiltonian = std::move(hamiltonian), .time = *arguments.time};
   Evolution& evolution = *settings.evolution;

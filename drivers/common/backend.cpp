@@ -87,6 +87,17 @@ std::vector<PauliSum> Backend::commuting_groups(const PauliSum& sum, Commutation
   return on_space(name_, [&](const auto& space) { return coset::commuting_groups(space, sum, commutation); });
 }
 
+PauliSum Backend::in_group_order(const PauliSum& sum, std::optional<std::uint64_t> memory_budget) const {
+  const auto find_groups = [&](const auto& space) {
+    return coset::commuting_groups(space, sum, Commutation::general, memory_budget);
+  };
+  PauliSum ordered;
+  for (const PauliSum& group : on_space(name_, find_groups)) {
+    for (std::size_t term = 0; term < group.size(); ++term) ordered.add(group.string(term), group.coefficient(term));
+  }
+  return ordered;
+}
+
 PauliSum Backend::merge_terms(const PauliSum& sum) const {
   return on_space(name_, [&](const auto& space) { return coset::merge_terms(space, sum); });
 }

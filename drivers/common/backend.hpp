@@ -9,6 +9,7 @@
 #include <complex>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -51,7 +52,7 @@ class Backend {
                                                           const PropagateOptions& options) const;
   GradientResult differentiate(const Circuit& circuit, const PauliSum& observable,
                                const PropagateOptions& options) const;
-  std::vector<PauliSum> commuting_groups(const PauliSum& sum, Commutation commutation = Commutation::general) const;
+  std::vector<PauliSum> commuting_groups(const PauliSum& sum, Commutation commutation) const;
   PauliSum merge_terms(const PauliSum& sum) const;
   ComplexPauliSum merge_terms(const ComplexPauliSum& sum) const;
   ComplexPauliSum multiply(const ComplexPauliSum& left, const ComplexPauliSum& right) const;
@@ -60,6 +61,9 @@ class Backend {
   std::complex<double> overlap(const ComplexPauliSum& left, const ComplexPauliSum& right) const;
   SumNorms norms(const PauliSum& sum) const;
   SumNorms norms(const ComplexPauliSum& sum) const;
+
+  /// The terms of all commuting groups as one sum. Throws std::length_error if finding them takes more than the budget.
+  PauliSum in_group_order(const PauliSum& sum, std::optional<std::uint64_t> memory_budget) const;
 
   /// Calls `use` with the matrix of `sum`.
   void with_matrix(const ComplexPauliSum& sum, std::size_t qubits,

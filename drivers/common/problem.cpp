@@ -14,12 +14,11 @@ detail::Program program_of(Circuit circuit) {
   return program;
 }
 
-PauliSum concatenated(const std::vector<PauliSum>& groups) {
-  PauliSum sum;
-  for (const PauliSum& group : groups) {
-    for (std::size_t term = 0; term < group.size(); ++term) sum.add(group.string(term), group.coefficient(term));
-  }
-  return sum;
+MemoryBudgetExceeded too_large_for(std::uint64_t budget, const std::string& doing) {
+  return {doing + " takes more than the memory budget of " + detail::size_text(budget) +
+              ". No cutoff helps: give a larger budget, or a smaller file.",
+          {},
+          0};
 }
 
 std::vector<std::string> add_noise_model(const NoiseModel& model, std::span<detail::Program> programs) {

@@ -14,8 +14,11 @@ namespace coset::drivers {
 /// A circuit that came from no file.
 detail::Program program_of(Circuit circuit);
 
-/// The terms of all groups as one sum, in their order.
-PauliSum concatenated(const std::vector<PauliSum>& groups);
+/// This much of the inputs counts as part of the program, and not against a budget.
+inline constexpr std::uint64_t uncounted_input_bytes = 8 << 20;
+
+/// The error for preparing an input, such as "reading 'big.qasm'", that outgrows the budget.
+MemoryBudgetExceeded too_large_for(std::uint64_t budget, const std::string& doing);
 
 /// Puts the model's rules on the circuits of a run, and returns a warning for each part of it that none of them uses.
 std::vector<std::string> add_noise_model(const NoiseModel& model, std::span<detail::Program> programs);

@@ -1,4 +1,5 @@
 #include <coset/io/stim/listing.hpp>
+#include <coset/simulation/model/metered.hpp>
 
 #include <coset/core/wording.hpp>
 #include <coset/io/stim/instructions.hpp>
@@ -62,12 +63,14 @@ class ListingReader {
     for (text_.skip_blank_lines(); !text_.at_end() && text_.peek() != '}'; text_.skip_blank_lines()) {
       const Scanner start = text_;
       const Instruction& instruction = read_name();
+      const std::size_t targets_before = listing_.all_targets.size();
       listing_.lines.push_back(
           {&instruction, start.offset(), listing_.all_arguments.size(), listing_.all_targets.size()});
       if (instruction.kind == Kind::repeat) {
         read_repeat(start, depth);
       } else {
         read_line(instruction, start);
+        Meter::add_input(sizeof(listing_.lines[0]) + (listing_.all_targets.size() - targets_before) * sizeof(Target));
       }
       if (instruction.detail == "else" && !follows_error) {
         start.fail(in_quotes(name_) + " is supported only right after 'E' or another of its kind");

@@ -1,4 +1,5 @@
 #include <coset/io/text/source_text.hpp>
+#include <coset/simulation/model/metered.hpp>
 
 #include <coset/core/wording.hpp>
 #include <coset/io/input_error.hpp>
@@ -165,6 +166,7 @@ SourceText SourceText::load(const std::filesystem::path& file, Quoted quoted) {
   }
   while (std::feof(stream.get()) == 0) {
     const std::size_t start = bytes.size();
+    Meter::add_input(block);
     bytes.resize(start + block);
     bytes.resize(start + std::fread(&bytes[start], 1, block, stream.get()));
     if (std::ferror(stream.get()) != 0) throw unreadable();

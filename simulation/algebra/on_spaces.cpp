@@ -82,8 +82,9 @@ SumNorms norms(const Space& space, const ComplexPauliSum& sum) {
 }
 
 template <class Space>
-std::vector<PauliSum> commuting_groups(const Space& space, const PauliSum& sum, Commutation commutation) {
-  return group_terms(KernelsOn(space), sum, commutation);
+std::vector<PauliSum> commuting_groups(const Space& space, const PauliSum& sum, Commutation commutation,
+                                       std::optional<std::uint64_t> memory_budget) {
+  return group_terms(KernelsOn(space, {.memory_budget = memory_budget}), sum, commutation);
 }
 
 template <class Space>
@@ -101,7 +102,8 @@ SparseMatrix<Space> to_sparse_matrix(const Space& space, const ComplexPauliSum& 
   template std::complex<double> overlap(const Space&, const ComplexPauliSum&, const ComplexPauliSum&); \
   template SumNorms norms(const Space&, const PauliSum&);                                              \
   template SumNorms norms(const Space&, const ComplexPauliSum&);                                       \
-  template std::vector<PauliSum> commuting_groups(const Space&, const PauliSum&, Commutation);         \
+  template std::vector<PauliSum> commuting_groups(const Space&, const PauliSum&, Commutation,          \
+                                                  std::optional<std::uint64_t>);                       \
   template SparseMatrix<Space> to_sparse_matrix(const Space&, const ComplexPauliSum&, std::size_t);    \
   template std::unique_ptr<detail::AlgebraKernels> detail::algebra_kernels(const Space&,               \
                                                                            const detail::AlgebraOverrides&);

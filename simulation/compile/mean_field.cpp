@@ -7,16 +7,6 @@
 namespace coset::detail {
 namespace {
 
-/// Calls `visit(qubit, pauli)` for each factor, by rising qubit.
-template <class Visit>
-void for_each_factor(const PackedPauli& pauli, Visit&& visit) {
-  for (const PackedPauli::Piece& piece : pauli.pieces) {
-    for_each_bit((piece.bits | piece.bits >> 1) & x_bits, [&](int bit) {
-      visit(Qubit{32 * piece.word + bit / 2}, static_cast<unsigned>(piece.bits >> bit) & 3);
-    });
-  }
-}
-
 PackedPauli pauli_on(Qubit qubit, unsigned pauli) {
   return {{{qubit / 32, Word{pauli} << 2 * (qubit % 32)}}, pauli == 3 ? 1 : 0};
 }
@@ -63,7 +53,7 @@ MeanField::MeanField(const ProductState& state, const QubitNumbering& numbering)
 
 double MeanField::value_of(const PackedPauli& pauli) const {
   double value = pauli.is_negated() ? -1 : 1;
-  for_each_factor(pauli, [&](Qubit qubit, unsigned factor) { value *= qubits_[qubit].values[factor]; });
+  pauli.for_each_factor([&](Qubit qubit, unsigned factor) { value *= qubits_[qubit].values[factor]; });
   return value;
 }
 
@@ -86,7 +76,7 @@ void MeanField::apply(const CliffordMap& clifford, MeteredVector<FieldChange>& c
       field.values[pauli] = static_cast<float>(value_of(image[pauli]));
       std::size_t off_axis = 0;
       double reach = 0;
-      for_each_factor(image[pauli], [&](Qubit other, unsigned factor) {
+      image[pauli].for_each_factor([&](Qubit other, unsigned factor) {
         off_axis += factor == qubits_[other].axis ? 0 : 1;
         reach += factor == qubits_[other].axis ? qubits_[other].reach : 1;
       });
@@ -102,7 +92,7 @@ void MeanField::apply(const CliffordMap& clifford, MeteredVector<FieldChange>& c
 void MeanField::apply(const Operation& operation, MeteredVector<FieldChange>& changes) {
   const auto first = static_cast<std::ptrdiff_t>(changes.size());
   for (const PackedPauli& string : operation.strings()) {
-    for_each_factor(string, [&](Qubit qubit, unsigned) { changes.push_back({qubit, qubits_[qubit]}); });
+    string.for_each_factor([&](Qubit qubit, unsigned) { changes.push_back({qubit, qubits_[qubit]}); });
   }
   if (!operation.channel) return rotate(operation, std::span(changes).subspan(first));
   std::ranges::sort(changes.begin() + first, changes.end(), {}, &FieldChange::qubit);
@@ -115,13 +105,13 @@ void MeanField::apply(const Operation& operation, MeteredVector<FieldChange>& ch
 void MeanField::rotate(const Operation& rotation, std::span<const FieldChange> changes) {
   double sin = rotation.generator.is_negated() ? -rotation.sin : rotation.sin;
   int zeros = 0;
-  for_each_factor(rotation.generator, [&](Qubit qubit, unsigned factor) {
+  rotation.generator.for_each_factor([&](Qubit qubit, unsigned factor) {
     const double value = qubits_[qubit].values[factor];
     zeros += value == 0 ? 1 : 0;
     sin *= value == 0 ? 1 : value;
   });
   auto change = changes.begin();
-  for_each_factor(rotation.generator, [&](Qubit qubit, unsigned factor) {
+  rotation.generator.for_each_factor([&](Qubit qubit, unsigned factor) {
     const std::array<float, 4>& before = (change++)->before.values;
     const double own = before[factor];
     const double felt = zeros > (own == 0 ? 1 : 0) ? 0 : sin / (own == 0 ? 1 : own);
@@ -168,10 +158,10 @@ void MeanField::apply_channel(const Operation& channel, std::span<FieldChange> c
 
 void MeanField::spread(const PackedPauli& pauli, double strength) {
   int flipped = 0;
-  for_each_factor(pauli, [&](Qubit qubit, unsigned factor) { flipped += factor == qubits_[qubit].axis ? 0 : 1; });
+  pauli.for_each_factor([&](Qubit qubit, unsigned factor) { flipped += factor == qubits_[qubit].axis ? 0 : 1; });
   if (flipped == 0) return;
   const double share = flipped == 1 ? strength : std::pow(strength, 1.0 / flipped);
-  for_each_factor(pauli, [&](Qubit qubit, unsigned factor) {
+  pauli.for_each_factor([&](Qubit qubit, unsigned factor) {
     if (factor != qubits_[qubit].axis) qubits_[qubit].reach = as_reach(qubits_[qubit].reach + share);
   });
 }

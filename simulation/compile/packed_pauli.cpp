@@ -26,11 +26,7 @@ std::size_t PackedPauli::weight() const {
 
 std::vector<PauliFactor> PackedPauli::factors() const {
   std::vector<PauliFactor> all;
-  for (const Piece& piece : pieces) {
-    for_each_bit((piece.bits | piece.bits >> 1) & x_bits, [&](int bit) {
-      all.push_back({32 * piece.word + bit / 2, static_cast<Pauli>(piece.bits >> bit & 3)});
-    });
-  }
+  for_each_factor([&](Qubit qubit, unsigned pauli) { all.push_back({qubit, static_cast<Pauli>(pauli)}); });
   return all;
 }
 

@@ -44,6 +44,16 @@ struct PackedPauli {
   /// Whether an operator that is Hermitian is the negative of the string of its factors.
   bool is_negated() const;
 
+  /// Calls `visit(qubit, pauli)` for each factor, by rising qubit. Paulis are numbered as in keys.
+  template <class Visit>
+  void for_each_factor(Visit&& visit) const {
+    for (const Piece& piece : pieces) {
+      for_each_bit((piece.bits | piece.bits >> 1) & x_bits, [&](int bit) {
+        visit(Qubit{32 * piece.word + bit / 2}, static_cast<unsigned>(piece.bits >> bit) & 3);
+      });
+    }
+  }
+
   template <class Visit>
   void for_each_set_bit(Visit&& visit) const {
     for (const Piece& piece : pieces) for_each_bit(piece.bits, [&](int bit) { visit(Bit{64 * piece.word + bit}); });

@@ -15,7 +15,9 @@ constexpr std::uint64_t samples_per_part = 64;
 std::uint64_t part_rows(const TermStore& store) {
   // A row needs room for two copies and for the sort's four words. The sample may make a part too long by half.
   const std::uint64_t row_bytes = (2 * store.format().row_words() + 4) * sizeof(Word) * 3 / 2;
-  const std::uint64_t least = std::max(divide_up<std::uint64_t>(1 << 20, row_bytes), store.own_size() / 256);
+  // Each part takes a pass over all rows, so they are more than 256 only if the budget has no room for so few.
+  const std::uint64_t least = std::max(divide_up<std::uint64_t>(1 << 20, row_bytes),
+                                       std::min(store.own_size() / 256, store.budget().left() / row_bytes));
   if (store.own_size() <= least) return least;
   // Scratch that the run has freed may still be resident, so only half is taken. The budget of a GPU says nothing about
   // the host, where the parts are.

@@ -5,6 +5,7 @@
 #include <coset/simulation/circuit.hpp>
 #include <coset/simulation/model/built_in_gates.hpp>
 #include <coset/simulation/model/gate_checks.hpp>
+#include <coset/simulation/model/metered.hpp>
 
 #include <fmt/format.h>
 
@@ -218,6 +219,7 @@ void Circuit::check_room(std::string_view name, Meaning meaning) const {
 }
 
 void Circuit::append(Meaning meaning, std::span<const Qubit> qubits, std::span<const double> angles) {
+  detail::Meter::add_input(sizeof(gates_[0]) + qubits.size_bytes() + angles.size_bytes());
   operands_.insert(operands_.end(), qubits.begin(), qubits.end());
   angles_.insert(angles_.end(), angles.begin(), angles.end());
   gates_.push_back({meaning, operands_.size(), angles_.size(), conditions_.size()});

@@ -16,7 +16,9 @@ class Meter {
   /// It is called with the bytes held, whenever a further mebibyte has been asked for. It may throw to refuse them.
   using Check = std::function<void(std::uint64_t bytes)>;
 
-  explicit Meter(Check check) : check_(std::move(check)), outer_(std::exchange(current, this)) {}
+  /// One that `counts_inputs` also counts the texts, gates and terms that are read, and never their release.
+  explicit Meter(Check check, bool counts_inputs = false)
+      : check_(std::move(check)), counts_inputs_(counts_inputs), outer_(std::exchange(current, this)) {}
   Meter(const Meter&) = delete;
   Meter& operator=(const Meter&) = delete;
   ~Meter() { current = outer_; }
@@ -32,6 +34,10 @@ class Meter {
     current->check_(current->bytes());
   }
 
+  static void add_input(std::size_t bytes) {
+    if (current != nullptr && current->counts_inputs_) add(bytes);
+  }
+
   static void remove(std::size_t bytes) {
     if (current != nullptr) current->held_ -= static_cast<std::int64_t>(bytes);
   }
@@ -40,6 +46,7 @@ class Meter {
   static inline thread_local Meter* current = nullptr;
 
   Check check_;
+  bool counts_inputs_;
   Meter* outer_;
   std::int64_t held_ = 0;
   std::size_t unchecked_ = 0;

@@ -2,6 +2,7 @@
 
 #include <coset/algorithms/host/sorted_order.hpp>
 #include <coset/simulation/complex_pauli_sum.hpp>
+#include <coset/simulation/model/metered.hpp>
 #include <coset/simulation/pauli_sum.hpp>
 
 #include <fmt/format.h>
@@ -41,6 +42,7 @@ PauliSum& PauliSum::add(PauliStringView string, double coefficient) {
   if (!std::isfinite(coefficient)) {
     throw std::invalid_argument("the coefficient of " + to_string(string) + " is not a finite number");
   }
+  detail::Meter::add_input(sizeof(std::size_t) + sizeof(double) + string.size_bytes());
   if (!string.empty()) qubits_ = std::max(qubits_, std::size_t{string.back().qubit} + 1);
 
   // `string` may view this sum, so the old storage stays until it has been read.

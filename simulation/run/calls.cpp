@@ -1,5 +1,6 @@
 #include <coset/core/wording.hpp>
 #include <coset/simulation/run/calls.hpp>
+#include <coset/simulation/run/coarser_runs.hpp>
 #include <coset/simulation/run/options.hpp>
 #include <coset/simulation/run/run.hpp>
 #include <coset/simulation/run/run_identity.hpp>
@@ -115,13 +116,11 @@ PropagateResult run_propagation(const Backend& backend, const Circuit& circuit, 
     check_room_for_overlaps(memory, 1, options);
     const RunPlan plan = memory.plan(circuit, {&observable, 1}, false);
     check_same_run(backend, plan, {&observable, 1}, options);
-    Run run(backend, plan, observable, options, memory, began);
-    run.within_budget([&] { run.go_forward(); });
-    run.last_sum().store().release_scratch();
-    result.steps = run.steps();
+    const bool keeps_sum = options.rule == TruncationRule::plain;
+    std::optional<Run> run(std::in_place, backend, plan, observable, options, memory, began);
+    result.steps = finish_with_uncertainty({backend, plan, observable, options, memory}, run, keeps_sum);
     static_cast<StepReport&>(result) = result.steps.back();
-    if (options.rule == TruncationRule::plain)
-      result.sum = as_propagated_sum(std::make_shared<const StoredSum>(run.last_sum().stored()));
+    if (keeps_sum) result.sum = as_propagated_sum(std::make_shared<const StoredSum>(run->last_sum().stored()));
   });
   return result;
 }
@@ -139,9 +138,8 @@ std::vector<std::vector<StepReport>> run_observables(const Backend& backend, con
     check_same_run(backend, plan, observables, options);
     for (const PauliSum& observable : observables) {
       memory.terms()->reset_peak();
-      Run run(backend, plan, observable, options, memory, began);
-      run.within_budget([&] { run.go_forward(); });
-      reports.push_back(run.steps());
+      std::optional<Run> run(std::in_place, backend, plan, observable, options, memory, began);
+      reports.push_back(finish_with_uncertainty({backend, plan, observable, options, memory}, run, false));
       if (options.on_observable) options.on_observable(reports.back());
       began = Run::Clock::now();
     }

@@ -16,6 +16,7 @@ ErrorBounds::ErrorBounds(const PauliSum& observable, const PauliSum& overlap_str
     } else {
       l1_norm_ += std::abs(coefficient);
       l2_norm_ = std::hypot(l2_norm_, coefficient);
+      largest_ = std::max(largest_, std::abs(coefficient));
     }
   }
 }

@@ -14,16 +14,16 @@ class ErrorBounds {
   /// circuit multiplies an operator's norm. It is 1 except in the Schrodinger direction, and may be infinite.
   void apply(StepReport& report, double gain = 1) const;
 
-  /// The sum of the observable's coefficients in magnitude, and the root of that of their squares, without the
+  /// The norms of the observable's coefficients, and the largest in magnitude, without that of the
   /// identity.
   double l1_norm() const { return l1_norm_; }
   double l2_norm() const { return l2_norm_; }
-  /// The coefficient of the identity, which is the middle of the range.
-  double centre() const { return centre_; }
+  double largest() const { return largest_; }
 
  private:
   const PauliSum& overlap_strings_;
-  double centre_ = 0;
+  double centre_ = 0;  // the coefficient of the identity
+  double largest_ = 0;
   double l1_norm_;
   double l2_norm_;
 };

@@ -2,6 +2,7 @@
 
 #include <coset/simulation/distributed/totals.hpp>
 #include <coset/simulation/run/calls.hpp>
+#include <coset/simulation/run/coarser_runs.hpp>
 #include <coset/simulation/run/run.hpp>
 #include <coset/simulation/run/run_identity.hpp>
 #include <coset/simulation/run/two_way_run.hpp>
@@ -94,6 +95,10 @@ GradientResult find_gradient(const Backend& backend, const Circuit& circuit, con
     last.seconds = run.steps().back().seconds;
     last.peak_bytes = run.steps().back().peak_bytes;
     if (has_value) add_traffic(last.exchange, run.steps().back().exchange);
+  }
+  if (needs_estimate(observable, options, result.steps)) {
+    const RunPlan plain = memory.plan(circuit, {&observable, 1}, false);
+    estimate_uncertainty({backend, plain, observable, options, memory}, result.steps);
   }
   static_cast<StepReport&>(result) = result.steps.back();
   return result;

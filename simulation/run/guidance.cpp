@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <memory>
 #include <ranges>
+#include <utility>
 
 namespace coset::detail {
 namespace {
@@ -13,12 +15,17 @@ namespace {
 constexpr std::size_t least_epoch_operations = 16;
 constexpr double epoch_drift = 0.25;
 
-/// A factor of 0 counts as 2 to the minus this.
-constexpr double most_bits = 64;
+/// A smaller factor, such as 0, counts as this.
+constexpr float least_factor = 0x1p-64F;
 
-Guide log_of(double factor) {
-  const double bits = std::clamp(-std::log2(std::abs(factor)), 0.0, most_bits);
-  return static_cast<Guide>(std::lround(std::ldexp(bits, guide_fraction_bits)));
+/// Finds -log2 of a magnitude from its bits. A parabola corrects their straight line, to within 0.01.
+Guide log_of(float factor) {
+  constexpr int mantissa_bits = 23;
+  constexpr std::uint64_t unit = 1 << mantissa_bits;
+  const std::uint64_t bits = bit_cast<std::uint32_t>(std::clamp(std::abs(factor), least_factor, 1.0F));
+  const std::uint64_t bulge = (bits % unit) * (unit - bits % unit) / unit * 11 / 32;
+  constexpr std::uint64_t step = unit >> guide_fraction_bits;
+  return (bit_cast<std::uint32_t>(1.0F) - bits - bulge + step / 2) / step;
 }
 
 std::size_t period_for(std::size_t repeats) { return static_cast<std::size_t>(std::sqrt(repeats)) + 1; }
@@ -26,7 +33,11 @@ std::size_t period_for(std::size_t repeats) { return static_cast<std::size_t>(st
 }  // namespace
 
 Guidance::Guidance(const RunPlan& plan, const QubitNumbering& numbering, const PropagateOptions& options)
-    : plan_(plan), options_(options), field_(options.state, numbering), period_(period_for(options.repeat)) {
+    : plan_(plan),
+      options_(options),
+      field_(options.state, numbering),
+      period_(period_for(options.repeat)),
+      epoch_fields_(numbering.size()) {
   // Entry i of `saved_` is the field after i periods of the circuits, in the order that they act on the state.
   for (std::size_t done = 0; done <= options.repeat / period_ * period_; ++done) {
     if (done % period_ == 0) saved_.push_back(field_);
@@ -104,8 +115,8 @@ std::size_t Guidance::move_to(const Segment& segment, std::size_t operation) {
 }
 
 void Guidance::begin_epoch() {
-  means_.clear();
-  epoch_guides_.clear();
+  ++epoch_;
+  std::size_t qubits = 0;
   const auto promise = [&](const QubitField& field) { return std::min(1.0, field.reach / options_.guide_factor); };
   const std::size_t first = epoch_end_;
   double drift = 0;
@@ -118,8 +129,7 @@ void Guidance::begin_epoch() {
       operation.generator.for_each_set_bit([&](Bit bit) { bits.push_back(bit); });
       const GateGraph::Node node{bits};
       if (layer.size() == most_window_gates || !layer.neighbours(node).empty()) {
-        if (epoch_end_ - first >= least_epoch_operations && drift > epoch_drift * static_cast<double>(means_.size()))
-          break;
+        if (epoch_end_ - first >= least_epoch_operations && drift > epoch_drift * static_cast<double>(qubits)) break;
         layer.clear();
       }
       layer.add(node, {});
@@ -127,58 +137,88 @@ void Guidance::begin_epoch() {
     for (const FieldChange& change : changes_of(epoch_end_)) {
       const QubitField& after = field_[change.qubit];
       const QubitField& before = change.before;
-      means_.try_emplace(change.qubit, after);
-      drift += std::hypot(after.values[1] - before.values[1], after.values[2] - before.values[2],
-                          after.values[3] - before.values[3]) +
-               (promise(after) - promise(before));
+      if (EpochField& own = epoch_fields_[change.qubit]; std::exchange(own.changed_in, epoch_) != epoch_) {
+        own.at_start = after;
+        ++qubits;
+      }
+      double squares = 0;
+      for (std::size_t pauli = 1; pauli < 4; ++pauli)
+        squares += std::pow(after.values[pauli] - before.values[pauli], 2);
+      drift += std::sqrt(squares) + (promise(after) - promise(before));
     }
     undo_down_to(log_ends_[first_of_segment_ + epoch_end_ + 1]);
-  }
-  for (auto& [qubit, mean] : means_) {
-    for (std::size_t pauli = 1; pauli < 4; ++pauli)
-      mean.values[pauli] = (mean.values[pauli] + field_[qubit].values[pauli]) / 2;
   }
 }
 
 Guidance::Guides Guidance::guides_of(const QubitField& field) const {
+  const Guide off_axis = log_of(std::min(static_cast<float>(options_.guide_factor), field.reach));
   Guides guides{};
   for (std::size_t pauli = 1; pauli < 4; ++pauli) {
-    const double value = field.values[pauli];
-    const double promise = pauli == field.axis ? 1 : std::min<double>(options_.guide_factor, field.reach);
-    guides[pauli] = log_of(promise) + (log_of(value) << guide_value_shift) + (value < 0 ? guide_sign : 0) +
-                    (pauli == 3 ? guide_y : 0);
+    const float value = field.values[pauli];
+    guides[pauli] = (pauli == field.axis ? 0 : off_axis) + (log_of(value) << guide_value_shift) +
+                    (value < 0 ? guide_sign : 0) + (pauli == 3 ? guide_y : 0);
   }
   return guides;
 }
 
+// The values are the means of those at both ends of the epoch, and the reach is the greater one.
 const Guidance::Guides& Guidance::epoch_guides(Qubit qubit) {
-  const auto [entry, is_new] = epoch_guides_.try_emplace(qubit);
-  if (!is_new) return entry->second;
-  const auto mean = means_.find(qubit);
-  return entry->second = guides_of(mean == means_.end() ? field_[qubit] : mean->second);
+  EpochField& own = epoch_fields_[qubit];
+  if (std::exchange(own.found_in, epoch_) == epoch_) return own.guides;
+  QubitField mean = own.changed_in == epoch_ ? own.at_start : field_[qubit];
+  for (std::size_t pauli = 1; pauli < 4; ++pauli)
+    mean.values[pauli] = (mean.values[pauli] + field_[qubit].values[pauli]) / 2;
+  return own.guides = guides_of(mean);
+}
+
+Guidance::SlotChanges Guidance::slot_changes(const FieldChange& change, unsigned generator, const KeyLayout& layout) {
+  const Guides& stored = epoch_guides(change.qubit);
+  const Guides now = guides_of(change.before);
+  SlotChanges slot{layout.find(2 * change.qubit).value(), {}, {}};
+  for (unsigned pauli = 0; pauli < 4; ++pauli) {
+    // WindowGate says when a term sees the turn mirrored.
+    const Guide mirrored = (pauli & generator >> 1) != 0 ? guide_sign : 0;
+    slot.tested[pauli] = {now[pauli] - stored[pauli], now[pauli ^ generator] - stored[pauli] + mirrored};
+    slot.born[pauli] = stored[pauli ^ generator] - stored[pauli];
+  }
+  return slot;
+}
+
+GuideLookup Guidance::add_lookup(const SlotChanges& one, const SlotChanges* other, WindowGuides& guides) {
+  const auto first = static_cast<std::uint32_t>(guides.born_changes.size());
+  const SlotChanges second = other != nullptr ? *other : SlotChanges{one.bit, {}, {}};
+  const unsigned entries = other != nullptr ? 16 : 4;
+  guides.tested_changes.resize(first + entries);
+  guides.born_changes.resize(first + entries);
+  for (unsigned paulis = 0; paulis < entries; ++paulis) {
+    const TestedGuides low = one.tested[paulis % 4];
+    const TestedGuides high = second.tested[paulis / 4];
+    guides.tested_changes[first + paulis] = {low.kept + high.kept, low.passed + high.passed};
+    guides.born_changes[first + paulis] = one.born[paulis % 4] + second.born[paulis / 4];
+  }
+  return {first, one.bit, second.bit, 0};
 }
 
 void Guidance::guide(Window& window, const KeyLayout& layout) {
+  const auto guides = std::make_shared<WindowGuides>();
+  window.guides = guides;
   for (const Qubit qubit : layout.qubit_of_slot())
-    std::ranges::copy(epoch_guides(qubit), std::back_inserter(window.guides));
+    std::ranges::copy(epoch_guides(qubit), std::back_inserter(guides->of_slots));
+  std::vector<SlotChanges> slots;
   for (WindowGate& gate : window.gates) {
     if (gate.matrix) continue;
-    const std::vector<PauliFactor> factors = segment_->operations[gate.operation].generator.factors();
-    auto factor = factors.begin();
-    for (const FieldChange& change : changes_of(gate.operation)) {
-      const auto turned = static_cast<unsigned>((factor++)->pauli);
-      const Bit bit = *layout.find(2 * change.qubit);
-      const Guides& stored = epoch_guides(change.qubit);
-      const Guides now = guides_of(change.before);
-      GuideSlot& slot = gate.guide_slots.emplace_back(GuideSlot{{}, {}, bit / 64, bit % 64});
-      // WindowGate says when a term sees the turn mirrored. Adding 3 to the partner's count of Y flips its sign just
-      // where the term's own count is odd.
-      const Guide for_odd_y = gate.flips_y_parity && gate.guide_slots.size() == 1 ? 3 * guide_y : 0;
-      for (unsigned pauli = 0; pauli < 4; ++pauli) {
-        const Guide mirrored = (pauli & turned >> 1) != 0 ? guide_sign : 0;
-        slot.tested[pauli] = {now[pauli] - stored[pauli], now[pauli ^ turned] - stored[pauli] + mirrored + for_odd_y};
-        slot.born[pauli] = stored[pauli ^ turned] - stored[pauli];
-      }
+    slots.clear();
+    const std::span<const FieldChange> changes = changes_of(gate.operation);
+    segment_->operations[gate.operation].generator.for_each_factor(
+        [&](Qubit, unsigned pauli) { slots.push_back(slot_changes(changes[slots.size()], pauli, layout)); });
+    // Adding 3 to the partner's count of Y flips its sign just where the term's own count is odd.
+    for (TestedGuides& change : slots[0].tested) change.passed += gate.flips_y_parity ? 3 * guide_y : 0;
+
+    for (std::size_t slot = 0; slot < slots.size(); slot += 2) {
+      const auto next = static_cast<std::uint32_t>(slot == 0 ? 0 : guides->lookups.size());
+      if (slot > 0) guides->lookups.push_back(gate.lookup);
+      gate.lookup = add_lookup(slots[slot], slot + 1 < slots.size() ? &slots[slot + 1] : nullptr, *guides);
+      gate.lookup.next = next;
     }
   }
 }

@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 namespace coset::detail {
@@ -41,6 +40,23 @@ class Guidance {
  private:
   using Guides = std::array<Guide, 4>;
 
+  /// What is known of a qubit in an epoch. Each part holds only if its number is that of the epoch.
+  struct EpochField {
+    std::size_t changed_in = 0;
+    QubitField at_start;
+    std::size_t found_in = 0;
+    Guides guides = {};
+  };
+
+  /// What one slot of a rotation adds to the guide of a term, by the Pauli that the term has there.
+  struct SlotChanges {
+    Bit bit;
+    std::array<TestedGuides, 4> tested;
+    Guides born;
+  };
+
+  SlotChanges slot_changes(const FieldChange& change, unsigned generator, const KeyLayout& layout);
+  static GuideLookup add_lookup(const SlotChanges& one, const SlotChanges* other, WindowGuides& guides);
   const CircuitPlan& circuit_of(std::size_t repeat) const;
   /// Takes the field through a repeat or the preparation, and leaves the log of that.
   void advance(std::size_t repeat);
@@ -67,9 +83,8 @@ class Guidance {
   const Segment* segment_ = nullptr;
   std::size_t first_of_segment_ = 0;  // in `log_ends_`
   std::size_t epoch_end_ = 0;
-  /// For each qubit that the epoch changes, the mean of its fields at both ends. The others have that of `field_`.
-  std::unordered_map<Qubit, QubitField> means_;
-  std::unordered_map<Qubit, Guides> epoch_guides_;
+  std::size_t epoch_ = 0;                 // counts from 1
+  std::vector<EpochField> epoch_fields_;  // by qubit
 };
 
 }  // namespace coset::detail

@@ -79,8 +79,10 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
       sum_(backend, settings_, numbering_, options) {}
 
 void Run::go_forward(const BeforeStage& before_stage) {
+  const std::uint64_t guidance_bytes =
+      start_.rule.is_guided ? Guidance::bytes_for(plan_, numbering_.size(), options_.repeat) : 0;
   if (start_.rule.is_guided) {
-    memory_.hold(memory_.held() + Guidance::bytes_for(plan_, numbering_.size(), options_.repeat));
+    memory_.hold(memory_.held() + guidance_bytes);
     guidance_.emplace(plan_, numbering_, options_);
   }
   std::optional<GatePosition> resumed = resume();
@@ -98,6 +100,8 @@ void Run::go_forward(const BeforeStage& before_stage) {
     if (repeat + 1 < options_.repeat || !plan_.differentiates) prepared_.reset();
     report_step();
   }
+  guidance_.reset();
+  memory_.hold(memory_.held() - guidance_bytes);
 }
 
 void Run::add_report() {

@@ -60,7 +60,6 @@ class Run {
   WindowedSum& last_sum() { return prepared_ ? *prepared_ : sum_; }
 
   Start& start() { return start_; }
-  const ErrorBounds& bounds() const { return bounds_; }
   /// The reports of the finished repeats. A guided run has one for its last repeat alone.
   std::vector<StepReport> steps() const;
 
@@ -80,7 +79,7 @@ class Run {
   std::optional<GatePosition> resume();
   /// The run is saved as standing in `repeat`, at the place that `locate` gives.
   void save_if_asked(std::size_t repeat, const std::function<GatePosition()>& locate);
-  bool is_reported(std::size_t repeat) const { return !guidance_ || repeat + 1 == options_.repeat; }
+  bool is_reported(std::size_t repeat) const { return !start_.rule.is_guided || repeat + 1 == options_.repeat; }
   void add_report();
   void report_forward_progress();
   void report_step();

@@ -20,6 +20,7 @@ class ExactSum {
   static constexpr int limb_count = 92;
 
   /// Calls `add_to_limb(limb, amount)` for each limb that `value` changes. Kernels pass an atomic addition.
+  COSET_DETAIL_CALLS_EITHER_SIDE
   template <class AddToLimb>
   static COSET_INLINE void split(double value, AddToLimb&& add_to_limb) {
     constexpr std::uint64_t hidden_bit = std::uint64_t{1} << 52;

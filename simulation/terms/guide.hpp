@@ -59,40 +59,48 @@ struct alignas(16) TestedGuides {
   Guide passed;
 };
 
-/// What one slot of a rotation's generator adds to the guide of a term, by the Pauli that the term has there.
-struct GuideSlot {
-  TestedGuides tested[4];
-  Guide born[4];  ///< gives the guide that the partner has by the window's table
-  std::uint32_t word;
-  std::uint32_t shift;
+/// Reads one or two slots of a rotation's generator from a key. The Paulis there pick what to add to the term's guide.
+struct alignas(16) GuideLookup {
+  std::uint32_t first_entry;
+  std::uint32_t bit;        ///< the X bit of one slot
+  std::uint32_t other_bit;  ///< that of the other, or `bit` again
+  std::uint32_t next;       ///< the number of the rotation's next lookup, or 0
 
   template <class KeyWord>
-  COSET_INLINE unsigned pauli_of(KeyWord&& key_word) const {
-    return static_cast<unsigned>(key_word(word) >> shift) & 3;
+  COSET_INLINE std::uint32_t entry_of(KeyWord&& key_word) const {
+    const auto pauli_at = [&](std::uint32_t at) {
+      return static_cast<std::uint32_t>(key_word(at / 64) >> at % 64) & 3;
+    };
+    return first_entry + pauli_at(bit) + (other_bit == bit ? 0 : 4 * pauli_at(other_bit));
   }
 };
 
-/// The slots of one rotation.
-struct GuideSlots {
-  const GuideSlot* first;
-  std::uint32_t count;
+/// The lookups of a window's rotations and their entries, in the memory of the kernels.
+struct GuideTables {
+  const GuideLookup* lookups = nullptr;
+  const TestedGuides* tested_changes = nullptr;
+  const Guide* born_changes = nullptr;
 
+  /// These take a term's guide by the window's table, and the first lookup of the rotation that it meets.
   template <class KeyWord>
-  COSET_INLINE TestedGuides tested(Guide guide, KeyWord&& key_word) const {
+  COSET_INLINE TestedGuides tested(Guide guide, GuideLookup lookup, KeyWord&& key_word) const {
     TestedGuides guides{guide, guide};
     COSET_NO_UNROLL
-    for (std::uint32_t i = 0; i < count; ++i) {
-      const TestedGuides change = first[i].tested[first[i].pauli_of(key_word)];
+    for (;; lookup = lookups[lookup.next]) {
+      const TestedGuides change = tested_changes[lookup.entry_of(key_word)];
       guides = {guides.kept + change.kept, guides.passed + change.passed};
+      if (lookup.next == 0) return guides;
     }
-    return guides;
   }
 
+  /// Returns the guide that the partner has by the window's table.
   template <class KeyWord>
-  COSET_INLINE Guide born(Guide guide, KeyWord&& key_word) const {
+  COSET_INLINE Guide born(Guide guide, GuideLookup lookup, KeyWord&& key_word) const {
     COSET_NO_UNROLL
-    for (std::uint32_t i = 0; i < count; ++i) guide += first[i].born[first[i].pauli_of(key_word)];
-    return guide;
+    for (;; lookup = lookups[lookup.next]) {
+      guide += born_changes[lookup.entry_of(key_word)];
+      if (lookup.next == 0) return guide;
+    }
   }
 };
 

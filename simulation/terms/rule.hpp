@@ -145,7 +145,7 @@ struct Rule {
   /// What a dropped term adds to the value, in units of `mend_unit / small_scale`.
   COSET_INLINE std::uint64_t mend(double coefficient, Guide guide) const {
     return bit_cast<Word>(rounded_product(guided_value(coefficient, guide), small_scale) + mend_anchor) -
-           bit_cast<Word>(mend_anchor);
+           bit_cast<Word>(double{mend_anchor});
   }
 
   COSET_INLINE void drop(double coefficient, Guide guide, NormTally& small, std::uint64_t& mended) const {

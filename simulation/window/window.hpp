@@ -108,8 +108,8 @@ struct WindowGate {
   bool is_mirrored = false;
   std::size_t varying_angle = 0;  ///< see Operation
   std::shared_ptr<const WindowMatrix> matrix = {};
-  std::size_t operation = 0;                ///< its position in its Segment
-  std::vector<GuideSlot> guide_slots = {};  ///< for a rotation under the guided rule
+  std::size_t operation = 0;  ///< its position in its Segment
+  GuideLookup lookup = {};    ///< the first of a rotation under the guided rule
 
   GateGraph::Node node() const;
 };
@@ -124,6 +124,16 @@ struct WindowNoise {
   std::size_t operation = 0;  ///< its position in its Segment
 };
 
+/// The tables of the guided rule for one window, in host memory.
+struct WindowGuides {
+  std::vector<Guide> of_slots;  ///< the Guide of each Pauli on each slot
+  std::vector<GuideLookup> lookups = {GuideLookup{}};
+  std::vector<TestedGuides> tested_changes;
+  std::vector<Guide> born_changes;
+
+  GuideTables tables() const { return {lookups.data(), tested_changes.data(), born_changes.data()}; }
+};
+
 /// Consecutive operations that one pass over the sum applies: at most `most_window_gates` gates, which can change a
 /// key, and at most `most_window_noise` Pauli channels among them.
 ///
@@ -134,8 +144,7 @@ struct WindowNoise {
 struct Window {
   std::vector<WindowGate> gates;
   std::vector<WindowNoise> noise = {};
-  /// Under the guided rule, the Guide of each Pauli on each slot.
-  std::vector<Guide> guides = {};
+  std::shared_ptr<const WindowGuides> guides = {};  ///< null under the plain rule
 
   bool empty() const { return gates.empty() && noise.empty(); }
 

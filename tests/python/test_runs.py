@@ -181,6 +181,16 @@ def test_the_memory_budget(monkeypatch):
     assert coset.converge(STEP, "Z62", **options).ended_by == "memory"
 
 
+def test_reading_counts_against_the_memory_budget(tmp_path):
+    loop = 'OPENQASM 3; include "stdgates.inc"; qubit q; for int i in [1:50000000] { rx(0.1) q; }'
+    for circuit in (loop, "REPEAT 50000000 {\nH 0\n}\n"):
+        with pytest.raises(coset.MemoryBudgetExceeded, match="reading the circuit takes more"):
+            coset.expectation(circuit, "Z0", memory_budget="1M")
+    (tmp_path / "sum.txt").write_text("0.5 Z0\n" * 1_000_000)
+    with pytest.raises(coset.MemoryBudgetExceeded, match="reading a Pauli sum takes more"):
+        coset.expectation(coset.Circuit(1), tmp_path / "sum.txt", memory_budget="1M")
+
+
 def test_overlaps_count_against_the_memory_budget():
     with pytest.raises(coset.MemoryBudgetExceeded, match="1,000 overlaps for each of 300 steps") as caught:
         coset.expectation_values(

@@ -93,9 +93,13 @@ TEST_CASE("guided: every engine gives the same bits, with noise, weight limits a
     const std::size_t width = std::array<std::size_t, 6>{7, 10, 12, 40, 70, 230}[seed % 6];
     const Circuit clean = circuit_of_family(seed, random, width);
     const Circuit circuit = seed % 3 == 1 ? with_noise(random, clean, channel_noise, 5, 0.1).circuit : clean;
-    PropagateOptions options =
-        guided({.repeat = 3, .cutoff = seed % 4 == 3 ? 1e-30 : 2e-4, .state = random_state(random, width)});
+    PropagateOptions options = guided({.repeat = 2,
+                                       .cutoff = seed % 4 == 3 ? 1e-30
+                                                 : width > 12  ? 2e-3
+                                                               : 4e-4,
+                                       .state = random_state(random, width)});
     if (seed % 4 == 3) options.repeat = 1;
+    options.uncertainty = seed == 0;
     if (seed % 5 == 0) options.max_weight = 6;
     const PropagateResult result = run_everywhere(circuit, local_observable(random, width, width), options);
     CHECK(result.meetings > 100);

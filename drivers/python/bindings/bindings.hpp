@@ -4,6 +4,8 @@
 // Calls that take the `Backend` or touch HDF5 are made on one thread only; see _engine.py.
 #pragma once
 
+#include <coset/simulation/model/metered.hpp>
+
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
@@ -24,6 +26,7 @@
 #include <vector>
 
 #include "common/backend.hpp"
+#include "common/problem.hpp"
 
 namespace coset::python {
 
@@ -44,6 +47,18 @@ OutputArray<T> to_array(std::vector<T> items) {
   const nb::capsule owner(kept.get(), [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
   std::vector<T>& owned = *kept.release();
   return OutputArray<T>(owned.data(), {owned.size()}, owner);
+}
+
+/// Returns what `read` does. Throws MemoryBudgetExceeded once what it has read takes more than `budget`.
+template <class Read>
+auto read_within(std::optional<std::uint64_t> budget, const std::string& source, const Read& read) {
+  const detail::Meter meter(
+      [&](std::uint64_t bytes) {
+        if (budget && bytes > *budget + drivers::uncounted_input_bytes)
+          throw drivers::too_large_for(*budget, "reading " + source);
+      },
+      /*counts_inputs=*/true);
+  return read();
 }
 
 void bind_sums(nb::module_& module, nb::class_<Backend>& backend);

@@ -1,5 +1,6 @@
 // Circuits are bound as the readers' Program, which also knows its definitions and the qubits that a reader added.
 
+#include <coset/core/wording.hpp>
 #include <coset/io/circuits/readers.hpp>
 #include <coset/simulation/trotter.hpp>
 
@@ -51,15 +52,17 @@ void define_gate(Program& program, const std::string& name, std::size_t qubits,
 /// Returns the warnings beside the circuit.
 auto read_any_circuit(const std::optional<std::filesystem::path>& file, std::string text, const NoiseModel& noise,
                       const std::map<std::string, double>& parameters, std::vector<std::string> detectors,
-                      std::optional<UPhase> u_phase) {
+                      std::optional<UPhase> u_phase, std::optional<std::uint64_t> budget) {
   std::pair<Program, std::vector<std::string>> result;
   const ReadCircuitOptions options{noise,
                                    {parameters.begin(), parameters.end()},
                                    std::move(detectors),
                                    [&](const std::string& warning) { result.second.push_back(warning); },
                                    u_phase};
-  result.first = file ? detail::read_program(*file, options)
-                      : detail::read_program(detail::CircuitSource{{"<text>", std::move(text)}}, options);
+  result.first = read_within(budget, file ? detail::in_quotes(file->string()) : "the circuit", [&] {
+    return file ? detail::read_program(*file, options)
+                : detail::read_program(detail::CircuitSource{{"<text>", std::move(text)}}, options);
+  });
   return result;
 }
 
@@ -185,7 +188,8 @@ void bind_circuits(nb::module_& module) {
     return program_of(trotter_step(hamiltonian, qubits, time, order));
   });
   module.def("read_circuit", read_any_circuit, nb::arg("file").none(), nb::arg("text"), nb::arg("noise"),
-             nb::arg("parameters"), nb::arg("detectors"), nb::arg("u_phase").none(), WithoutGil());
+             nb::arg("parameters"), nb::arg("detectors"), nb::arg("u_phase").none(), nb::arg("budget").none(),
+             WithoutGil());
 }
 
 }  // namespace coset::python

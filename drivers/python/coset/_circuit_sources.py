@@ -61,10 +61,11 @@ def _read(
     parameters: dict[str, float],
     detectors: Sequence[str],
     u_phase: UPhase | None,
+    budget: int | None = None,
 ) -> Circuit:
     circuit = Circuit(0)
     phase = choice("u_phase", u_phase, "spec", "qiskit") and _core.UPhase[str(u_phase)]
-    circuit._native, warnings = _core.read_circuit(file, text, noise, parameters, detectors, phase)
+    circuit._native, warnings = _core.read_circuit(file, text, noise, parameters, detectors, phase, budget)
     warn_of_each(warnings)
     circuit._name = "<text>" if file is None else os.fspath(file)
     first = circuit.qubits + circuit._native.extra_qubits - len(detectors)
@@ -78,6 +79,7 @@ def load_circuit(
     noise: "_core.NoiseModel | AerNoise",
     parameters: dict[str, float],
     u_phase: UPhase | None,
+    budget: int | None,
     detectors: Sequence[str] = (),
 ) -> Circuit:
     """A circuit that the caller may change. It has the errors of an Aer model, but only the opaque gates of another."""
@@ -91,11 +93,11 @@ def load_circuit(
     if isinstance(source, Circuit):
         return source.copy()
     if is_instance(source, "stim", "Circuit"):
-        return _read(None, "\n".join(["TICK", *_stim_lines(source)]), noise, parameters, detectors, u_phase)
+        return _read(None, "\n".join(["TICK", *_stim_lines(source)]), noise, parameters, detectors, u_phase, budget)
     if isinstance(source, str) and ("\n" in source or ";" in source) and not os.path.exists(source):
-        return _read(None, source, noise, parameters, detectors, u_phase)
+        return _read(None, source, noise, parameters, detectors, u_phase, budget)
     if isinstance(source, str | os.PathLike):
-        return _read(source, "", noise, parameters, detectors, u_phase)
+        return _read(source, "", noise, parameters, detectors, u_phase, budget)
     raise TypeError(f"{role} must be a circuit of Coset, Qiskit or Stim, or a file, not {type_name(source)}")
 
 

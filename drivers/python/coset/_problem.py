@@ -43,13 +43,15 @@ def _load_any_noise(noise: object) -> "_core.NoiseModel | AerNoise":
     return AerNoise(noise)
 
 
-def _load_circuits(circuit: CircuitLike, detectors: list[str], options: Options) -> tuple[list[Circuit], Binding]:
+def _load_circuits(
+    circuit: CircuitLike, detectors: list[str], options: Options, budget: int | None
+) -> tuple[list[Circuit], Binding]:
     """The preparation, if there is one, and the circuit: copies with their noise and the values of their parameters."""
     given, prepare, u_phase = options.get("parameters"), options.get("prepare"), options.get("u_phase")
     named = by_name(given) if isinstance(given, Mapping) else {}
     model = _load_any_noise(options.get("noise"))
-    circuits = [] if prepare is None else [load_circuit(prepare, "the preparation", model, named, u_phase)]
-    circuits.append(load_circuit(circuit, "the circuit", model, named, u_phase, detectors))
+    circuits = [] if prepare is None else [load_circuit(prepare, "the preparation", model, named, u_phase, budget)]
+    circuits.append(load_circuit(circuit, "the circuit", model, named, u_phase, budget, detectors))
     if circuits[0].qubits != circuits[-1].qubits:
         widths = f"{counted(circuits[0].qubits, 'qubit')}, but the circuit has {circuits[-1].qubits:,}"
         raise ValueError(f"the preparation has {widths}")
@@ -91,7 +93,7 @@ class Problem:
         self._backend = engine.backend_name(options.get("backend"))
 
         detectors = list(dict.fromkeys(str(one) for one in observables if _is_detector(one)))
-        self._circuits, self.binding = _load_circuits(circuit, detectors, options)
+        self._circuits, self.binding = _load_circuits(circuit, detectors, options, self.options.memory_budget)
         self.circuit = self._circuits[-1]
         self.conversions = [one._conversion for one in self._circuits if one._conversion is not None]
         self.is_beside_qiskit = is_beside_qiskit or bool(self.conversions) or any(map(is_qiskit_operator, observables))

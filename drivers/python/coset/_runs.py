@@ -9,7 +9,7 @@ from . import _core
 from ._checks import is_aer_model, real, whole
 from ._circuit_sources import CircuitLike, load_circuit, load_noise, trotter_step
 from ._engine import Stored, engine
-from ._options import Options, check_keywords
+from ._options import Options, check_keywords, native_options
 from ._parameters import by_name
 from ._pauli_sum import PauliSum, SumLike
 from ._problem import Problem
@@ -106,6 +106,12 @@ def differentiate(circuit: CircuitLike, observable: SumLike, **options: Unpack[O
     )
 
 
+def _budget_of(options: Options) -> int | None:
+    native = native_options(options)
+    native.add_default_budget()
+    return native.memory_budget
+
+
 def _evolution_qubits(terms: PauliSum, options: Options) -> int:
     widths = [terms.qubits]
     if (state := options.get("state")) is not None:
@@ -114,7 +120,9 @@ def _evolution_qubits(terms: PauliSum, options: Options) -> int:
         given = options.get("parameters")
         named = by_name(given) if isinstance(given, Mapping) else {}
         noise = load_noise(options.get("noise"))
-        widths.append(load_circuit(prepare, "the preparation", noise, named, options.get("u_phase")).qubits)
+        widths.append(
+            load_circuit(prepare, "the preparation", noise, named, options.get("u_phase"), _budget_of(options)).qubits
+        )
     return max(widths)
 
 
@@ -145,7 +153,9 @@ def evolve(
     if is_aer_model(options.get("noise")):
         raise TypeError("an Aer NoiseModel needs a QuantumCircuit; give a noise file whose rules name 'rotation'")
     whole_time, repeat = real("time", time), whole("steps", steps, 1)
-    read, own_width = read_with_width(hamiltonian, "the Hamiltonian", options.get("qubit_order"))
+    read, own_width = read_with_width(
+        hamiltonian, "the Hamiltonian", options.get("qubit_order"), budget=_budget_of(options)
+    )
     terms = PauliSum._of(read)
     width = (own_width or _evolution_qubits(terms, options)) if qubits is None else whole("qubits", qubits)
     if (widest := max(width, terms.qubits)) > _core.max_file_qubits:
@@ -153,7 +163,7 @@ def evolve(
     if group_terms:
         native, backend = terms._terms.to_real("the Hamiltonian"), options.get("backend")
         terms = PauliSum._of_native(
-            engine.compute(lambda on: on.in_group_order(native), backend, options.get("threads"))
+            engine.compute(lambda on: on.in_group_order(native, _budget_of(options)), backend, options.get("threads"))
         )
     step = trotter_step(terms, width, whole_time / repeat, order)
     options["repeat"] = repeat

@@ -37,9 +37,9 @@ def read_with_width(
     width = 0
     from_right = is_right(order)
     if isinstance(source, str):
-        return _of_text_or_file(source, role, from_right, qubits)
+        return _of_text_or_file(source, role, from_right, qubits, budget)
     if isinstance(source, os.PathLike):
-        return _of_file(source, from_right, qubits)
+        return _of_file(source, from_right, qubits, budget)
     if is_qiskit_operator(source):
         _check_width(role, source.num_qubits, qubits)
         is_sparse = is_instance(source, "qiskit.quantum_info", "SparseObservable")
@@ -54,7 +54,9 @@ def read_with_width(
         x, z = source.to_numpy()
         terms = Terms.of_bits(x[np.newaxis], z[np.newaxis], [source.sign])
     elif isinstance(source, Mapping | list | tuple):
-        terms, width = _of_pairs(source.items() if isinstance(source, Mapping) else source, role, from_right, qubits)
+        terms, width = _of_pairs(
+            source.items() if isinstance(source, Mapping) else source, role, from_right, qubits, budget
+        )
     else:
         is_openfermion = type(source).__module__.startswith("openfermion")
         advice = "; map it to a QubitOperator first, as with jordan_wigner" if is_openfermion else ""
@@ -99,7 +101,9 @@ def _of_qiskit(operator: Any) -> Terms:
     return Terms.of_bits(operator.paulis.x, operator.paulis.z, operator.coeffs * phases)
 
 
-def _of_pairs(pairs: Iterable[Any], role: str, from_right: bool | None, qubits: int | None) -> tuple[Terms, int]:
+def _of_pairs(
+    pairs: Iterable[Any], role: str, from_right: bool | None, qubits: int | None, budget: int | None
+) -> tuple[Terms, int]:
     strings, coefficients, width = [], [], 0
     for pair in pairs:
         if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str)):
@@ -138,19 +142,23 @@ def _with_advice(error: InputError) -> InputError:
     return error
 
 
-def _of_file(file: str | os.PathLike[str], from_right: bool | None, qubits: int | None) -> tuple[Terms, int]:
+def _of_file(
+    file: str | os.PathLike[str], from_right: bool | None, qubits: int | None, budget: int | None
+) -> tuple[Terms, int]:
     try:
-        return _of_reading(engine.call(lambda: _core.read_pauli_sum(file, qubits, from_right)))
+        return _of_reading(engine.call(lambda: _core.read_pauli_sum(file, qubits, from_right, budget)))
     except InputError as error:
         raise _with_advice(error) from None
 
 
-def _of_text_or_file(text: str, role: str, from_right: bool | None, qubits: int | None) -> tuple[Terms, int]:
+def _of_text_or_file(
+    text: str, role: str, from_right: bool | None, qubits: int | None, budget: int | None
+) -> tuple[Terms, int]:
     try:
-        reading = _core.parse_pauli_sum(text, qubits, from_right)
+        reading = _core.parse_pauli_sum(text, qubits, from_right, budget)
     except InputError as error:
         if os.path.exists(text) or re.fullmatch(r".*[\w-]\.[A-Za-z]\w{1,3}", text):
-            return _of_file(text, from_right, qubits)
+            return _of_file(text, from_right, qubits, budget)
         error.args = (str(error).replace("<text>", role, 1),)
         raise _with_advice(error) from None
     if os.path.isfile(text):

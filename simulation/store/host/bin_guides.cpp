@@ -1,35 +1,34 @@
 #include <coset/simulation/store/host/bin_guides.hpp>
-#include <coset/simulation/store/host/tuning.hpp>
 #include <coset/simulation/store/host/vector_dispatch.hpp>
 
 #include <algorithm>
-#include <array>
 
 namespace coset::detail {
 namespace {
 
-/// The slots of a rotation where they lie in `Count` places of the keys, or in any number if that is 0.
-template <std::size_t Count>
+/// Finds the guides of a rotation that acts on `Slots` slots, or on any number if that is 0.
+template <int Slots>
 class SlotReader {
  public:
-  COSET_INLINE SlotReader(const BinArrays& arrays, std::span<const GuideSlot> slots)
-      : guides_(arrays.guides.data()), keys_(arrays.keys.data()), words_(arrays.key_words), slots_(slots) {
-    for (std::size_t i = 0; i < Count; ++i) places_[i] = {keys_ + slots[i].word, slots[i].shift};
-  }
+  COSET_INLINE SlotReader(const BinArrays& arrays, const GuideTables& tables, GuideLookup lookup)
+      : guides_(arrays.guides.data()),
+        keys_(arrays.keys.data()),
+        words_(arrays.key_words),
+        tables_(tables),
+        lookup_(lookup),
+        first_tested_(tables.tested_changes + lookup.first_entry),
+        one_(place_of(lookup.bit)),
+        other_(place_of(lookup.other_bit)) {}
 
   COSET_INLINE TestedGuides tested(std::size_t entry) const {
-    TestedGuides guides{guides_[entry], guides_[entry]};
-    for_each_slot(entry, [&](const GuideSlot& slot, unsigned pauli) __attribute__((always_inline)) {
-      guides = {guides.kept + slot.tested[pauli].kept, guides.passed + slot.tested[pauli].passed};
-    });
-    return guides;
+    if constexpr (Slots == 0) return tables_.tested(guides_[entry], lookup_, key_words(entry));
+    const TestedGuides change = first_tested_[paulis(entry)];
+    return {guides_[entry] + change.kept, guides_[entry] + change.passed};
   }
 
   COSET_INLINE Guide born(std::size_t entry) const {
-    Guide guide = guides_[entry];
-    for_each_slot(entry, [&](const GuideSlot& slot, unsigned pauli)
-                             __attribute__((always_inline)) { guide += slot.born[pauli]; });
-    return guide;
+    if constexpr (Slots == 0) return tables_.born(guides_[entry], lookup_, key_words(entry));
+    return guides_[entry] + tables_.born_changes[lookup_.first_entry + paulis(entry)];
   }
 
  private:
@@ -38,30 +37,35 @@ class SlotReader {
     Word shift;
   };
 
-  template <class Visit>
-  COSET_INLINE void for_each_slot(std::size_t entry, Visit&& visit) const {
-    const std::size_t first = entry * words_;
-    if constexpr (Count == 0) {
-      for (const GuideSlot& slot : slots_) visit(slot, keys_[first + slot.word] >> slot.shift & 3);
-    } else {
-      for (std::size_t i = 0; i < Count; ++i) visit(slots_[i], places_[i].first_word[first] >> places_[i].shift & 3);
-    }
+  COSET_INLINE Place place_of(Bit bit) const { return {keys_ + bit / 64, bit % 64}; }
+  COSET_INLINE auto key_words(std::size_t entry) const {
+    return [key = keys_ + entry * words_](std::uint32_t w) { return key[w]; };
+  }
+  COSET_INLINE Word paulis(std::size_t entry) const {
+    const auto pauli_at = [&](Place place) { return place.first_word[entry * words_] >> place.shift & 3; };
+    return pauli_at(one_) + (Slots == 2 ? 4 * pauli_at(other_) : 0);
   }
 
   const Guide* guides_;
   const Word* keys_;
   std::size_t words_;
-  std::span<const GuideSlot> slots_;
-  std::array<Place, Count> places_{};
+  GuideTables tables_;
+  GuideLookup lookup_;
+  const TestedGuides* first_tested_;
+  Place one_;
+  Place other_;
 };
 
 template <class Kernel>
-void with_slot_reader(const BinArrays& arrays, const BinProgram& program, std::size_t gate, Kernel&& kernel) {
-  const std::span<const GuideSlot> slots = program.window.gates[gate].guide_slots;
+void with_slot_reader(const BinArrays& arrays, const BinProgram& program, std::size_t gate, const Kernel& given) {
+  const GuideTables tables = program.window.guides->tables();
+  const GuideLookup lookup = program.window.gates[gate].lookup;
   run_host_kernel(program.instructions, [&]() __attribute__((always_inline)) {
-    if (slots.size() == 1) return kernel(SlotReader<1>(arrays, slots));
-    if (slots.size() == 2) return kernel(SlotReader<2>(arrays, slots));
-    kernel(SlotReader<0>(arrays, slots));
+    // What a local copy has captured can stay in registers, since no store can change it.
+    const Kernel kernel = given;
+    if (lookup.next != 0) return kernel(SlotReader<0>(arrays, tables, lookup));
+    if (lookup.other_bit == lookup.bit) return kernel(SlotReader<1>(arrays, tables, lookup));
+    kernel(SlotReader<2>(arrays, tables, lookup));
   });
 }
 
@@ -112,20 +116,22 @@ GuidedOutcome turn_guided_pairs(BinArrays& arrays, const BinProgram& program, st
   for (std::size_t first = 0; first < pairs.size; first += Batch::most / 2) {
     const std::size_t count = std::min(Batch::most / 2, pairs.size - first);
     std::size_t revived = 0;
-    with_slot_reader(arrays, program, gate, [&](const auto reader) __attribute__((always_inline)) {
+    with_slot_reader(arrays, program, gate, [=, &batch, &revived](const auto reader) __attribute__((always_inline)) {
       const Guide flip = mirrors ? guide_sign : 0;
+      std::size_t dead = 0;
       for (std::size_t i = 0; i < count; ++i) {
         const std::uint32_t entry = pairs.first[first + i];
-        const std::uint32_t other = entries[revived] = pairs.second[first + i];
+        const std::uint32_t other = entries[dead] = pairs.second[first + i];
         const TestedGuides guides = reader.tested(entry);
         const double own = held[entry];
         const double partner = held[other];
-        revived += is_gone(partner) ? 1 : 0;
+        dead += is_gone(partner) ? 1 : 0;
         batch.values[i] = held[entry] = turn.kept(own, partner);
         batch.values[count + i] = held[other] = turn.passed(own, partner);
         batch.kept[i] = guides.kept;
         batch.kept[count + i] = guides.passed ^ flip;
       }
+      revived = dead;
     });
     for (std::size_t i = 0; i < revived; ++i) alive[entries[i] / 64] |= Word{1} << entries[i] % 64;
     outcome.deaths -= revived;
@@ -152,17 +158,17 @@ GuidedOutcome turn_guided_lone(BinArrays& arrays, const BinProgram& program, std
   for (std::size_t first = 0; first < lone.members; first += Batch::most) {
     const std::size_t count = std::min(Batch::most, lone.members - first);
     const std::uint32_t* const entries = arrays.lists[0].data() + first;
-    with_slot_reader(arrays, program, gate, [&](const auto reader) __attribute__((always_inline)) {
-      const double cos = turn.cos;
+    with_slot_reader(arrays, program, gate,
+                     [=, &batch, cos = turn.cos](const auto reader) __attribute__((always_inline)) {
 #pragma GCC unroll 2
-      for (std::size_t i = 0; i < count; ++i) {
-        const std::size_t entry = entries[i];
-        const TestedGuides guides = reader.tested(entry);
-        held[entry] = rounded_product(cos, batch.values[i] = held[entry]);
-        batch.kept[i] = guides.kept;
-        batch.passed[i] = guides.passed;
-      }
-    });
+                       for (std::size_t i = 0; i < count; ++i) {
+                         const std::size_t entry = entries[i];
+                         const TestedGuides guides = reader.tested(entry);
+                         held[entry] = rounded_product(cos, batch.values[i] = held[entry]);
+                         batch.kept[i] = guides.kept;
+                         batch.passed[i] = guides.passed;
+                       }
+                     });
     outcome.dropped += loops.cut_guided({batch.values, batch.passed, count}, turn.sin, program.rule, batch.passing);
     batch.for_each(true, count, [&](std::size_t i) {
       parents[outcome.births] = entries[i];

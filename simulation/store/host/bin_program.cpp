@@ -44,13 +44,13 @@ BinProgram::BinProgram(const Window& window, RowShape shape, const Rule& rule, s
     write_bits(bits, step);
     step_hashes.push_back(linear_part(step));
   }
-  for (std::size_t first = 0; first < window.guides.size(); first += 16) {
+  const std::span<const Guide> guides = window.guides ? window.guides->of_slots : std::span<const Guide>();
+  for (std::size_t first = 0; first < guides.size(); first += 16) {
     byte_guides.resize(byte_guides.size() + 256);
     Guide* const table = &byte_guides[byte_guides.size() - 256];
-    for (std::size_t slot = first, done = 1; slot < std::min(first + 16, window.guides.size()); slot += 4, done *= 4) {
+    for (std::size_t slot = first, done = 1; slot < std::min(first + 16, guides.size()); slot += 4, done *= 4) {
       for (std::size_t pauli = 1; pauli < 4; ++pauli) {
-        for (std::size_t low = 0; low < done; ++low)
-          table[pauli * done + low] = table[low] + window.guides[slot + pauli];
+        for (std::size_t low = 0; low < done; ++low) table[pauli * done + low] = table[low] + guides[slot + pauli];
       }
     }
   }

@@ -64,6 +64,9 @@ class TermTile {
   COSET_INLINE auto key_words(Index entry) const {
     return [this, entry](std::uint32_t w) { return key(entry, static_cast<int>(w)); };
   }
+  COSET_INLINE void find_guide(Index entry) const {
+    guide(entry) = guide_of(pass.tables.slot_guides, words(), key_words(entry));
+  }
   /// Whether the entry may hold another key than it was loaded with.
   COSET_INLINE bool& is_reborn(Index entry) const { return at<bool>(pass.shape.is_reborn)[entry]; }
 
@@ -92,9 +95,11 @@ class TermTile {
 
   COSET_INLINE TileTurn& turn(Index gate) const { return at<TileTurn>(pass.shape.turns)[gate]; }
   COSET_INLINE Index& step(Index gate) const { return at<Index>(pass.shape.steps)[gate]; }
-  COSET_INLINE GuideSlots guide_slots(Index gate) const {
-    const Index* const first = pass.tables.first_guide_slots + gate;
-    return {pass.tables.guide_slots + first[0], first[1] - first[0]};
+  COSET_INLINE TestedGuides tested_guides(Index entry, Index gate) const {
+    return pass.tables.guides.tested(guide(entry), pass.tables.first_lookups[gate], key_words(entry));
+  }
+  COSET_INLINE Guide born_guide(Index entry, Index gate) const {
+    return pass.tables.guides.born(guide(entry), pass.tables.first_lookups[gate], key_words(entry));
   }
   /// The low and the high half of the sum of each gate's slope_shares.
   COSET_INLINE Index* slopes() const { return at<Index>(pass.shape.slopes); }

@@ -16,7 +16,7 @@ COSET_INLINE bool shrink_if_enough(Tile& tile, std::uint32_t entry, std::uint32_
   const Rule& rule = tile.pass.rule;
   if constexpr (Tile::may_be_guided) {
     if (tile.is_guided()) {
-      const TestedGuides guides = tile.guide_slots(gate).tested(tile.guide(entry), tile.key_words(entry));
+      const TestedGuides guides = tile.tested_guides(entry, gate);
       const bool stays = rule.keeps(kept, guides.kept);
       const bool spreads = rule.keeps(passed, guides.passed);
       if (!(is_alone & stays & !spreads)) return false;
@@ -39,7 +39,7 @@ COSET_INLINE void cut_both(Tile& tile, std::uint32_t entry, std::uint32_t gate, 
   const Rule& rule = tile.pass.rule;
   if constexpr (Tile::may_be_guided) {
     if (tile.is_guided()) {
-      const TestedGuides guides = tile.guide_slots(gate).tested(tile.guide(entry), tile.key_words(entry));
+      const TestedGuides guides = tile.tested_guides(entry, gate);
       kept = rule.cut(kept, guides.kept, tile.small, tile.mended);
       passed = rule.cut(passed, guides.passed ^ (mirrors ? guide_sign : 0), tile.small, tile.mended);
       return;
@@ -147,7 +147,7 @@ COSET_INLINE void settle_rotation(Tile& tile, std::uint32_t entry, std::uint32_t
     const std::uint32_t child = tile.begin_birth(entry, gate, passed);
     if (child == Tile::none) return;
     tile.insert(child, node.hash() ^ step, node.group());
-    if (tile.is_guided()) tile.guide(child) = tile.guide_slots(gate).born(tile.guide(entry), tile.key_words(entry));
+    if (tile.is_guided()) tile.guide(child) = tile.born_guide(entry, gate);
   }
 }
 
@@ -199,7 +199,7 @@ COSET_INLINE void meet_matrix(Tile& tile, std::uint32_t entry, TileNode node, co
       const std::uint32_t child = tile.begin_birth(entry, first_step + (member ^ local), kept);
       if (child == Tile::none) return;
       tile.node(child) = TileNode(hash_after(member ^ local), node.group());
-      if (tile.is_guided()) tile.guide(child) = guide_of(tables.guides, tile.words(), tile.key_words(child));
+      if (tile.is_guided()) tile.find_guide(child);
       tile.add_event(child, Tile::newborn);
     }
   });

@@ -39,20 +39,18 @@ std::size_t noise_block_count(const Window& window) {
   return divide_up<std::size_t>(window.noise.size(), NoiseBlock::size);
 }
 
-std::size_t guide_slot_count(const Window& window) {
-  std::size_t count = 0;
-  for (const WindowGate& gate : window.gates) count += gate.guide_slots.size();
-  return count;
+GuideTables take_guide_tables(Arena& arena, const WindowGuides* guides) {
+  if (guides == nullptr) return {};
+  return {arena.take<GuideLookup>(guides->lookups.size()), arena.take<TestedGuides>(guides->tested_changes.size()),
+          arena.take<Guide>(guides->born_changes.size())};
 }
 
 void fill_guides(TileTables& tables, const Window& window) {
-  copy_into(window.guides, tables.guides);
-  std::uint32_t* first = tables.first_guide_slots;
-  for (const WindowGate& gate : window.gates) {
-    copy_into(gate.guide_slots, tables.guide_slots + *first);
-    first[1] = *first + static_cast<std::uint32_t>(gate.guide_slots.size());
-    ++first;
-  }
+  copy_into(window.guides->of_slots, tables.slot_guides);
+  std::ranges::transform(window.gates, tables.first_lookups, &WindowGate::lookup);
+  copy_into(window.guides->lookups, tables.guides.lookups);
+  copy_into(window.guides->tested_changes, tables.guides.tested_changes);
+  copy_into(window.guides->born_changes, tables.guides.born_changes);
 }
 
 void fill_noise(TileTables& tables, const Window& window) {
@@ -104,10 +102,10 @@ TileTables::TileTables(Arena& arena, const Window& window, const ChannelArrays& 
       noise_read(arena.take<Word>(noise_block_count(window) * key_words)),
       noise_columns(arena.take<std::uint32_t>(noise_block_count(window) * 64 * key_words)),
       uniform_factors(arena.take<Factor>(noise_count)),
-      is_guided(!window.guides.empty()),
-      guides(arena.take<Guide>(window.guides.size())),
-      guide_slots(arena.take<GuideSlot>(guide_slot_count(window))),
-      first_guide_slots(arena.take<std::uint32_t>(is_guided ? gate_count + 1 : 0)) {}
+      is_guided(window.guides != nullptr),
+      slot_guides(arena.take<Guide>(is_guided ? window.guides->of_slots.size() : 0)),
+      first_lookups(arena.take<GuideLookup>(is_guided ? gate_count : 0)),
+      guides(take_guide_tables(arena, window.guides.get())) {}
 
 void TileTables::fill(const Window& window, const ChannelArrays& arrays, std::uint64_t seed) {
   const GateGraph graph = window.graph();

@@ -165,9 +165,9 @@ struct TileTables {
   Factor* uniform_factors;       ///< for each channel, its factor if it is uniform
 
   bool is_guided;
-  Guide* guides;                     ///< see Window
-  GuideSlot* guide_slots;            ///< those of all gates
-  std::uint32_t* first_guide_slots;  ///< for each gate, and for the end
+  Guide* slot_guides;          ///< see WindowGuides
+  GuideLookup* first_lookups;  ///< for each gate
+  GuideTables guides;
 };
 
 /// The hash that finds an entry in a tile. Its high 31 bits are linear in the key, and its lowest is y mod 2.

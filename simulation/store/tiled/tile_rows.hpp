@@ -153,8 +153,7 @@ class TileRows {
     const Index group = tile_.node(entry).group();
     tile_.insert(entry, entry_hash(linear, parity(y)) ^ group * 0x3c6ef372U, group);
     tile_.is_reborn(entry) = false;
-    if (tile_.is_guided())
-      tile_.guide(entry) = guide_of(tile_.pass.tables.guides, tile_.words(), tile_.key_words(entry));
+    if (tile_.is_guided()) tile_.find_guide(entry);
   }
 
   COSET_INLINE void add_gates(Index group, int q, GateQuad gates) const {

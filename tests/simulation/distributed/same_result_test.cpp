@@ -47,6 +47,19 @@ Circuit dense_bricks(Random& random, std::size_t width, std::size_t layers) {
   return circuit;
 }
 
+TEST_CASE("the guided rule gives the bits of one rank, whichever way is asked for") {
+  Random random(5);
+  const Circuit circuit = with_noise(random, scattered_rotations(random, 12, 60, 0.6), channel_noise, 8, 0.1).circuit;
+  const PauliSum observable = local_observable(random, 12, 4);
+  const PropagateOptions options{
+      .repeat = 2, .cutoff = 2e-4, .rule = TruncationRule::guided, .state = random_state(random, 12)};
+  const PropagateResult alone = public_engines().front()(circuit, observable, options);
+  CHECK(alone.mended != 0);
+  for_each_way(0, options, [&](const Engine& engine, const PropagateOptions& shared) {
+    CHECK(bitwise_difference(engine(circuit, observable, shared).steps, alone.steps) == "");
+  });
+}
+
 TEST_CASE("rotations and Cliffords give the bits of one rank, each way") {
   for (std::uint64_t seed = 0; seed < 5; ++seed) {
     CAPTURE(seed);

@@ -127,7 +127,8 @@ class Run {
     return {.value = value(),
             .terms = terms_.size(),
             .dropped_l1 = dropped_ * std::min(gain_, std::exp2(static_cast<double>(used_qubits))),
-            .dropped_l2 = std::sqrt(squares_)};
+            .dropped_l2 = std::sqrt(squares_),
+            .meetings = meetings_};
   }
 
   bool met_tie() const { return met_tie_; }
@@ -157,6 +158,11 @@ class Run {
       const bool clifford = is_clifford_angle(rotation->angle);
       if (forwards) rotation->angle = -rotation->angle;
       if (!clifford) truncate();  // a run of Cliffords may have ended here
+      if (!clifford)
+        meetings_ += std::ranges::count_if(terms_, [&](const auto& term) {
+          Label product = term.first;
+          return multiply(rotation->axis, gate.qubits, product) % 2 == 1;
+        });
       terms_ = rotated(terms_, *rotation, gate.qubits);
       if (!clifford) end_gate(/*counts=*/true);
     } else if (const KnownChannel* channel = noisy.channel_at(position)) {
@@ -226,6 +232,7 @@ class Run {
   std::size_t counted_ = 0;  // gates of this pass that count towards `max_terms_interval`
   double dropped_ = 0;
   double gain_ = 1;  // the most that the channels so far can have made of a dropped term
+  std::uint64_t meetings_ = 0;
   double squares_ = 0;
   bool met_tie_ = false;
 };

@@ -8,7 +8,7 @@
 namespace coset::test {
 
 struct GateByGateResult {
-  std::vector<StepReport> steps;  ///< without seconds and bytes
+  std::vector<StepReport> steps;  ///< without seconds and bytes, and with only the meetings of rotations
   PauliSum sum;
   bool met_tie = false;  ///< whether `max_terms` had to choose among equal terms, which leaves the rest open
 };

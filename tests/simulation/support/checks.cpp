@@ -6,6 +6,16 @@
 #include "engines.hpp"
 
 namespace coset::test {
+namespace {
+
+bool has_channels(const NoisyCircuit& noisy) {
+  for (std::size_t gate = 0; gate < noisy.circuit.size(); ++gate) {
+    if (noisy.channel_at(gate) != nullptr) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 PropagateResult run_everywhere(const Circuit& circuit, const PauliSum& observable, const PropagateOptions& options) {
   const std::vector<Engine> engines = engines_under_strain();
@@ -33,7 +43,12 @@ void check_same_run(const PropagateResult& result, const GateByGateResult& expec
 
 PauliSum check_rule(const Problem& problem) {
   GateByGateResult expected = propagate_gate_by_gate(problem);
-  check_same_run(run_everywhere(problem.noisy.circuit, problem.observable, problem.all_options()), expected);
+  // The oracle has no uncertainty, whose coarser runs would take most of the time.
+  PropagateOptions options = problem.all_options();
+  options.uncertainty = false;
+  const PropagateResult result = run_everywhere(problem.noisy.circuit, problem.observable, options);
+  check_same_run(result, expected);
+  if (!problem.prepare && !has_channels(problem.noisy)) CHECK(result.meetings == expected.steps.back().meetings);
   return std::move(expected.sum);
 }
 

@@ -1,0 +1,46 @@
+// The formula that turns coarser runs into an uncertainty. docs/accuracy.md explains it, and says how well it does.
+#pragma once
+
+#include <coset/simulation/compile/run_plan.hpp>
+#include <coset/simulation/run/error_bounds.hpp>
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace coset::detail {
+
+/// The magnitude of a typical term among those that a run has dropped, counted by their magnitudes.
+double typical_drop(const StepReport& report);
+
+class ErrorEstimate {
+ public:
+  /// The arguments must outlive it.
+  ErrorEstimate(const ErrorBounds& bounds, const RunPlan& plan, const PauliSum& observable,
+                const PropagateOptions& options);
+
+  /// Gives a report and its overlaps their estimates, where those are under the uncertainties that they have. `coarser`
+  /// holds the reports of one or more other runs, by falling work, and `step` is this report's place in them.
+  void apply(StepReport& report, std::size_t step, std::span<const std::vector<StepReport>> coarser) const;
+
+ private:
+  /// What truncation has taken from a run.
+  struct Loss {
+    double share;  ///< of the squared norm, raised by `coherence`
+    double drop;   ///< the magnitude of a typical dropped term
+    double coherence;
+    double widening = 1;
+  };
+
+  double coherence(std::size_t repeats) const;
+  Loss loss_of(const StepReport& report, std::size_t repeats) const;
+
+  const ErrorBounds& bounds_;
+  const RunPlan& plan_;
+  const PauliSum& observable_;
+  const PropagateOptions& options_;
+  double typical_sine_ = 1;
+  double rotations_per_qubit_ = 0;  // in one repeat
+};
+
+}  // namespace coset::detail

@@ -1,0 +1,196 @@
+// Uncertainties against the true errors, which dense simulators give.
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "oracles/density_matrix.hpp"
+#include "oracles/state_vector.hpp"
+#include "support/checks.hpp"
+#include "support/compare.hpp"
+#include "support/engines.hpp"
+#include "support/random_circuits.hpp"
+#include "support/random_noise.hpp"
+
+namespace coset::test {
+namespace {
+
+/// Gathers the ratios of estimates to true errors, where there is an error.
+class Coverage {
+ public:
+  template <class Number>
+  void add(const Number& number, double exact) {
+    const double error = std::abs(number.value - exact);
+    if (number.uncertainty_kind != UncertaintyKind::estimate) {
+      CHECK(error <= number.uncertainty + 1e-12);
+    } else if (error > 1e-12) {
+      ratios_.push_back(number.uncertainty / error);
+    }
+  }
+
+  void check(std::size_t least_estimates, double most_median) {
+    REQUIRE(ratios_.size() >= least_estimates);
+    std::ranges::sort(ratios_);
+    CHECK(ratios_[0] >= 1.0 / 3);
+    CHECK(ratios_[ratios_.size() / 20] >= 1);
+    CHECK(ratios_[ratios_.size() / 2] <= most_median);
+  }
+
+ private:
+  std::vector<double> ratios_;
+};
+
+Circuit heisenberg_step(std::size_t sites, double angle) {
+  Circuit step(sites);
+  for (const Qubit first : {0, 1}) {
+    for (Qubit left = first; left + 1 < sites; left += 2) {
+      for (const char* gate : {"rxx", "ryy", "rzz"}) step.add(gate, {left, left + 1}, {angle});
+    }
+  }
+  return step;
+}
+
+TEST_CASE("uncertainty: it covers the error of each step, under every kind of truncation") {
+  Coverage coverage;
+  constexpr std::size_t width = 10;
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const Circuit step = seed % 4 == 0   ? scattered_rotations(random, width, 40, 0.5)
+                         : seed % 4 == 1 ? ising_step(2, 5, random.between(0.2, 0.6), random.between(0.2, 0.8))
+                         : seed % 4 == 2 ? heisenberg_step(width, random.between(0.1, 0.3))
+                                         : cx_bricks(random, width, 1, 0.3);
+    const PauliSum observable = seed % 3 == 0 ? local_observable(random, width, 6) : PauliSum{{"Z4", 1}};
+    const std::string state = random.basis_state(width);
+    std::vector<double> exact;
+    for (StateVector vector(state); exact.size() < 8;) exact.push_back(vector.apply(step).expectation(observable));
+
+    for (PropagateOptions options :
+         std::array<PropagateOptions, 6>{{{.cutoff = 2e-2},
+                                          {.cutoff = 3e-3},
+                                          {.cutoff = 5e-4},
+                                          {.cutoff = 1e-5, .max_weight = 4},
+                                          {.max_terms = 1000},
+                                          {.cutoff = 2e-4, .rule = TruncationRule::guided}}}) {
+      options.repeat = exact.size();
+      options.state = state;
+      const std::vector<StepReport> steps = public_engines().front()(step, observable, options).steps;
+      for (std::size_t back = 1; back <= steps.size(); ++back)
+        coverage.add(*(steps.end() - back), *(exact.end() - back));
+    }
+  }
+  coverage.check(500, 16);
+}
+
+TEST_CASE("uncertainty: it covers the error under noise, in any product state") {
+  Coverage coverage;
+  constexpr std::size_t width = 6;
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const Circuit clean = scattered_rotations(random, width, 24, 0.6);
+    Problem problem{with_noise(random, clean, channel_noise, 4, 0.05),
+                    local_observable(random, width, 1 + seed % 4),
+                    {.repeat = 5, .state = random_state(random, width)}};
+    const std::vector<double> exact = exact_values(problem);
+    for (const double cutoff : {1e-2, 1e-3}) {
+      problem.options.cutoff = cutoff;
+      const auto steps = public_engines().front()(problem.noisy.circuit, problem.observable, problem.options).steps;
+      for (std::size_t step = 0; step < exact.size(); ++step) coverage.add(steps[step], exact[step]);
+    }
+  }
+  coverage.check(100, 30);
+}
+
+TEST_CASE("uncertainty: it covers the error of each overlap") {
+  Coverage coverage;
+  const PauliSum strings{{"Z1", 1}, {"Z3", -2}, {"Z4", 1}, {"X3 Y4", 0.5}, {"Z7", 1}};
+  for (const Circuit& step : {heisenberg_step(8, 0.25), ising_step(2, 4, 0.4, 0.5)}) {
+    PropagateOptions options{.repeat = 10, .cutoff = 0, .overlap_strings = strings};
+    const auto exact = public_engines().front()(step, {{"Z3", 3}}, options).steps;
+    for (const double cutoff : {3e-2, 1e-2, 2e-3}) {
+      options.cutoff = cutoff;
+      const auto steps = public_engines().front()(step, {{"Z3", 3}}, options).steps;
+      for (std::size_t at = 0; at < steps.size() * strings.size(); ++at) {
+        const auto overlap = [&](const auto& reports) {
+          return reports[at / strings.size()].overlaps[at % strings.size()];
+        };
+        coverage.add(overlap(steps), overlap(exact).value);
+      }
+    }
+  }
+  coverage.check(200, 40);
+}
+
+TEST_CASE("uncertainty: a value that stands still under many small steps is not taken for settled") {
+  constexpr std::size_t sites = 10;
+  for (const std::size_t steps : {100, 400, 4000}) {
+    CAPTURE(steps);
+    const Circuit step = heisenberg_step(sites, 0.5 / static_cast<double>(steps));
+    StateVector vector("0101010101");
+    for (std::size_t done = 0; done < steps; ++done) vector.apply(step);
+    const double exact = vector.expectation({{"Z4", 1}});
+    for (const TruncationRule rule : {TruncationRule::plain, TruncationRule::guided}) {
+      for (const double cutoff : {1e-2, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5}) {
+        CAPTURE(cutoff);
+        const PropagateResult result = public_engines().front()(
+            step, {{"Z4", 1}}, {.repeat = steps, .cutoff = cutoff, .rule = rule, .state = "0101010101"});
+        CHECK(std::abs(result.value - exact) <= result.uncertainty);
+      }
+    }
+  }
+}
+
+TEST_CASE("uncertainty: it is the bound, the range or nothing where it should be") {
+  const Engine engine = public_engines().back();
+  const Circuit step = ising_step(3, 3, 0.7, 0.6);
+  SUBCASE("a run that drops nothing has the bound, 0") {
+    const PropagateResult result = engine(step, {{"Z4", 1}}, {.cutoff = 0});
+    CHECK(result.uncertainty == 0);
+    CHECK(result.uncertainty_kind == UncertaintyKind::bound);
+  }
+  SUBCASE("a run that drops every term has the range") {
+    const PropagateResult result = engine(step, {{"Z4", 2}, {"I", 5}}, {.repeat = 6, .cutoff = 0.9});
+    CHECK(result.value == 5);
+    CHECK(result.uncertainty == 2);
+    CHECK(result.uncertainty_kind == UncertaintyKind::range);
+  }
+  SUBCASE("turning it off changes nothing else") {
+    const PropagateResult with = engine(step, {{"Z4", 1}}, {.repeat = 4, .cutoff = 1e-3});
+    PropagateResult without = engine(step, {{"Z4", 1}}, {.repeat = 4, .cutoff = 1e-3, .uncertainty = false});
+    CHECK(with.uncertainty_kind == UncertaintyKind::estimate);
+    CHECK(without.uncertainty_kind == UncertaintyKind::none);
+    CHECK(std::isnan(without.uncertainty));
+    without.uncertainty = with.uncertainty;
+    CHECK(bitwise_difference(without, with) == "");
+  }
+  SUBCASE("a run that goes on from a truncated sum answers for what that had lost") {
+    PauliSum truncated{{"Z4", 1}};
+    truncated.set_dropped(0.25, 0.1);
+    CHECK(engine(step, truncated, {.repeat = 3, .cutoff = 1e-4}).uncertainty >= 0.25);
+  }
+  SUBCASE("the value of a gradient has one too") {
+    const GradientResult result = engine.differentiate(step, {{"Z4", 1}}, {.repeat = 4, .cutoff = 1e-3});
+    CHECK(result.uncertainty_kind == UncertaintyKind::estimate);
+    CHECK(std::abs(result.value - engine(step, {{"Z4", 1}}, {.repeat = 4}).value) <= result.uncertainty);
+  }
+  SUBCASE("so have the steps of a run that outgrows its memory") {
+    try {
+      engine(ising_step(5, 5, 0.5, 0.5), {{"Z12", 1}}, {.repeat = 20, .cutoff = 1e-6, .memory_budget = 8 << 20});
+      FAIL("the run fitted");
+    } catch (const MemoryBudgetExceeded& stop) {
+      REQUIRE(!stop.steps().empty());
+      CHECK(stop.steps().back().uncertainty_kind == UncertaintyKind::estimate);
+    }
+  }
+}
+
+TEST_CASE("uncertainty: every engine gives the same") {
+  const PropagateResult result = run_everywhere(ising_step(3, 4, 0.4, 0.5), {{"Z5", 1}}, {.repeat = 4, .cutoff = 1e-3});
+  CHECK(result.uncertainty_kind == UncertaintyKind::estimate);
+}
+
+}  // namespace
+}  // namespace coset::test
