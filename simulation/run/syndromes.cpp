@@ -9,7 +9,7 @@
 namespace coset::detail {
 namespace {
 
-// These numbers trade time for accuracy. perf/gradients/measure.py measures both.
+// These numbers trade time for accuracy. perf/gradients/gradient_tables.py measures both.
 
 /// One gate brings a near string to the value with at most the largest sine, but many gates can do so.
 constexpr double near_per_sine = 8;

@@ -320,6 +320,23 @@ TEST_CASE("truncated runs give the value of propagate, and the same gradient eve
   CHECK(telling >= 6);
 }
 
+TEST_CASE("so do those with a weight limit and a coarse cutoff, where most angles are Cliffords") {
+  int telling = 0;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const Problem generic{seed % 2 == 0 ? cx_bricks(random, 6, 3, 1) : scattered_rotations(random, 6, 40, 1),
+                          local_observable(random, 6, 8),
+                          {.repeat = 2, .cutoff = 0.05, .max_weight = 3, .state = random_state(random, 6)}};
+    Numbers angles = generic.angles();
+    for (double& angle : angles) angle = random.below(4) == 0 ? angle : random.below(2) * clifford_angle(random);
+    const GradientResult result =
+        differentiate_everywhere(generic.with_angles(angles).noisy.circuit, generic.observable, generic.options);
+    telling += result.dropped_l1 > 0 && largest(result.gradient) > 0;
+  }
+  CHECK(telling >= 9);
+}
+
 TEST_CASE("under a weight limit, the gradient is that of a dense sum which is remembered at every gate") {
   Random random(4);
   for (const double angle : {0.15, pi}) {
