@@ -27,6 +27,7 @@ coset_add_perf_suite(collectives Coset::algorithms)
 coset_add_perf_suite(load Coset::io fmt::fmt)
 coset_add_perf_suite(physics coset_perf_workloads)
 coset_add_perf_suite(propagate coset_perf_workloads)
+coset_add_perf_suite(trust coset_perf_workloads)
 
 if(COSET_HAS_MPI)
   add_executable(coset-perf-ranks ranks/rank_main.cpp)

@@ -20,6 +20,14 @@ PropagateResult propagate_on(Backend backend, const Circuit& circuit, const Paul
   return result;
 }
 
+StepReport report_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
+                     const PropagateOptions& options) {
+  StepReport report;
+  with_space(backend,
+             [&](const auto& space) { report = expectation_values(space, circuit, {observable}, options)[0].back(); });
+  return report;
+}
+
 GradientResult differentiate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
                                 PropagateOptions options) {
   options.uncertainty = false;

@@ -16,7 +16,11 @@ namespace coset::perf {
 PropagateResult propagate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
                              PropagateOptions options, bool portable = false);
 
-/// The same for `differentiate`.
+/// The last report of `expectation_values`, with the uncertainty if `options` ask for it.
+StepReport report_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
+                     const PropagateOptions& options);
+
+/// One pass of `differentiate`.
 GradientResult differentiate_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
                                 PropagateOptions options);
 

@@ -19,10 +19,12 @@ class ErrorBounds {
   double l1_norm() const { return l1_norm_; }
   double l2_norm() const { return l2_norm_; }
   double largest() const { return largest_; }
+  /// The coefficient of the identity, which is the middle of the range.
+  double centre() const { return centre_; }
 
  private:
   const PauliSum& overlap_strings_;
-  double centre_ = 0;  // the coefficient of the identity
+  double centre_ = 0;
   double largest_ = 0;
   double l1_norm_;
   double l2_norm_;

@@ -15,7 +15,7 @@ double typical_drop(const StepReport& report);
 
 class ErrorEstimate {
  public:
-  /// The arguments must outlive it.
+  /// The arguments must outlive it. The plan must not be that of a gradient.
   ErrorEstimate(const ErrorBounds& bounds, const RunPlan& plan, const PauliSum& observable,
                 const PropagateOptions& options);
 
@@ -28,19 +28,20 @@ class ErrorEstimate {
   struct Loss {
     double share;  ///< of the squared norm, raised by `coherence`
     double drop;   ///< the magnitude of a typical dropped term
-    double coherence;
+    double coherence = 1;
     double widening = 1;
   };
 
-  double coherence(std::size_t repeats) const;
-  Loss loss_of(const StepReport& report, std::size_t repeats) const;
+  /// `depth` is the number of rotations for each qubit.
+  Loss loss_of(const StepReport& report, double depth, bool is_settled) const;
 
   const ErrorBounds& bounds_;
   const RunPlan& plan_;
   const PauliSum& observable_;
   const PropagateOptions& options_;
   double typical_sine_ = 1;
-  double rotations_per_qubit_ = 0;  // in one repeat
+  double step_rotations_ = 0;
+  double prepare_rotations_ = 0;
 };
 
 }  // namespace coset::detail

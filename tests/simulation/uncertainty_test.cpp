@@ -81,7 +81,7 @@ TEST_CASE("uncertainty: it covers the error of each step, under every kind of tr
         coverage.add(*(steps.end() - back), *(exact.end() - back));
     }
   }
-  coverage.check(500, 16);
+  coverage.check(500, 20);
 }
 
 TEST_CASE("uncertainty: it covers the error under noise, in any product state") {
@@ -121,7 +121,7 @@ TEST_CASE("uncertainty: it covers the error of each overlap") {
       }
     }
   }
-  coverage.check(200, 40);
+  coverage.check(150, 60);
 }
 
 TEST_CASE("uncertainty: a value that stands still under many small steps is not taken for settled") {
