@@ -1,6 +1,7 @@
 #include "recorder.hpp"
 
 #include <coset/core/wording.hpp>
+#include <coset/simulation/run/error_bounds.hpp>
 
 #include <fmt/format.h>
 
@@ -12,9 +13,6 @@
 
 namespace coset::drivers {
 namespace {
-
-/// A bound under this share of the observable's L1 norm reaches only the last digits that a table has.
-constexpr double negligible_bound = 1e-12;
 
 /// A log gets a line after this much silence, or after a tenth of the time so far if that is longer.
 constexpr std::chrono::seconds least_silence(5);
@@ -85,7 +83,7 @@ void Recorder::add_step(const StepReport& report) {
   const bool is_next = rows_printed_ == steps.size();
   steps.push_back(report);
   if (arguments_.json || !is_next) return;
-  if (!holds_rows_back() || report.uncertainty <= negligible_bound * size_->l1) print_rows();
+  if (!holds_rows_back() || report.dropped_l1 <= detail::negligible_bound * size_->l1) print_rows();
 }
 
 void Recorder::show_progress(const Progress& progress) {

@@ -17,8 +17,8 @@ namespace coset::drivers {
 /// Follows the runs of the observables, one after the other. It keeps their reports and, unless JSON was asked for,
 /// prints their tables.
 ///
-/// A row is printed as its step ends if no estimate could change its digits. The others wait for the end of the run,
-/// and the standard error stream shows meanwhile how far that has come.
+/// A row is printed as its step ends if its bound is so small that it will get no estimate. The others wait for the end
+/// of the run, and the standard error stream shows meanwhile how far that has come.
 class Recorder {
  public:
   /// The first two arguments must outlive it. `backend` is its description.

@@ -22,9 +22,6 @@ constexpr double most_work_in_all = 1.0 / 6;
 constexpr int most_tries = 4;
 constexpr double least_cutoff_factor = 1.5;
 
-/// A bound under this share of the observable's L1 norm needs no estimate.
-constexpr double negligible_bound = 1e-9;
-
 struct TooMuchWork : std::runtime_error {
   TooMuchWork() : std::runtime_error("a coarser run took too much work") {}
 };
@@ -149,7 +146,9 @@ void estimate_uncertainty(const RunInputs& inputs, std::vector<StepReport>& step
   const std::vector<std::vector<StepReport>> coarser = run_coarser(inputs, steps, bounds.largest(), before_pass);
   if (coarser.empty()) return;
   const ErrorEstimate estimate(bounds, inputs.plan, inputs.observable, inputs.options);
-  for (std::size_t step = 0; step < steps.size(); ++step) estimate.apply(steps[step], step, coarser);
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    if (steps[step].dropped_l1 > negligible_bound * bounds.l1_norm()) estimate.apply(steps[step], step, coarser);
+  }
 
   StepReport& last = steps.back();
   const double seconds = std::chrono::duration<double>(Run::Clock::now() - began).count();

@@ -4,6 +4,9 @@
 
 namespace coset::detail {
 
+/// A report whose `dropped_l1` is within this share of the observable's L1 norm keeps its bound, and gets no estimate.
+inline constexpr double negligible_bound = 1e-9;
+
 /// What is certain about the errors of a run's reports, without any other run.
 class ErrorBounds {
  public:
