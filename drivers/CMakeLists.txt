@@ -8,12 +8,20 @@ if(COSET_ENABLE_CUDA) # so that the command and the Python package load where th
 endif()
 
 add_library(coset_drivers_common STATIC
-  common/convergence.cpp
+  common/converge/convergence.cpp
+  common/converge/cutoff_ladder.cpp
+  common/converge/evidence.cpp
+  common/converge/runner.cpp
+  common/converge/series.cpp
+  common/converge/step_ladder.cpp
+  common/converge/weight_ladder.cpp
   common/environment.cpp
   common/observable_size.cpp
   common/problem.cpp
   common/value_text.cpp)
-target_link_libraries(coset_drivers_common PUBLIC Coset::io PRIVATE fmt::fmt)
+find_package(Threads REQUIRED)
+target_link_libraries(coset_drivers_common PUBLIC Coset::io PRIVATE fmt::fmt Threads::Threads
+                                           INTERFACE coset_drivers_backend)
 target_include_directories(coset_drivers_common PUBLIC .)
 
 add_executable(coset

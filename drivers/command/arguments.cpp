@@ -138,7 +138,6 @@ void check_evolution(const RunArguments& arguments) {
            "--steps, --order and --group-terms are for a Hamiltonian, and need --time");
     return;
   }
-  forbid(!arguments.steps, "--time needs --steps");
   forbid(arguments.given_options.contains("repeat"),
          "--repeat cannot be combined with --time; --steps counts the repeats");
 }

@@ -1,5 +1,6 @@
-// `coset converge`: one run for each cutoff of a falling ladder.
+// `coset converge`: runs of growing work, and the best value that they support.
 
+#include <coset/core/wording.hpp>
 #include <coset/io/text/numbers.hpp>
 
 #include <fmt/format.h>
@@ -11,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "common/value_text.hpp"
 #include "progress_bar.hpp"
 #include "report.hpp"
 
@@ -19,9 +21,7 @@ namespace {
 
 struct ConvergeArguments {
   RunArguments run;
-  std::vector<double> cutoffs;  ///< empty for the default ladder
-  std::optional<double> tolerance;
-  std::optional<double> max_seconds;
+  ConvergeSettings ladder;
 };
 
 std::vector<double> parse_cutoffs(const FlagValue& value) {
@@ -40,25 +40,98 @@ std::vector<double> parse_cutoffs(const FlagValue& value) {
   return cutoffs;
 }
 
-/// `cutoff` is that of the last run that was started.
-std::string ending_sentence(const Ladder& ladder, double tolerance, double cutoff) {
-  switch (ladder.ending()) {
-    case Ladder::Ending::exact:
-      return "The last run dropped nothing beyond rounding, so no lower cutoff would change it.";
-    case Ladder::Ending::bounded:
-      return "Dropped L1 proves that the last run's truncation error is at most " + shortest_text(tolerance) + '.';
-    case Ladder::Ending::settled:
-      return "The value changed by at most " + shortest_text(tolerance) + " twice in a row.";
-    case Ladder::Ending::time:
-      return "The last run took more than " + shortest_text(ladder.max_seconds()) +
-             " seconds. To go on, give a larger --max-seconds, or lower --cutoffs.";
-    case Ladder::Ending::memory:
-      return "At a cutoff of " + shortest_text(cutoff) + ", the sum outgrew the memory budget.";
-    case Ladder::Ending::cutoffs:
+/// Refuses what would change its meaning with the number of Trotter steps.
+void check_choice_of_steps(const ConvergeArguments& arguments) {
+  const auto refuse_if = [](bool is_given, const std::string& flag, const std::string& cause) {
+    forbid(is_given, flag + " needs --steps beside --time, since " + cause);
+  };
+  refuse_if(!arguments.ladder.cutoffs.empty(), "--cutoffs", "shorter steps need lower cutoffs");
+  refuse_if(arguments.run.gradient, "--gradient", "it is by the angles of a step");
+  refuse_if(arguments.run.noise.has_value(), "--noise", "each step adds noise");
+}
+
+std::string ending_sentence(const Convergence& result, const ConvergeSettings& settings) {
+  switch (result.ending) {
+    case Ending::exact:
+      return "Nothing is left of the uncertainty but rounding.";
+    case Ending::tolerance:
+      return "The uncertainty is within the tolerance of " + shortest_text(settings.tolerance.value_or(0)) + '.';
+    case Ending::time:
+      return "No longer run would end within " + shortest_text(settings.seconds()) +
+             " seconds. To go on, give a larger --max-seconds.";
+    case Ending::memory:
+      return "No longer run fits in the memory budget.";
+    case Ending::weight:
+      return "The weight limit makes most of the error, and no cutoff removes that. To go on, raise --max-weight.";
+    case Ending::cutoffs:
       break;
   }
   return "That was the last cutoff.";
 }
+
+/// Says that a tolerance was missed, or is empty.
+std::string tolerance_note(const Convergence& result, const ConvergeSettings& settings) {
+  if (!settings.tolerance || result.largest_uncertainty <= *settings.tolerance) return {};
+  const bool is_by_value = result.best.steps.back().uncertainty > *settings.tolerance;
+  return fmt::format("The tolerance of {} was NOT met{}.\n", shortest_text(*settings.tolerance),
+                     is_by_value               ? ""
+                     : settings.has_gradient() ? " by all derivatives"
+                                               : " by all overlaps");
+}
+
+/// Prints the tables of each observable as its ladder goes, or with --json only the notes.
+class LadderPrinter {
+ public:
+  LadderPrinter(const ConvergeArguments& arguments, const Inputs& inputs, std::string backend)
+      : arguments_(arguments), inputs_(inputs), backend_(std::move(backend)), bar_(inputs.settings.options.repeat) {
+    if (!arguments.run.json) print(circuit_heading(inputs));
+    begin_observable();
+  }
+
+  void show(const Progress& progress) { bar_.update(progress, "run " + std::to_string(runs_ + 1)); }
+
+  void add(const Rung& rung) {
+    ++runs_;
+    bar_.erase();
+    if (!arguments_.run.json) print(rung_row(rung, inputs_.settings));
+  }
+
+  void finish(const Convergence& result) {
+    bar_.erase();
+    const std::string missed = tolerance_note(result, arguments_.ladder);
+    if (arguments_.run.json) {
+      if (!missed.empty()) std::cerr << "coset: " << detail::printable(name().empty() ? "" : name() + ": ") << missed;
+    } else {
+      print_overlap_table(inputs_.settings.options.overlap_strings, result.best.steps, result.best.first_step());
+      if (arguments_.run.gradient && !result.runs.empty()) print(gradient_table(inputs_, result.angle_gradient));
+      const StepReport& best = result.best.steps.back();
+      print(fmt::format("\nvalue {} ({}{})\n{}\n{}", value_text(best.value, best.uncertainty),
+                        kind_name(best.uncertainty_kind), arguments_.ladder.evolution ? ", with the Trotter error" : "",
+                        ending_sentence(result, arguments_.ladder), missed));
+    }
+    runs_ = 0;
+    if (++present_ < inputs_.observables.size()) begin_observable();
+  }
+
+  void erase_bar() { bar_.erase(); }
+
+ private:
+  std::string name() const { return inputs_.observables.size() > 1 ? arguments_.run.observables[present_] : ""; }
+
+  void begin_observable() const {
+    if (arguments_.run.json) return;
+    print((present_ > 0 ? "\n" : "") +
+          observable_heading(inputs_.settings, name(), inputs_.observables[present_].size(), "", backend_) +
+          rung_heads(inputs_.settings));
+  }
+
+  const ConvergeArguments& arguments_;
+  const Inputs& inputs_;
+  std::string backend_;
+  ProgressBar bar_;
+  std::size_t present_ = 0;
+  std::size_t runs_ = 0;
+};
 
 /// Reports that not even the first run fitted in the budget.
 [[noreturn]] void give_up(const MemoryBudgetExceeded& stop, bool as_json) {
@@ -70,53 +143,52 @@ std::string ending_sentence(const Ladder& ladder, double tolerance, double cutof
 
 void converge(ConvergeArguments& arguments) {
   RunArguments& run = arguments.run;
-  if (run.observables.size() > 1) throw UsageError("converge takes one --observable");
+  ConvergeSettings& ladder = arguments.ladder;
   complete(run);
+  const bool chooses_steps = run.time && !run.steps;
+  if (chooses_steps) check_choice_of_steps(arguments);
   std::optional<Backend> backend;
   const Inputs inputs = load_inputs(run, backend);
-  if (!run.json) {
-    print(circuit_heading(inputs) +
-          observable_heading(inputs.settings, "", inputs.settings.observable.size(), "", backend->description()) +
-          rung_heads());
-  }
+  if (chooses_steps) ladder.evolution = inputs.settings.evolution;
+  ladder.angle_gradient = run.gradient;
 
+  LadderPrinter printer(arguments, inputs, backend->description());
   PropagateOptions options = inputs.settings.options;
-  ProgressBar bar(options.repeat);
-  options.on_progress = [&](const Progress& progress) { bar.update(progress); };
-  Ladder ladder(inputs.settings.observable, arguments.cutoffs, arguments.tolerance, arguments.max_seconds);
-  while (const std::optional<double> cutoff = ladder.next_cutoff()) {
-    options.cutoff = *cutoff;
-    try {
-      ladder.add(backend->propagate(inputs.circuit(), inputs.settings.observable, options).steps.back());
-      bar.erase();
-      if (!run.json) print(rung_row(ladder.rungs().back()));
-    } catch (const MemoryBudgetExceeded& stop) {
-      bar.erase();
-      if (ladder.rungs().empty()) give_up(stop, run.json);
-      ladder.end_at_budget();
-    }
+  options.on_progress = [&](const Progress& progress) { printer.show(progress); };
+  std::vector<Convergence> results;
+  try {
+    results = converge(*backend, inputs.circuit(), inputs.observables, options, ladder,
+                       {.on_rung = [&](const Rung& rung) { printer.add(rung); },
+                        .on_observable = [&](const Convergence& result) { printer.finish(result); }});
+  } catch (const MemoryBudgetExceeded& stop) {
+    printer.erase_bar();
+    give_up(stop, run.json);
   }
 
-  std::string notes = run.time ? "No cutoff removes the Trotter error. To see it, run again with more --steps.\n" : "";
+  std::string notes = run.steps ? "No cutoff removes the Trotter error. To include it, leave out --steps.\n" : "";
   notes += reorder_note(options);
-  if (run.json && !notes.empty()) std::cerr << "coset: " << notes;
-  const std::string ending = ending_sentence(ladder, arguments.tolerance.value_or(0), options.cutoff);
-  if (run.json) return print_json(options, ladder);
-  print('\n' + ending + '\n' + notes);
+  if (!run.json) return print(notes);
+  if (!notes.empty()) std::cerr << "coset: " << notes;
+  print_json(inputs.settings, ladder, run.observables, results);
 }
 
 Flags ladder_flags(ConvergeArguments& to) {
   return {
-      {"--cutoffs", "E1,E2,...", "The ladder (default: 1e-2, 3e-3, 1e-3 and so on, at the scale of the observable)",
-       [&](const FlagValue& value) { to.cutoffs = parse_cutoffs(value); }},
-      {"--tolerance", "T", "End once the value has changed by at most T twice in a row",
-       [&](const FlagValue& value) { to.tolerance = value.magnitude(); }},
+      {"--tolerance", "T", "End once the uncertainty is at most T",
+       [&](const FlagValue& value) { to.ladder.tolerance = value.magnitude(); }},
       {"--max-seconds", "S",
-       fmt::format("End after a run that took more than S seconds (default {}; with --cutoffs, no limit)",
-                   Ladder::default_seconds),
-       [&](const FlagValue& value) { to.max_seconds = value.magnitude(); }},
-      {"--max-memory", "SIZE", "End at a run that needs more than SIZE, such as 8G",
+       fmt::format("End within S seconds in all (default {}; with --cutoffs, no limit)",
+                   ConvergeSettings::default_seconds),
+       [&](const FlagValue& value) { to.ladder.max_seconds = value.magnitude(); }},
+      {"--max-memory", "SIZE", "Make no run that needs more than SIZE, such as 8G",
        [&](const FlagValue& value) { to.run.options.memory_budget = parse_size(value.flag, value.text); }},
+      {"--cutoffs", "E1,E2,...",
+       "Make just these runs, under the plain rule (default: choose the cutoffs and the rule)",
+       [&](const FlagValue& value) { to.ladder.cutoffs = parse_cutoffs(value); }},
+      {"--overlap", "TEXT_OR_FILE", "Also converge the sum's overlap with each term of this sum",
+       [&](const FlagValue& value) { to.run.overlap = value.text; }},
+      {"--gradient", "", "Also converge the derivative of the value by each angle",
+       [&](const FlagValue&) { to.run.gradient = true; }},
   };
 }
 
@@ -132,9 +204,11 @@ Subcommand converge_command() {
                                     evolution_flags(to, Flag::Count::at_most_once),
                                     backend_flags(to),
                                     {json_flag(to)}};
-  return {"converge", "Repeat a run at falling cutoffs, to see how far to trust its value", flags,
-          [arguments] { converge(*arguments); },
-          "With --time and --steps, a Hamiltonian stands in the place of CIRCUIT, as for 'coset evolve'."};
+  return {
+      "converge", "Find the best value within a time or a tolerance, with its uncertainty", flags,
+      [arguments] { converge(*arguments); },
+      "With --time, a Hamiltonian stands in the place of CIRCUIT, as for 'coset evolve'. Without --steps, the steps "
+      "are chosen, and the uncertainty includes the Trotter error. --observable may be given several times."};
 }
 
 }  // namespace coset::drivers

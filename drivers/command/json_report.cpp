@@ -101,6 +101,42 @@ Json fields_of(const RunSettings& settings, const std::vector<Record>& records) 
   return report;
 }
 
+Json fields_of(const RunSettings& settings, const Rung& rung) {
+  const StepReport& last = rung.steps.back();
+  const bool is_guided = rung.settings.rule == TruncationRule::guided;
+  Json fields = fields_of(last);
+  fields.update({{"cutoff", rung.settings.cutoff}, {"rule", is_guided ? "guided" : "plain"}});
+  if (is_guided) fields.update({{"guide_factor", rung.settings.guide_factor}, {"mended", last.mended}});
+  if (settings.evolution) fields["trotter_steps"] = rung.settings.repeat;
+  fields["change"] = rung.change ? Json(*rung.change) : Json();
+  fields["norm_kept"] = rung.norm_kept;
+  fields["exchange"] = fields_of(last.exchange, settings.options.communicator.size());
+  return fields;
+}
+
+Json fields_of(const RunSettings& settings, const ConvergeSettings& ladder, const Convergence& result) {
+  Json report = fields_of(settings, result.best);
+  report["ended_by"] = ending_name(result.ending);
+  if (ladder.tolerance) report["tolerance_met"] = result.largest_uncertainty <= *ladder.tolerance;
+  report["total_seconds"] = result.seconds;
+  for (const char* key : {"gradient", "gradient_uncertainty", "gradient_uncertainty_kind"}) {
+    if (ladder.angle_gradient && !result.runs.empty()) report[key] = Json::array();
+  }
+  for (const Estimate& derivative : result.angle_gradient) {
+    report["gradient"].push_back(derivative.value);
+    report["gradient_uncertainty"].push_back(derivative.uncertainty);
+    report["gradient_uncertainty_kind"].push_back(kind_name(derivative.uncertainty_kind));
+  }
+  std::size_t number = result.best.first_step();
+  for (const StepReport& step : result.best.steps) {
+    report["steps"].emplace_back(fields_of(step))["step"] = number++;
+  }
+  report["runs"] = Json::array();
+  for (const Rung& rung : result.runs) report["runs"].push_back(fields_of(settings, rung));
+  for (const Rung& rung : result.unlimited_runs) report["unlimited_runs"].push_back(fields_of(settings, rung));
+  return report;
+}
+
 Json fields_of(const ProductState& state) {
   if (const std::optional<std::string> labels = state.labels()) return *labels;
   Json vectors = Json::array();
@@ -166,20 +202,16 @@ void print_json(const RunSettings& settings, const std::vector<Record>& records,
   print_line(report, settings, records);
 }
 
-void print_json(const PropagateOptions& options, const Ladder& ladder) {
-  Json list = Json::array();
-  for (const Rung& rung : ladder.rungs()) {
-    Json fields = fields_of(rung.report);
-    fields["cutoff"] = rung.cutoff;
-    fields["change"] = rung.change ? Json(*rung.change) : Json();
-    fields["norm_kept"] = rung.norm_kept;
-    fields["exchange"] = fields_of(rung.report.exchange, options.communicator.size());
-    list.push_back(std::move(fields));
+void print_json(const RunSettings& settings, const ConvergeSettings& ladder,
+                const std::vector<std::string>& observables, const std::vector<Convergence>& results) {
+  Json report = results.size() == 1 ? fields_of(settings, ladder, results[0]) : Json::object();
+  for (std::size_t i = 0; results.size() > 1 && i < results.size(); ++i) {
+    Json named = {{"observable", observables[i]}};
+    named.update(fields_of(settings, ladder, results[i]));
+    report["observables"].push_back(std::move(named));
   }
-  Json report = list.back();
-  if (options.reorder) report["reorder"] = true;
-  report["ended_by"] = ladder.ended_by();
-  report["runs"] = std::move(list);
+  if (settings.options.reorder) report["reorder"] = true;
+  add_overlap_strings(report, settings);
   print_line(report);
 }
 

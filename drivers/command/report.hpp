@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "common/backend.hpp"
-#include "common/convergence.hpp"
+#include "common/converge/convergence.hpp"
 #include "inputs.hpp"
 
 namespace coset::drivers {
@@ -53,15 +53,17 @@ std::string observable_heading(const RunSettings& settings, const std::string& n
 std::string step_heads(const RunSettings& settings);
 std::string step_row(const RunSettings& settings, std::size_t step, const StepReport& report);
 
-/// The same for a ladder of cutoffs.
-std::string rung_heads();
-std::string rung_row(const Rung& rung);
+/// The same for the runs of a ladder.
+std::string rung_heads(const RunSettings& settings);
+std::string rung_row(const Rung& rung, const RunSettings& settings);
 
-/// A line for each step and a column for each string, in blocks that fit a terminal.
-void print_overlap_table(const PauliSum& strings, const std::vector<StepReport>& steps);
+/// A line for each step and a column for each string, in blocks that fit a terminal. `first` is the number of the
+/// first step.
+void print_overlap_table(const PauliSum& strings, const std::vector<StepReport>& steps, std::size_t first = 1);
 
 /// Lists each derivative with its gate. Of a long gradient, it lists only the largest.
 std::string gradient_table(const Inputs& inputs, const std::vector<double>& gradient);
+std::string gradient_table(const Inputs& inputs, const std::vector<Estimate>& gradient);
 
 /// The settings and the last step of a result file, its largest terms, and its spectrum.
 std::string inspection_tables(const SavedResult& result, const Summary& summary);
@@ -84,8 +86,9 @@ void print_json(const RunSettings& settings, const std::vector<Record>& records,
 /// A run that stopped at the budget. It has no `value`, so that no program takes an early step for the answer.
 void print_json(const RunSettings& settings, const std::vector<Record>& records, const MemoryBudgetExceeded& stop);
 
-/// A ladder that has ended.
-void print_json(const PropagateOptions& options, const Ladder& ladder);
+/// The ladders of these observables, which are named as they were given.
+void print_json(const RunSettings& settings, const ConvergeSettings& ladder,
+                const std::vector<std::string>& observables, const std::vector<Convergence>& results);
 
 /// A ladder whose first run stopped at the budget.
 void print_json(const MemoryBudgetExceeded& stop);

@@ -30,8 +30,8 @@ constexpr std::size_t derivatives_shown = 20;
 
 // The heads and the rows of a table share one format.
 constexpr std::string_view step_columns = "{:>4}{} {} {:>13} {:>11} {:>11} {:>8} {:>10}{}\n";
-constexpr std::string_view rung_columns = "{:>8} {:>16} {:>10} {:>13} {:>11} {:>10} {:>8} {:>10}\n";
-constexpr std::string_view gradient_columns = "{:>6} {:>16} {:>16}  {}\n";
+constexpr std::string_view rung_columns = "{}{}{:<10} {:>8} {} {:>9} {:>13} {:>10} {:>8} {:>10}\n";
+constexpr std::string_view gradient_columns = "{:>6} {} {:>16}  {}\n";
 constexpr std::string_view term_columns = "{:>16}  {}\n";
 constexpr std::string_view weight_columns = "{:>6} {:>13} {:>16} {:>16}\n";
 
@@ -41,6 +41,11 @@ std::string value_cell(double value, double uncertainty, UncertaintyKind kind) {
   if (kind == UncertaintyKind::none) return fmt::format("{:>16}", text);
   const std::size_t gap = text.find(' ');
   return fmt::format("{:>16}{:<12} {:<8}", text.substr(0, gap), text.substr(gap), kind_name(kind));
+}
+
+/// The head of a column of those.
+std::string value_head(std::string_view name, bool has_uncertainty) {
+  return fmt::format("{:>16}{}", name, has_uncertainty ? " +- uncertainty      " : "");
 }
 
 /// An overlap with the first letter of its kind.
@@ -81,11 +86,11 @@ std::string angle_name(const Circuit& circuit, const detail::PlacedGate& gate, s
 }
 
 /// The positions of the largest magnitudes, in rising order. If some must be left out, so are all zeros.
-std::vector<std::size_t> largest_entries(const std::vector<double>& values, std::size_t most) {
+std::vector<std::size_t> largest_entries(const std::vector<Estimate>& values, std::size_t most) {
   std::vector<std::size_t> entries(values.size());
   std::iota(entries.begin(), entries.end(), 0);
-  if (entries.size() > most) std::erase_if(entries, [&](std::size_t entry) { return values[entry] == 0; });
-  std::ranges::sort(entries, {}, [&](std::size_t entry) { return std::pair(-std::abs(values[entry]), entry); });
+  if (entries.size() > most) std::erase_if(entries, [&](std::size_t entry) { return values[entry].value == 0; });
+  std::ranges::sort(entries, {}, [&](std::size_t entry) { return std::pair(-std::abs(values[entry].value), entry); });
   entries.resize(std::min(most, entries.size()));
   std::ranges::sort(entries);
   return entries;
@@ -177,8 +182,7 @@ std::string observable_heading(const RunSettings& settings, const std::string& n
 std::string step_heads(const RunSettings& settings) {
   const std::string time = settings.evolution ? fmt::format(" {:>10}", "time") : "";
   const std::string cutoff = settings.options.raise_cutoff ? fmt::format(" {:>9}", "cutoff") : "";
-  const std::string value =
-      fmt::format("{:>16}{}", "value", settings.options.uncertainty ? " +- uncertainty      " : "");
+  const std::string value = value_head("value", settings.options.uncertainty);
   return fmt::format(step_columns, "step", time, value, "terms", "dropped L1", "dropped L2", "seconds", "memory",
                      cutoff);
 }
@@ -191,26 +195,32 @@ std::string step_row(const RunSettings& settings, std::size_t step, const StepRe
                      seconds_text(report.seconds), size_text(report.peak_bytes), cutoff);
 }
 
-std::string rung_heads() {
-  return fmt::format(rung_columns, "cutoff", "value", "change", "terms", "dropped L1", "norm kept", "seconds",
-                     "memory");
+std::string rung_heads(const RunSettings& settings) {
+  return fmt::format(rung_columns, settings.evolution ? "  steps " : "", settings.options.max_weight ? "weight " : "",
+                     "rule", "cutoff", value_head("value", true), "change", "terms", "norm kept", "seconds", "memory");
 }
 
-std::string rung_row(const Rung& rung) {
-  const StepReport& report = rung.report;
-  return fmt::format(rung_columns, shortest_text(rung.cutoff), value_text(report.value),
+std::string rung_row(const Rung& rung, const RunSettings& settings) {
+  const Rung::Settings& own = rung.settings;
+  const StepReport& report = rung.steps.back();
+  const bool is_guided = own.rule == TruncationRule::guided;
+  const std::string weight = own.max_weight ? std::to_string(*own.max_weight) : "any";
+  return fmt::format(rung_columns, settings.evolution ? fmt::format("{:>7} ", own.repeat) : "",
+                     settings.options.max_weight ? fmt::format("{:>6} ", weight) : "",
+                     is_guided ? "guided " + shortest_text(own.guide_factor) : "plain", shortest_text(own.cutoff),
+                     value_cell(report.value, report.uncertainty, report.uncertainty_kind),
                      rung.change ? norm_text(*rung.change) : "", with_commas(report.terms),
-                     norm_text(report.dropped_l1), percent_text(rung.norm_kept), seconds_text(report.seconds),
+                     is_guided ? "" : percent_text(rung.norm_kept), seconds_text(report.seconds),
                      size_text(report.peak_bytes));
 }
 
-void print_overlap_table(const PauliSum& strings, const std::vector<StepReport>& steps) {
+void print_overlap_table(const PauliSum& strings, const std::vector<StepReport>& steps, std::size_t first) {
   if (strings.empty() || steps.empty()) return;
   const bool has_kinds = steps[0].uncertainty_kind != UncertaintyKind::none;
   print(has_kinds ? "\noverlaps, each with a bound (b), an estimate (e) or its range (r)" : "\noverlaps");
   for (std::size_t term = 0; term < strings.size();) {
     std::vector<std::string> lines = {"step"};
-    for (std::size_t step = 1; step <= steps.size(); ++step) lines.push_back(fmt::format("{:>4}", step));
+    for (std::size_t step = 0; step < steps.size(); ++step) lines.push_back(fmt::format("{:>4}", first + step));
     for (std::size_t width = 0; term < strings.size() && width < overlap_columns; ++term) {
       const std::vector<std::string> cells = overlap_column(strings, term, steps);
       for (std::size_t line = 0; line < lines.size(); ++line) lines[line] += cells[line];
@@ -221,13 +231,26 @@ void print_overlap_table(const PauliSum& strings, const std::vector<StepReport>&
 }
 
 std::string gradient_table(const Inputs& inputs, const std::vector<double>& gradient) {
+  std::vector<Estimate> derivatives;
+  derivatives.reserve(gradient.size());
+  for (const double derivative : gradient) derivatives.push_back({derivative});
+  return gradient_table(inputs, derivatives);
+}
+
+std::string gradient_table(const Inputs& inputs, const std::vector<Estimate>& gradient) {
   if (gradient.empty()) return "\nThe gradient is empty: no gate has an angle.\n";
   double norm = 0;
-  for (const double derivative : gradient) norm = std::hypot(norm, derivative);
+  double uncertainty = 0;
+  for (const Estimate& derivative : gradient) {
+    norm = std::hypot(norm, derivative.value);
+    uncertainty = std::hypot(uncertainty, derivative.uncertainty);
+  }
   const std::vector<std::size_t> shown = largest_entries(gradient, derivatives_shown);
-  std::string text = "\ngradient by " + counted(gradient.size(), "angle") + ", of norm " + value_text(norm);
+  std::string text =
+      "\ngradient by " + counted(gradient.size(), "angle") + ", of norm " + value_text(norm, uncertainty);
   if (shown.size() < gradient.size()) text += "; these are the largest, and --json gives all";
-  text += '\n' + fmt::format(gradient_columns, "entry", "derivative", "angle", "gate");
+  text += '\n' +
+          fmt::format(gradient_columns, "entry", value_head("derivative", !std::isnan(uncertainty)), "angle", "gate");
 
   std::size_t entry = 0;
   for (const detail::Program& program : inputs.programs) {
@@ -236,8 +259,9 @@ std::string gradient_table(const Inputs& inputs, const std::vector<double>& grad
       if (program.circuit[gate.position].is_copy) return false;
       for (std::size_t angle = 0; !gate.is_defined && angle < gate.angles.size(); ++angle, ++entry) {
         if (!std::ranges::binary_search(shown, entry)) continue;
-        text += fmt::format(gradient_columns, entry, value_text(gradient[entry]), value_text(gate.angles[angle]),
-                            angle_name(program.circuit, gate, angle) + part);
+        const auto [derivative, reach, kind] = gradient[entry];
+        text += fmt::format(gradient_columns, entry, value_cell(derivative, reach, kind),
+                            value_text(gate.angles[angle]), angle_name(program.circuit, gate, angle) + part);
       }
       return true;
     });

@@ -47,6 +47,22 @@ TEST_CASE_FIXTURE(KickedIsing, "many ranks print one report and write the file o
   check_refused(run("Z62", {"--exchange", "both"}), 2, "--exchange must be auto, regroup or export");
 }
 
+TEST_CASE_FIXTURE(KickedIsing, "many ranks climb the ladder of one rank, and agree when its time is up") {
+  subcommand = "converge";
+  const auto on_two = [&](Words flags) {
+    flags.emplace_back("--json");
+    const Outcome outcome = run("Z62", flags, on_ranks(2));
+    CAPTURE(outcome.err);
+    REQUIRE(outcome.status == 0);
+    return Json::parse(outcome.out);
+  };
+  const Words flags = {"--repeat=5", "--tolerance=0.05", "--max-seconds=1000"};
+  const Json alone = report("Z62", flags);
+  const Json shared = on_two(flags);
+  for (const char* field : {"value", "uncertainty", "cutoff", "rule"}) CHECK(shared.at(field) == alone.at(field));
+  CHECK(on_two({"--repeat=20", "--cutoffs=0.01,0", "--max-seconds=0.3"}).at("ended_by") == "time");
+}
+
 TEST_CASE_FIXTURE(Command, "a file that one rank cannot read ends all with one message") {
   folder.write("elsewhere/empty", "");
   const Outcome outcome = run("Z0", {}, on_ranks(3, "[ $rank != 1 ] || cd elsewhere"));

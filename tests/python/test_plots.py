@@ -45,6 +45,13 @@ def test_convergence(cutoffs):
     assert left >= cutoffs[0] and cutoffs[-1] >= right
 
 
+def test_each_rule_of_a_ladder_has_a_line():
+    result = coset.converge(STEP, "Z62", repeat=5, tolerance=0.05, max_seconds=1000)
+    upper, _ = coset.plot.convergence(result)
+    assert [line.get_label() for line in upper.lines] == ["plain", "guided 1", "guided 0.5"]
+    assert sum(len(line.get_xdata()) for line in upper.lines) == len(result.runs)
+
+
 def test_spectrum():
     axes = coset.plot.spectrum(coset.propagate(coset.Circuit(3), "3 X0 + 4 Z1 + 2 X0 X1 X2").sum)
     assert [(bar.get_center()[0], bar.get_height()) for bar in axes.patches] == [(1, close(25)), (3, 4)]

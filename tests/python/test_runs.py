@@ -120,8 +120,8 @@ def test_evolve_is_that_of_the_command(command):
     [
         ([], {}, "exact"),
         (
-            ["--tolerance=3", "--cutoffs=0.5,0.4,0.3,0.2"],
-            {"tolerance": 3, "cutoffs": [0.5, 0.4, 0.3, 0.2]},
+            ["--tolerance=3", "--cutoffs=0.5,0.05,0.005,0.0005"],
+            {"tolerance": 3, "cutoffs": [0.5, 0.05, 0.005, 0.0005]},
             "tolerance",
         ),
         (["--max-seconds=0"], {"max_seconds": 0}, "time"),
@@ -146,11 +146,10 @@ def test_dropped_l1_ends_a_ladder_only_where_it_bounds_the_error():
     assert coset.converge(resets, "X0 + 0.009", direction="schrodinger", tolerance=0.01).value == close(0.036)
 
 
-def test_the_default_ladder_of_a_tiny_observable_ends_at_zero(command):
-    ours = coset.converge(STEP, "1e-320 Z62", repeat=2, max_weight=1)
-    theirs = command("converge", STEP, "--observable=1e-320 Z62", "--repeat=2", "--max-weight=1")
-    assert [run.cutoff for run in ours.runs] == [run["cutoff"] for run in theirs["runs"]]
-    assert (ours.cutoff, ours.ended_by) == (0, "cutoffs")
+def test_the_default_ladder_of_a_tiny_observable_ends_at_zero():
+    # The turn makes a term of the smallest double, which only a cutoff of 0 keeps.
+    result = coset.converge(coset.Circuit(1).add("rx", [0], [0.0005]), "1e-320 Y0")
+    assert (result.cutoff, result.value, result.ended_by) == (0, -5e-324, "exact")
 
 
 def test_each_row_of_the_table_of_options_is_a_documented_keyword():

@@ -58,4 +58,5 @@ NB_MODULE(_core, module) {
   python::bind_sums(module, backend);
   python::bind_circuits(module);
   python::bind_runs(module, backend);
+  python::bind_ladders(module);
 }

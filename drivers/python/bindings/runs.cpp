@@ -8,11 +8,13 @@
 #include <coset/simulation/run/options.hpp>
 
 #include <atomic>
+#include <chrono>
+#include <cmath>
 #include <mutex>
 #include <stdexcept>
 
 #include "bindings.hpp"
-#include "common/convergence.hpp"
+#include "common/converge/convergence.hpp"
 #include "common/environment.hpp"
 #include "common/observable_size.hpp"
 #include "common/problem.hpp"
@@ -127,23 +129,6 @@ void bind_options(nb::module_& module) {
       });
 }
 
-void bind_convergence(nb::module_& module) {
-  using drivers::Ladder;
-  module.def(
-      "norm_kept",
-      [](const PauliSum& observable, const StepReport& report) {
-        return report.dropped_l2 == 0 ? 1 : drivers::ObservableSize(observable).norm_kept(report);
-      },
-      WithoutGil());
-  nb::class_<Ladder>(module, "Ladder")
-      .def(nb::init<const PauliSum&, std::vector<double>, std::optional<double>, std::optional<double>>(), nb::arg(),
-           nb::arg(), nb::arg().none(), nb::arg().none(), WithoutGil())
-      .def("next_cutoff", &Ladder::next_cutoff)
-      .def("add", &Ladder::add)
-      .def("end_at_budget", &Ladder::end_at_budget)
-      .def("ended_by", &Ladder::ended_by);
-}
-
 void bind_reports(nb::module_& module) {
   nb::class_<Progress>(module, "Progress")
       .def_ro("steps_done", &Progress::steps_done)
@@ -154,6 +139,12 @@ void bind_reports(nb::module_& module) {
   using enum UncertaintyKind;
   for (const UncertaintyKind kind : {none, bound, estimate, range}) kinds.value(drivers::kind_name(kind).c_str(), kind);
   module.def("value_text", drivers::value_text);
+  module.def(
+      "norm_kept",
+      [](const PauliSum& observable, const StepReport& report) {
+        return report.dropped_l2 == 0 ? 1 : drivers::ObservableSize(observable).norm_kept(report);
+      },
+      WithoutGil());
 
   using OverlapFields = std::vector<std::tuple<double, double, UncertaintyKind>>;
   const auto get_overlaps = [](const StepReport& self) {
@@ -237,7 +228,6 @@ void bind_runs(nb::module_& module, nb::class_<Backend>& backend) {
   bind_options(module);
   bind_reports(module);
   bind_propagated_sum(module);
-  bind_convergence(module);
   bind_result_files(module);
   nb::class_<Watch>(module, "Watch")
       .def(nb::init<>())
@@ -260,7 +250,13 @@ void bind_runs(nb::module_& module, nb::class_<Backend>& backend) {
     GradientResult result = self.differentiate(program.circuit, observable, watch.connect(options));
     return std::tuple(std::move(result.steps), std::move(result.gradient), std::move(result.parameter_gradient));
   };
+  const auto converge = [](const Backend& self, const Program& program, const std::vector<PauliSum>& observables,
+                           Options options, Watch& watch, drivers::ConvergeSettings settings, double seconds_used) {
+    settings.began = std::chrono::steady_clock::now() - std::chrono::microseconds(std::llround(1e6 * seconds_used));
+    return drivers::converge(self, program.circuit, observables, watch.connect(options), settings);
+  };
   backend.def("propagate", propagate, WithoutGil())
+      .def("converge", converge, WithoutGil())
       .def("expectation_values", expectation_values, WithoutGil())
       .def("differentiate", differentiate, WithoutGil());
 }

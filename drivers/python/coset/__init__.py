@@ -25,7 +25,7 @@ from ._algebra import (
 from ._channel import Channel
 from ._circuit import Circuit
 from ._circuit_sources import parse_circuit, read_circuit, trotter_step
-from ._converge import Convergence, converge
+from ._converge import Convergence, Rung, converge, converge_values
 from ._engine import built_backends
 from ._errors import InputError, MemoryBudgetExceeded
 from ._expression import Expression
@@ -54,6 +54,7 @@ __all__ = [
     "PropagateResult",
     "PropagatedSum",
     "Result",
+    "Rung",
     "StepReport",
     "SumNorms",
     "WeightClass",
@@ -61,6 +62,7 @@ __all__ = [
     "commutator",
     "commuting_groups",
     "converge",
+    "converge_values",
     "differentiate",
     "evolve",
     "expectation",

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+
 from . import _core
 from ._channel import Channel
 from ._checks import MOST_QUBITS, Floats, counted, is_aer_model, listed, qubit_list, real, text, type_name, whole
@@ -227,5 +229,8 @@ class Circuit:
             self._native = self._conversion.with_delays(values)
         self._native.set_parameters(self._conversion.angles.evaluate(values))
 
-    def _by_parameter(self, values: Floats, native_gradient: Floats) -> Floats:
-        return self._conversion.angles.by_parameter(values, native_gradient) if self._conversion else native_gradient
+    def _slopes(self, values: Floats) -> tuple[Any, Any, Floats]:
+        """The derivatives of the native parameters by `parameters`, as rows, columns and entries of a matrix."""
+        if self._conversion:
+            return self._conversion.angles.slopes(values)
+        return np.arange(len(values)), np.arange(len(values)), np.ones(len(values))

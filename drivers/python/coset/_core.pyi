@@ -201,14 +201,36 @@ class StepReport:
 def value_text(value: float, uncertainty: float, /) -> str: ...
 def norm_kept(observable: PauliSum, report: StepReport, /) -> float: ...
 
-class Ladder:
-    def __init__(
-        self, sum: PauliSum, cutoffs: list[float], tolerance: float | None, seconds: float | None, /
-    ) -> None: ...
-    def next_cutoff(self) -> float | None: ...
-    def add(self, report: StepReport, /) -> None: ...
-    def end_at_budget(self) -> None: ...
-    def ended_by(self) -> Literal["exact", "tolerance", "time", "memory", "cutoffs"]: ...
+class ConvergeSettings:
+    cutoffs: list[float]
+    tolerance: float | None
+    max_seconds: float | None
+    evolution: Evolution | None
+    angle_gradient: bool
+    parameter_gradient: int | None
+    def add_slope(self, wanted: int, parameter: int, slope: float, /) -> None: ...
+
+class Estimate:
+    value: float
+    uncertainty: float
+    uncertainty_kind: UncertaintyKind
+
+class Rung:
+    is_guided: bool
+    guide_factor: float
+    repeat: int
+    steps: list[StepReport]
+    change: float | None
+
+class Convergence:
+    best: Rung
+    angle_gradient: list[Estimate]
+    parameter_gradient: list[Estimate]
+    runs: list[Rung]
+    unlimited_runs: list[Rung]
+    ended_by: Literal["exact", "tolerance", "time", "memory", "weight", "cutoffs"]
+    largest_uncertainty: float
+    seconds: float
 
 class PropagatedSum:
     def l2_norm(self) -> float: ...
@@ -262,6 +284,16 @@ class Backend:
     def differentiate(
         self, circuit: Circuit, observable: PauliSum, options: Options, watch: Watch, /
     ) -> tuple[list[StepReport], list[float], list[float]]: ...
+    def converge(
+        self,
+        circuit: Circuit,
+        observables: Sequence[PauliSum],
+        options: Options,
+        watch: Watch,
+        settings: ConvergeSettings,
+        seconds_used: float,
+        /,
+    ) -> list[Convergence]: ...
     def merge_terms(self, sum: ComplexPauliSum, /) -> ComplexPauliSum: ...
     def multiply(self, left: ComplexPauliSum, right: ComplexPauliSum, /) -> ComplexPauliSum: ...
     def commutator(self, left: ComplexPauliSum, right: ComplexPauliSum, /) -> ComplexPauliSum: ...

@@ -68,11 +68,17 @@ class Binding:
             raise ValueError(f"there is no value for {_some(missing)}; give parameters=[...] or parameters={{...}}")
         return np.array([values[name] for name in self.names], np.float64)
 
+    def slopes(self) -> tuple[Any, Any, Floats]:
+        """The derivatives of all native parameters by `names`: the rows, columns and entries of a sparse matrix."""
+        parts, start = [], 0
+        for circuit, places in zip(self._circuits, self._places, strict=True):
+            rows, columns, slopes = circuit._slopes(self._values[places])
+            parts.append((start + rows, places[columns], slopes))
+            start += len(circuit._native.parameters())
+        rows, columns, slopes = map(np.concatenate, zip(*parts, strict=True))
+        return rows, columns, slopes
+
     def gradient(self, native_gradient: Sequence[float]) -> Floats:
         """The derivatives by `names`, from those by the parameters of the native circuits."""
-        gradient, start = np.zeros(len(self.names)), 0
-        for circuit, places in zip(self._circuits, self._places, strict=True):
-            end = start + len(circuit._native.parameters())
-            gradient[places] += circuit._by_parameter(self._values[places], np.array(native_gradient[start:end]))
-            start = end
-        return gradient
+        rows, columns, slopes = self.slopes()
+        return np.bincount(columns, slopes * np.array(native_gradient)[rows], len(self.names)).astype(np.float64)

@@ -19,7 +19,7 @@ from ._results import GradientResult, PropagateResult, Result, result_fields
 from ._sum_sources import is_qiskit_operator, read_with_width
 
 
-def values_of(problem: Problem) -> list[Result]:
+def _values_of(problem: Problem) -> list[Result]:
     circuit, observables, repeat = problem.circuit._native, problem.observables, problem.options.repeat
     reports = problem.run(
         lambda backend, watch: backend.expectation_values(circuit, observables, problem.options, watch)
@@ -45,7 +45,13 @@ def expectation(circuit: CircuitLike, observable: SumLike, **options: Unpack[Opt
         MemoryBudgetExceeded: The sum does not fit. The message suggests a cutoff.
     """
     check_keywords("expectation", options)
-    return values_of(Problem(circuit, [observable], options))[0]
+    return _values_of(Problem(circuit, [observable], options))[0]
+
+
+def listed_observables(observables: Iterable[SumLike], function_for_one: str) -> list[SumLike]:
+    if isinstance(observables, str | Mapping | PauliSum | PropagatedSum) or is_qiskit_operator(observables):
+        raise TypeError(f"observables must be a list of sums; for one sum, use {function_for_one}")
+    return list(observables)
 
 
 def expectation_values(
@@ -53,9 +59,7 @@ def expectation_values(
 ) -> list[Result]:
     """`expectation` for each observable in turn. The circuit is converted and planned once."""
     check_keywords("expectation_values", options)
-    if isinstance(observables, str | Mapping | PauliSum | PropagatedSum) or is_qiskit_operator(observables):
-        raise TypeError("observables must be a list of sums; for one sum, use expectation")
-    return values_of(Problem(circuit, list(observables), options))
+    return _values_of(Problem(circuit, listed_observables(observables, "expectation"), options))
 
 
 def propagate(circuit: CircuitLike, observable: SumLike, **options: Unpack[Options]) -> PropagateResult:
@@ -81,6 +85,14 @@ def _propagate(problem: Problem, options: Options) -> PropagateResult:
     return PropagateResult(**fields, sum=terms, settings=problem.settings())
 
 
+def check_derivatives(problem: Problem) -> None:
+    for name in (name for conversion in problem.conversions for name in conversion.delay_parameters):
+        raise ValueError(
+            f"there is no derivative by {name!r}, which sets the noise of a delay; give it a value with "
+            "circuit.assign_parameters"
+        )
+
+
 def differentiate(circuit: CircuitLike, observable: SumLike, **options: Unpack[Options]) -> GradientResult:
     """`expectation`, with the derivatives by `circuit.parameters` as `parameter_gradient` of the result.
 
@@ -89,11 +101,7 @@ def differentiate(circuit: CircuitLike, observable: SumLike, **options: Unpack[O
     """
     check_keywords("differentiate", options, without=["overlap"])
     problem = Problem(circuit, [observable], options)
-    for name in (name for conversion in problem.conversions for name in conversion.delay_parameters):
-        raise ValueError(
-            f"there is no derivative by {name!r}, which sets the noise of a delay; give it a value with "
-            "circuit.assign_parameters"
-        )
+    check_derivatives(problem)
     native, terms = problem.circuit._native, problem.observables[0]
     reports, by_angle, by_parameter = problem.run(
         lambda backend, watch: backend.differentiate(native, terms, problem.options, watch)
@@ -126,6 +134,36 @@ def _evolution_qubits(terms: PauliSum, options: Options) -> int:
     return max(widths)
 
 
+def evolution_problem(
+    hamiltonian: SumLike,
+    observables: list[SumLike],
+    time: float,
+    steps: int,
+    order: int,
+    group_terms: bool,
+    qubits: int | None,
+    options: Options,
+) -> tuple[Problem, PauliSum]:
+    """The repeats of a Trotter step, and the terms of the Hamiltonian in the order that they act."""
+    if is_aer_model(options.get("noise")):
+        raise TypeError("an Aer NoiseModel needs a QuantumCircuit; give a noise file whose rules name 'rotation'")
+    repeat = whole("steps", steps, 1)
+    read, own_width = read_with_width(
+        hamiltonian, "the Hamiltonian", options.get("qubit_order"), budget=_budget_of(options)
+    )
+    terms = PauliSum._of(read)
+    width = (own_width or _evolution_qubits(terms, options)) if qubits is None else whole("qubits", qubits)
+    if (widest := max(width, terms.qubits)) > _core.max_file_qubits:
+        raise ValueError(f"the evolution has {widest:,} qubits, but the limit is {_core.max_file_qubits:,}")
+    if group_terms:
+        native, backend = terms._terms.to_real("the Hamiltonian"), options.get("backend")
+        terms = PauliSum._of_native(
+            engine.compute(lambda on: on.in_group_order(native, _budget_of(options)), backend, options.get("threads"))
+        )
+    step = trotter_step(terms, width, time / repeat, order)
+    return Problem(step, observables, options | {"repeat": repeat}, is_qiskit_operator(hamiltonian)), terms
+
+
 def evolve(
     hamiltonian: SumLike,
     observable: SumLike,
@@ -150,23 +188,10 @@ def evolve(
         options: Those of `propagate`, but for `repeat`.
     """
     check_keywords("evolve", options, without=["repeat"])
-    if is_aer_model(options.get("noise")):
-        raise TypeError("an Aer NoiseModel needs a QuantumCircuit; give a noise file whose rules name 'rotation'")
-    whole_time, repeat = real("time", time), whole("steps", steps, 1)
-    read, own_width = read_with_width(
-        hamiltonian, "the Hamiltonian", options.get("qubit_order"), budget=_budget_of(options)
+    whole_time = real("time", time)
+    problem, terms = evolution_problem(
+        hamiltonian, [observable], whole_time, steps, order, group_terms, qubits, options
     )
-    terms = PauliSum._of(read)
-    width = (own_width or _evolution_qubits(terms, options)) if qubits is None else whole("qubits", qubits)
-    if (widest := max(width, terms.qubits)) > _core.max_file_qubits:
-        raise ValueError(f"the evolution has {widest:,} qubits, but the limit is {_core.max_file_qubits:,}")
-    if group_terms:
-        native, backend = terms._terms.to_real("the Hamiltonian"), options.get("backend")
-        terms = PauliSum._of_native(
-            engine.compute(lambda on: on.in_group_order(native, _budget_of(options)), backend, options.get("threads"))
-        )
-    step = trotter_step(terms, width, whole_time / repeat, order)
-    options["repeat"] = repeat
-    result = _propagate(Problem(step, [observable], options, is_qiskit_operator(hamiltonian)), options)
+    result = _propagate(problem, options)
     result.settings.update(hamiltonian=terms.real(), time=whole_time, order=order)
     return result

@@ -3,11 +3,12 @@
 Other keywords go to matplotlib, so several results can share axes: `steps(second, axes=steps(first), label="second")`.
 """
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _algebra
-from ._converge import Convergence
+from ._converge import Convergence, Rung
 from ._pauli_sum import SumLike
 from ._reports import StepReport
 from ._results import PropagateResult, Result
@@ -58,14 +59,29 @@ def steps(result: Result, *, axes: "Sequence[Axes] | None" = None, **style: Any)
 
 
 def convergence(result: Convergence, *, axes: "Sequence[Axes] | None" = None, **style: Any) -> "tuple[Axes, Axes]":
-    """The value and the terms against the cutoff, which falls to the right, on two axes."""
+    """The value and the terms against the cutoff, which falls to the right, on two axes.
+
+    Each rule and number of Trotter steps has a line, and a band shows the best value with its uncertainty.
+    """
+    lines: dict[str, list[Rung]] = {}
+    for run in result.runs:
+        name = f"guided {run.guide_factor:g}" if run.guide_factor else "plain"
+        lines.setdefault(name + (f", {run.trotter_steps} steps" if run.trotter_steps else ""), []).append(run)
+    upper, lower = _new_axes(2) if axes is None else axes
+    for name, runs in lines.items():
+        label = {"label": f"{style.get('label', '')} {name}".strip()} if len(lines) > 1 else {}
+        _value_and_terms([run.cutoff for run in runs], runs, (upper, lower), style | label)
+    if len(lines) > 1:
+        lower.legend()
+    if result.runs and math.isfinite(result.uncertainty):
+        band = result.value - result.uncertainty, result.value + result.uncertainty
+        upper.axhspan(*band, color=upper.lines[-1].get_color(), alpha=0.15)
     cutoffs = [run.cutoff for run in result.runs]
-    upper, lower = _value_and_terms(cutoffs, result.runs, axes, style)
     for one in (upper, lower):
-        if cutoffs[-1] > 0:
+        if all(cutoffs):
             one.set_xscale("log")
         else:
-            one.set_xscale("symlog", linthresh=min(cutoffs[:-1], default=1))
+            one.set_xscale("symlog", linthresh=min(filter(None, cutoffs), default=1))
         one.xaxis.set_inverted(True)
     lower.set_xlabel("cutoff")
     return upper, lower

@@ -68,17 +68,23 @@ class Angles:
             angles[row] = self._at(expression, values)
         return angles
 
-    def by_parameter(self, values: Floats, by_angle: Floats) -> Floats:
-        gradient = np.zeros(len(values))
-        gradient += np.bincount(self._columns, self._slopes * by_angle[self._rows], len(values))
+    def slopes(self, values: Floats) -> tuple[Any, Any, Floats]:
+        """The derivatives of the expressions by the parameters, as the rows, columns and entries of a sparse matrix."""
+        rows, columns, slopes = [], [], []
         for row, expression in self._others.items():
             for parameter in expression.parameters:
                 try:
                     slope = expression.gradient(parameter)
                 except RuntimeError as error:
                     raise ValueError(f"Qiskit has no derivative of the angle {expression}: {error}") from None
-                gradient[self._place[parameter]] += by_angle[row] * self._at(slope, values)
-        return gradient
+                rows.append(row)
+                columns.append(self._place[parameter])
+                slopes.append(self._at(slope, values))
+        return (
+            np.append(self._rows, np.array(rows, np.intp)),
+            np.append(self._columns, np.array(columns, np.intp)),
+            np.append(self._slopes, slopes),
+        )
 
     def _at(self, expression: Any, values: Floats) -> float:
         if not is_symbolic(expression):

@@ -1,0 +1,126 @@
+// The numbers of `converge`. Those of its estimate and of its choice between rules were fitted to the families that
+// perf/accuracy/families.py lists as fitted. Work is counted in meetings.
+#pragma once
+
+#include <coset/simulation/propagate.hpp>
+
+#include <array>
+#include <cstddef>
+
+namespace coset::drivers::tuning {
+
+/// A rule that a ladder may choose.
+struct Candidate {
+  TruncationRule rule;
+  double guide_factor;
+  /// The time of a meeting, over that of the plain rule.
+  double cost;
+  /// Another candidate leads unless this one's values have strayed so many times less.
+  double handicap;
+  /// Truncation errors are about the cutoff times `error_scale * (work / reference_work) ^ error_power`.
+  double error_scale;
+  double error_power;
+  /// Its last cutoff, as a share of the observable's largest coefficient.
+  double last_cutoff;
+};
+
+inline constexpr double reference_work = 1e6;
+inline constexpr std::array<Candidate, 3> candidates = {{{TruncationRule::plain, 1, 1, 2.2, 32, 0.37, 1e-12},
+                                                         {TruncationRule::guided, 1, 1.4, 1.6, 32, 0.37, 1e-12},
+                                                         {TruncationRule::guided, 0.5, 1.4, 1, 256, 0.55, 1e-17}}};
+
+// Choosing between rules.
+
+/// Errors are taken to fall as this power of the work.
+inline constexpr double typical_power = 0.4;
+/// A rule is judged by its runs back to one with this many times less work.
+inline constexpr double judged_span = 33;
+
+// The uncertainty is `spread_factor * (spread + gap) + scale_factor * (1 + lost norm) * expected error`.
+
+inline constexpr double spread_factor = 1.2;
+inline constexpr double scale_factor = 5;
+/// The factor on all of it where only one rule has run.
+inline constexpr double lone_rule_factor = 2;
+/// The spread goes back to a run with this many times less work, and the gap does so for the other rules.
+inline constexpr double spread_span = 50;
+inline constexpr double gap_span = 3;
+/// The distance to a coarser run counts with this power of its share of the work.
+inline constexpr double spread_power = 0.25;
+inline constexpr double gap_power = 0.35;
+/// Both powers rise to that by which the cutoff falls with the work, less the first of these, but to at most the
+/// second.
+inline constexpr double power_offset = 0.55;
+inline constexpr double most_power = 2;
+/// The expected error of a guided run is at least this share of what the plain rule would have at its cost.
+inline constexpr double least_share_of_plain_error = 0.05;
+/// There is no estimate until the work is this large, and has grown by this factor.
+inline constexpr double least_work = 1e4;
+inline constexpr double least_growth = 10;
+/// A run with less than this times the work of an earlier one stands still.
+inline constexpr double noticeable_growth = 1.3;
+
+// Spacing the runs. Cutoffs are shares of the observable's largest coefficient.
+
+inline constexpr double first_cutoff = 0.05;
+/// An uncertainty under this share of the observable's L1 norm is all rounding.
+inline constexpr double rounding = 1e-12;
+/// Up to this work, runs take little more time than their planning.
+inline constexpr double small_work = 5e5;
+/// The work grows by this factor from run to run, and by the second while it is small.
+inline constexpr double growth = 4;
+inline constexpr double small_growth = 8;
+/// The work grows as the cutoff to minus a power. This one is assumed at first. Later ones are measured over this
+/// growth of the work, and are taken to be at least the third, or the fourth once the work has grown by `least_growth`.
+inline constexpr double first_power = 2;
+inline constexpr double measured_span = 2.5;
+inline constexpr double least_early_power = 0.8;
+inline constexpr double least_power = 0.45;
+/// The cutoff falls by this factor where the work stands still.
+inline constexpr double stalled_fall = 5;
+/// The rules that do not lead fall behind by no more than this factor in work, for as long as their runs take no more
+/// than this share of the time.
+inline constexpr double largest_lag = 7.5;
+inline constexpr double follower_time = 0.015;
+/// A follower gets runs up to this work whatever its lag.
+inline constexpr double least_follower_work = 1e5;
+/// Once a guided run is complete, plain runs seek a strict bound up to this work.
+inline constexpr double most_work_for_a_proof = 3e8;
+
+// Using the time.
+
+/// The last run is planned to take this share of what is left.
+inline constexpr double planned_time = 0.72;
+/// It may have this many times the work of the one before, and is planned to have the second.
+inline constexpr double longest_last_step = 16;
+inline constexpr double last_step = 9;
+/// A run is started only if it can have this many times the work of the one before.
+inline constexpr double least_step = 1.7;
+/// A run that was to be short is stopped at this many times its planned time, or else this share of what is left.
+inline constexpr double overrun = 5;
+inline constexpr double overrun_time = 0.25;
+/// A leap to the last cutoff is stopped at `overrun` times its planned time, or else after this many seconds.
+inline constexpr double leap_seconds = 0.5;
+/// A rule is given up after this many of its runs have outgrown the time or the memory.
+inline constexpr int most_failures = 3;
+/// Until a call has a value, it may take this long whatever its limit.
+inline constexpr double least_seconds_for_a_value = 1;
+
+// Weight limits and Trotter steps.
+
+/// A ladder ends once the error of its weight limit is this many times all the rest.
+inline constexpr double weight_error_over_rest = 4;
+/// The first step is no longer than this over the largest L2 norm of the terms on one qubit.
+inline constexpr double longest_step = 0.8;
+inline constexpr std::size_t most_steps = 1'000'000;
+/// The coarsest of three levels only checks the others, so its uncertainty counts with this share.
+inline constexpr double coarsest_level_weight = 0.3;
+/// At least this share of an extrapolation's correction counts as its error.
+inline constexpr double doubt_in_correction = 0.05;
+/// The shares of the time left that a run of the finest level, and of another, may take.
+inline constexpr double finest_level_time = 0.65;
+inline constexpr double coarser_level_time = 0.4;
+/// A level goes on only if it adds this much to the uncertainty, beside the one that adds most.
+inline constexpr double least_share_worth_a_run = 0.1;
+
+}  // namespace coset::drivers::tuning
