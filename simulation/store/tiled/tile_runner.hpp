@@ -43,8 +43,7 @@ class TileRunner {
     }
     report_dropped(dropped_.small, counters.dropped.small);
     if (tile_.tests_strings()) report_dropped(dropped_.heavy, counters.dropped.heavy);
-    report_count(dropped_.meetings, counters.dropped.meetings);
-    if (tile_.is_guided()) report_count(dropped_.mended, counters.dropped.mended);
+    report_counts(counters.dropped);
   }
 
  private:
@@ -159,17 +158,22 @@ class TileRunner {
     count_meetings<Ops>(pass_, tile_.format, pass_.order[rows.end - 1]);
   }
 
-  COSET_INLINE void report_dropped(const NormSums& own, NormSums& total) const {
+  COSET_INLINE NormSums team_total(const NormSums& own) const {
     const NormSums items[1] = {own};
-    const NormSums all = team_reduce(tile_.team, scratch_, items, [](NormSums a, const NormSums& b) { return a += b; });
+    return team_reduce(tile_.team, scratch_, items, [](NormSums a, const NormSums& b) { return a += b; });
+  }
+
+  COSET_INLINE void report_dropped(const NormSums& own, NormSums& total) const {
+    const NormSums all = team_total(own);
     if (tile_.is_leader()) add_atomically<Ops>(total, all);
   }
 
-  COSET_INLINE void report_count(std::uint64_t own, std::uint64_t& total) const {
-    const std::uint64_t items[1] = {own};
-    const std::uint64_t all =
-        team_reduce(tile_.team, scratch_, items, [](std::uint64_t a, std::uint64_t b) { return a + b; });
-    if (tile_.is_leader()) Ops::add(&total, all);
+  /// The scratch is sized for NormSums, so the two counts travel as the low words of one.
+  COSET_INLINE void report_counts(Dropped& total) const {
+    const NormSums all = team_total({{dropped_.meetings, 0}, {dropped_.mended, 0}});
+    if (!tile_.is_leader()) return;
+    Ops::add(&total.meetings, all.magnitudes.low);
+    if (tile_.is_guided()) Ops::add(&total.mended, all.squares.low);
   }
 
   OwnTile tile_;
