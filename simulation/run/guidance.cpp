@@ -13,7 +13,7 @@ namespace {
 /// An epoch ends between two layers of commuting gates, once it has this many operations and the fields of its qubits
 /// have moved this far on average.
 constexpr std::size_t least_epoch_operations = 16;
-constexpr double epoch_drift = 0.25;
+constexpr double epoch_drift = 0.75;
 
 /// A smaller factor, such as 0, counts as this.
 constexpr float least_factor = 0x1p-64F;

@@ -130,8 +130,6 @@ struct WindowGuides {
   std::vector<GuideLookup> lookups = {GuideLookup{}};
   std::vector<TestedGuides> tested_changes;
   std::vector<Guide> born_changes;
-
-  GuideTables tables() const { return {lookups.data(), tested_changes.data(), born_changes.data()}; }
 };
 
 /// Consecutive operations that one pass over the sum applies: at most `most_window_gates` gates, which can change a

@@ -6,30 +6,19 @@
 namespace coset::detail {
 namespace {
 
-/// Finds the guides of a rotation that acts on `Slots` slots, or on any number if that is 0.
+/// Makes one GuideLookup, of `Slots` slots, for the entries of a bin.
 template <int Slots>
 class SlotReader {
  public:
-  COSET_INLINE SlotReader(const BinArrays& arrays, const GuideTables& tables, GuideLookup lookup)
-      : guides_(arrays.guides.data()),
-        keys_(arrays.keys.data()),
-        words_(arrays.key_words),
-        tables_(tables),
-        lookup_(lookup),
-        first_tested_(tables.tested_changes + lookup.first_entry),
-        one_(place_of(lookup.bit)),
-        other_(place_of(lookup.other_bit)) {}
+  COSET_INLINE SlotReader(const BinArrays& arrays, const WindowGuides& guides, GuideLookup lookup)
+      : words_(arrays.key_words),
+        tested_(&guides.tested_changes[lookup.first_entry]),
+        born_(&guides.born_changes[lookup.first_entry]),
+        one_{&arrays.keys[lookup.bit / 64], lookup.bit % 64},
+        other_{&arrays.keys[lookup.other_bit / 64], lookup.other_bit % 64} {}
 
-  COSET_INLINE TestedGuides tested(std::size_t entry) const {
-    if constexpr (Slots == 0) return tables_.tested(guides_[entry], lookup_, key_words(entry));
-    const TestedGuides change = first_tested_[paulis(entry)];
-    return {guides_[entry] + change.kept, guides_[entry] + change.passed};
-  }
-
-  COSET_INLINE Guide born(std::size_t entry) const {
-    if constexpr (Slots == 0) return tables_.born(guides_[entry], lookup_, key_words(entry));
-    return guides_[entry] + tables_.born_changes[lookup_.first_entry + paulis(entry)];
-  }
+  COSET_INLINE TestedGuides tested_change(std::size_t entry) const { return tested_[paulis(entry)]; }
+  COSET_INLINE Guide born_change(std::size_t entry) const { return born_[paulis(entry)]; }
 
  private:
   struct Place {
@@ -37,35 +26,48 @@ class SlotReader {
     Word shift;
   };
 
-  COSET_INLINE Place place_of(Bit bit) const { return {keys_ + bit / 64, bit % 64}; }
-  COSET_INLINE auto key_words(std::size_t entry) const {
-    return [key = keys_ + entry * words_](std::uint32_t w) { return key[w]; };
-  }
   COSET_INLINE Word paulis(std::size_t entry) const {
     const auto pauli_at = [&](Place place) { return place.first_word[entry * words_] >> place.shift & 3; };
     return pauli_at(one_) + (Slots == 2 ? 4 * pauli_at(other_) : 0);
   }
 
-  const Guide* guides_;
-  const Word* keys_;
   std::size_t words_;
-  GuideTables tables_;
-  GuideLookup lookup_;
-  const TestedGuides* first_tested_;
+  const TestedGuides* tested_;
+  const Guide* born_;
   Place one_;
   Place other_;
 };
 
 template <class Kernel>
-void with_slot_reader(const BinArrays& arrays, const BinProgram& program, std::size_t gate, const Kernel& given) {
-  const GuideTables tables = program.window.guides->tables();
-  const GuideLookup lookup = program.window.gates[gate].lookup;
+void with_slot_reader(const BinArrays& arrays, const BinProgram& program, GuideLookup lookup, const Kernel& given) {
   run_host_kernel(program.instructions, [&]() __attribute__((always_inline)) {
     // What a local copy has captured can stay in registers, since no store can change it.
     const Kernel kernel = given;
-    if (lookup.next != 0) return kernel(SlotReader<0>(arrays, tables, lookup));
-    if (lookup.other_bit == lookup.bit) return kernel(SlotReader<1>(arrays, tables, lookup));
-    kernel(SlotReader<2>(arrays, tables, lookup));
+    if (lookup.other_bit == lookup.bit) return kernel(SlotReader<1>(arrays, *program.window.guides, lookup));
+    kernel(SlotReader<2>(arrays, *program.window.guides, lookup));
+  });
+}
+
+/// Calls `with_slot_reader` for each lookup of a rotation after its first.
+template <class Kernel>
+void with_further_readers(const BinArrays& arrays, const BinProgram& program, GuideLookup lookup,
+                          const Kernel& kernel) {
+  while (lookup.next != 0) {
+    lookup = program.window.guides->lookups[lookup.next];
+    with_slot_reader(arrays, program, lookup, kernel);
+  }
+}
+
+/// Adds the further lookups of a rotation to the guides that `count` entries are tested with.
+void add_further_changes(const BinArrays& arrays, const BinProgram& program, GuideLookup first,
+                         const std::uint32_t* entries, std::size_t count, Guide* kept, Guide* passed) {
+  with_further_readers(arrays, program, first, [=](const auto reader) __attribute__((always_inline)) {
+#pragma GCC unroll 2
+    for (std::size_t i = 0; i < count; ++i) {
+      const TestedGuides change = reader.tested_change(entries[i]);
+      kept[i] += change.kept;
+      passed[i] += change.passed;
+    }
   });
 }
 
@@ -108,6 +110,8 @@ void find_guides(BinArrays& arrays, const BinProgram& program, std::size_t first
 GuidedOutcome turn_guided_pairs(BinArrays& arrays, const BinProgram& program, std::size_t gate, EntryPairs pairs,
                                 bool mirrors) {
   GuidedOutcome outcome;
+  const GuideLookup lookup = program.window.gates[gate].lookup;
+  const Guide* const guides = arrays.guides.data();
   const Turn turn = program.gates[gate].turn.mirrored_if(mirrors);
   double* const held = arrays.coefficients.data();
   Word* const alive = arrays.alive.data();
@@ -116,23 +120,24 @@ GuidedOutcome turn_guided_pairs(BinArrays& arrays, const BinProgram& program, st
   for (std::size_t first = 0; first < pairs.size; first += Batch::most / 2) {
     const std::size_t count = std::min(Batch::most / 2, pairs.size - first);
     std::size_t revived = 0;
-    with_slot_reader(arrays, program, gate, [=, &batch, &revived](const auto reader) __attribute__((always_inline)) {
+    with_slot_reader(arrays, program, lookup, [=, &batch, &revived](const auto reader) __attribute__((always_inline)) {
       const Guide flip = mirrors ? guide_sign : 0;
       std::size_t dead = 0;
       for (std::size_t i = 0; i < count; ++i) {
         const std::uint32_t entry = pairs.first[first + i];
         const std::uint32_t other = entries[dead] = pairs.second[first + i];
-        const TestedGuides guides = reader.tested(entry);
+        const TestedGuides change = reader.tested_change(entry);
         const double own = held[entry];
         const double partner = held[other];
         dead += is_gone(partner) ? 1 : 0;
         batch.values[i] = held[entry] = turn.kept(own, partner);
         batch.values[count + i] = held[other] = turn.passed(own, partner);
-        batch.kept[i] = guides.kept;
-        batch.kept[count + i] = guides.passed ^ flip;
+        batch.kept[i] = guides[entry] + change.kept;
+        batch.kept[count + i] = guides[entry] + change.passed + flip;
       }
       revived = dead;
     });
+    add_further_changes(arrays, program, lookup, pairs.first + first, count, batch.kept, batch.kept + count);
     for (std::size_t i = 0; i < revived; ++i) alive[entries[i] / 64] |= Word{1} << entries[i] % 64;
     outcome.deaths -= revived;
     outcome.dropped += program.loops.cut_guided({batch.values, batch.kept, 2 * count}, 1, program.rule, batch.passing);
@@ -149,6 +154,8 @@ GuidedOutcome turn_guided_pairs(BinArrays& arrays, const BinProgram& program, st
 GuidedOutcome turn_guided_lone(BinArrays& arrays, const BinProgram& program, std::size_t gate, EntrySet lone,
                                std::uint32_t* parents, double* passed) {
   GuidedOutcome outcome;
+  const GuideLookup lookup = program.window.gates[gate].lookup;
+  const Guide* const guides = arrays.guides.data();
   const Turn turn = program.gates[gate].turn;
   const BinLoops& loops = program.loops;
   double* const held = arrays.coefficients.data();
@@ -158,17 +165,18 @@ GuidedOutcome turn_guided_lone(BinArrays& arrays, const BinProgram& program, std
   for (std::size_t first = 0; first < lone.members; first += Batch::most) {
     const std::size_t count = std::min(Batch::most, lone.members - first);
     const std::uint32_t* const entries = arrays.lists[0].data() + first;
-    with_slot_reader(arrays, program, gate,
+    with_slot_reader(arrays, program, lookup,
                      [=, &batch, cos = turn.cos](const auto reader) __attribute__((always_inline)) {
 #pragma GCC unroll 2
                        for (std::size_t i = 0; i < count; ++i) {
                          const std::size_t entry = entries[i];
-                         const TestedGuides guides = reader.tested(entry);
+                         const TestedGuides change = reader.tested_change(entry);
                          held[entry] = rounded_product(cos, batch.values[i] = held[entry]);
-                         batch.kept[i] = guides.kept;
-                         batch.passed[i] = guides.passed;
+                         batch.kept[i] = guides[entry] + change.kept;
+                         batch.passed[i] = guides[entry] + change.passed;
                        }
                      });
+    add_further_changes(arrays, program, lookup, entries, count, batch.kept, batch.passed);
     outcome.dropped += loops.cut_guided({batch.values, batch.passed, count}, turn.sin, program.rule, batch.passing);
     batch.for_each(true, count, [&](std::size_t i) {
       parents[outcome.births] = entries[i];
@@ -192,10 +200,14 @@ GuidedOutcome turn_guided_lone(BinArrays& arrays, const BinProgram& program, std
 
 void inherit_guides(BinArrays& arrays, const BinProgram& program, std::size_t gate, const std::uint32_t* parents,
                     std::size_t first, std::size_t end) {
+  const GuideLookup lookup = program.window.gates[gate].lookup;
   Guide* const guides = arrays.guides.data();
-  with_slot_reader(arrays, program, gate, [=](const auto reader) __attribute__((always_inline)) {
-    for (std::size_t child = first; child < end; ++child) guides[child] = reader.born(parents[child - first]);
-  });
+  for (std::size_t child = first; child < end; ++child) guides[child] = guides[parents[child - first]];
+  const auto add_change = [=](const auto reader) __attribute__((always_inline)) {
+    for (std::size_t child = first; child < end; ++child) guides[child] += reader.born_change(parents[child - first]);
+  };
+  with_slot_reader(arrays, program, lookup, add_change);
+  with_further_readers(arrays, program, lookup, add_change);
 }
 
 }  // namespace coset::detail
