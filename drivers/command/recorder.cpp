@@ -83,7 +83,11 @@ void Recorder::add_step(const StepReport& report) {
   const bool is_next = rows_printed_ == steps.size();
   steps.push_back(report);
   if (arguments_.json || !is_next) return;
-  if (!holds_rows_back() || report.dropped_l1 <= detail::negligible_bound * size_->l1) print_rows();
+  if (!holds_rows_back() || has_negligible_bound(report)) print_rows();
+}
+
+bool Recorder::has_negligible_bound(const StepReport& report) const {
+  return report.dropped_l1 <= detail::negligible_bound * size_->l1;
 }
 
 void Recorder::show_progress(const Progress& progress) {
@@ -129,6 +133,9 @@ void Recorder::print_rows() {
 
 void Recorder::print_notes(const Record& record) const {
   std::string notes = truncation_notes(record, inputs_.settings.options);
+  if (holds_rows_back() && record.gradient && !has_negligible_bound(record.steps.back())) {
+    notes += "The uncertainty does not cover the derivatives. 'coset converge --gradient' gives them one.\n";
+  }
   if (!arguments_.json && &record == &records_.back()) notes += trotter_note(inputs_.settings);
   if (notes.empty()) return;
   if (!arguments_.json) return print('\n' + notes);

@@ -47,6 +47,7 @@ class Recorder {
 
   void begin_observable();
   void add_step(const StepReport& report);
+  bool has_negligible_bound(const StepReport& report) const;
   void show_progress(const Progress& progress);
   void log_progress(const std::string& place);
   void print_rows();

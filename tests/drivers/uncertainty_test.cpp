@@ -125,6 +125,11 @@ TEST_CASE_FIXTURE(Command, "a run that drops every term claims no digit") {
   CHECK(contains(run("Z0", {"--cutoff", "2"}).out, " 0.0 +- 1.0 "));
 }
 
+TEST_CASE_FIXTURE(Command, "a truncated gradient is said to have no uncertainty") {
+  CHECK(contains(run("Z0", {"--gradient", "--cutoff", "0.3"}).out, "does not cover the derivatives"));
+  CHECK_FALSE(contains(run("Z0", {"--gradient"}).out, "does not cover the derivatives"));
+}
+
 TEST_CASE_FIXTURE(Command, "a guided run reports its last step, under its number and time") {
   const Words flags = {"--rule", "guided", "--guide-factor", "0.25", "--repeat", "3"};
   const Json printed = report("Z0", flags);
