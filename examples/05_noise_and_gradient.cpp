@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
   const double start = coset::propagate(space, circuit, energy, options).value;
   for (int step = 0; step < 10; ++step) {
     const coset::GradientResult result = coset::differentiate(space, circuit, energy, options);
-    std::cout << "energy " << result.value;
+    std::cout << "energy " << result.value << " +- " << result.uncertainty;
     for (std::size_t k = 0; k < circuit.parameters().size(); ++k) {
       const coset::Parameter parameter = circuit.parameters()[k];
       std::cout << ", " << parameter.name << ' ' << parameter.value;

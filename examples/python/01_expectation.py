@@ -13,10 +13,11 @@ for _ in range(12):
         circuit.rzz(0.5, qubit, qubit + 1)
 observable = SparsePauliOp.from_sparse_list([("ZZ", [49, 50], 1), ("X", [50], 0.5)], QUBITS)
 
-result = coset.expectation(circuit, observable, cutoff=1e-8)
-print(f"{result.value:.6f} from {result.terms:,} terms; the error is at most {result.dropped_l1:.1e}")
+# `converge` chooses the truncation. A result prints only the digits that its uncertainty supports.
+best = coset.converge(circuit, observable, tolerance=1e-5)
+print(best)
 
-ladder = coset.converge(circuit, observable, tolerance=1e-5)
-for run in ladder.runs:
-    print(f"cutoff {run.cutoff:7.0e}: {run.value:.6f} from {run.terms:,} terms")
-assert abs(ladder.value - result.value) < 1e-4
+# One run with a cutoff of your own has an uncertainty too.
+rough = coset.expectation(circuit, observable, cutoff=1e-4)
+print(rough)
+assert abs(best.value - rough.value) <= best.uncertainty + rough.uncertainty

@@ -18,10 +18,12 @@ result = coset.evolve(
     overlap=every_z,
     cutoff=3e-5,
 )
-print(f"Z{MIDDLE} ends at {result.value:.4f}, with {result.terms:,} terms and {result.norm_kept:.3%} of its norm")
+print(f"Z{MIDDLE} after the last Trotter step:", result)
 
-assert result.overlaps is not None
-print("At infinite temperature it has spread to:", result.overlaps[-1, MIDDLE - 3 : MIDDLE + 4].round(3))
+assert result.overlaps is not None and result.overlap_uncertainty is not None
+print("At infinite temperature it has spread to:")
+for qubit in range(MIDDLE - 3, MIDDLE + 4):
+    print(f"  Z{qubit}: {result.overlaps[-1, qubit]:.4f} +- {result.overlap_uncertainty[-1, qubit]:.4f}")
 
 coset.write_result("dynamics.h5", result)
 coset.plot.steps(result)

@@ -69,7 +69,7 @@ TEST_CASE_FIXTURE(KickedIsing, "the table, the JSON and the result file give eac
   const Words flags = {"--repeat", "5", "--cutoff", "3e-4", "--output", "r.h5"};
   const Json printed = report("Z62", flags);
   CHECK(printed.at("uncertainty_kind") == "estimate");
-  CHECK(std::abs(printed.at("value").get<double>() - 0.519411017552) < printed.at("uncertainty"));  // IBM's exact data
+  CHECK(std::abs(printed.at("value").get<double>() - 0.519411017552) < printed.at("uncertainty"));  // with no truncation
   CHECK(printed.at("uncertainty") < 0.5);
 
   const std::vector<Words> rows = rows_of(run("Z62", flags).out);

@@ -41,7 +41,9 @@ def test_the_snippets_of_the_manual_run_in_turn(capsys):
 def test_the_snippet_of_the_readme_is_exact(capsys, monkeypatch):
     monkeypatch.chdir(ROOT)
     run_snippets((ROOT / "README.md").read_text())
-    assert float(capsys.readouterr().out.split()[-1]) < 1e-12
+    value, uncertainty = map(float, capsys.readouterr().out.split())
+    untruncated = coset.expectation("examples/kicked_ising/step.qasm", "Z62", repeat=5)
+    assert abs(value - untruncated.value) + untruncated.dropped_l1 < 1e-12 and uncertainty <= 1e-9
 
 
 def test_h5py_reads_the_files_as_the_formats_say(capsys):
