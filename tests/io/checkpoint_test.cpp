@@ -185,6 +185,14 @@ TEST_CASE("saving before every window changes nothing, and a resumed run reports
     run.options.on_step = [&](const StepReport& report) { reported.push_back(report); };
     const PropagateResult resumed = run.finish();
     CHECK(expected.bitwise_difference(resumed) == "");
+    // The reports came before the estimate, which can only lower an uncertainty.
+    REQUIRE(reported.size() == resumed.steps.size());
+    for (std::size_t step = 0; step < reported.size(); ++step) {
+      if (resumed.steps[step].uncertainty_kind != UncertaintyKind::estimate) continue;
+      CHECK(reported[step].uncertainty >= resumed.steps[step].uncertainty);
+      reported[step].uncertainty = resumed.steps[step].uncertainty;
+      reported[step].uncertainty_kind = UncertaintyKind::estimate;
+    }
     CHECK(bitwise_difference(reported, resumed.steps) == "");
   }
 }
@@ -235,6 +243,17 @@ TEST_CASE("a guided run resumes with its meetings and its mend, from a file that
   CHECK(resumed.uncertainty == unbroken.uncertainty);
   run.options.rule = TruncationRule::plain;
   CHECK(run.refusal().find("rule was guided, and is now plain") != std::string::npos);
+}
+
+TEST_CASE("a run that is stopped during its coarser runs is saved at its end, and resumes to the same estimate") {
+  SavedRun run{ising_step(4, 4, 0.6, 0.5), {{"Z5", 1}}, {.repeat = 4, .cutoff = 1e-3}};
+  const PropagateResult unbroken = public_engines().front()(run.circuit, run.observable, run.options);
+  REQUIRE(unbroken.uncertainty_kind == UncertaintyKind::estimate);
+  run.stop_after(4);
+  std::size_t repeats_run = 0;
+  run.options.on_sum = [&](const StepReport& /*report*/, const PropagatedSum& /*sum*/) { ++repeats_run; };
+  CHECK(Outcome(unbroken).bitwise_difference(run.finish()) == "");
+  CHECK(repeats_run == 1);  // the last, which has no gate left
 }
 
 TEST_CASE("runs with no window can be interrupted") {
