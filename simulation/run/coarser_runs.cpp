@@ -72,7 +72,7 @@ std::vector<StepReport> try_run(const RunInputs& inputs, const PropagateOptions&
   std::vector<StepReport> steps;
   try {
     Run run(inputs.backend, inputs.plan, inputs.observable, options, inputs.memory, Run::Clock::now(),
-            {.first_fraction = 1, .is_second_run = true, .before_pass = check, .interrupted_by = &inputs.options});
+            {.is_second_run = true, .before_pass = check, .interrupted_by = &inputs.options});
     Ranks::of(options.communicator).together([&] { run.go_forward(); });
     if (static_cast<double>(run.steps().back().meetings) <= most_meetings) steps = run.steps();
   } catch (const TooMuchWork&) {     // NOLINT(bugprone-empty-catch)
@@ -99,6 +99,12 @@ std::vector<std::vector<StepReport>> run_coarser(const RunInputs& inputs, const 
   options.uncertainty = false;
   options.checkpoint = nullptr;
   options.on_sum = nullptr;
+  if (own.on_progress) {
+    options.on_progress = [&](const Progress&) {
+      own.on_progress(
+          {options.repeat, static_cast<double>(options.repeat) / static_cast<double>(own.repeat), steps.back().terms});
+    };
+  }
 
   const auto work = static_cast<double>(steps.back().meetings);
   CutoffSearch search(effective_cutoff(own, steps.back(), largest), largest, work);

@@ -7,7 +7,7 @@ namespace coset::detail {
 namespace {
 
 // These constants were fitted to the circuits of perf/accuracy, but for those that it holds out.
-constexpr double value_width = 1.3;
+constexpr double value_width = 1.25;
 constexpr double value_power = 0.4;
 constexpr double spread_per_loss = 1.0 / 25;
 constexpr double usual_drop = 1e-4;
@@ -17,17 +17,23 @@ constexpr double most_depth = 200;
 constexpr double overlap_width_by_drop = 1.3;
 constexpr double overlap_width_by_spread = 0.15;
 constexpr double coherent_sine = 0.15;
-constexpr double guided_loss_per_meeting = 0.09;
+constexpr double guided_loss_per_meeting = 0.06;
 constexpr double guided_loss_power = -8;
 
 /// So many typical terms are added to every estimate. Where few were dropped, each may count in full.
 constexpr double counted_drops = 2;
 /// An estimate widens as less than this share of the squared norm is kept.
 constexpr double little_kept = 0.05;
-/// A value that no coarser run has moved is evidence only up to this loss.
-constexpr double most_loss_unmoved = 0.1;
-/// A value has no settled digit if its spread is this share of it.
+/// Where more than this share of it is lost, a value may creep for decades of work. Its estimate is then at least the
+/// second of these times its distance to the nearest coarser run.
+constexpr double much_lost = 0.3;
+constexpr double least_share_of_distance = 0.8;
+/// A spread under this share of the L1 norm is rounding.
+constexpr double no_spread = 1e-14;
+/// A value has no settled digit if its spread is this share of it. A guided one is then judged by all that it has lost,
+/// unless it has kept the second of these shares.
 constexpr double unsettled_spread = 0.35;
+constexpr double least_kept_unsettled = 0.15;
 
 /// Mostly the distance to the nearest coarser run. The largest distance to any guards against a chance agreement.
 template <class ValueIn>
@@ -55,22 +61,25 @@ ErrorEstimate::ErrorEstimate(const ErrorBounds& bounds, const RunPlan& plan, con
     : bounds_(bounds), plan_(plan), observable_(observable), options_(options) {
   double sines = 0;
   double squares = 0;
-  // A matrix branches as a rotation does, and counts as one.
-  const auto count_rotations = [&](const CircuitPlan& circuit) {
-    double count = 0;
+  // The qubits of a rotation share it. A matrix branches as a rotation does, and counts as one.
+  const auto depth_of = [&](const CircuitPlan& circuit) {
+    std::vector<double> depths(plan.numbering.size() + 1);
     for (const Segment& segment : circuit.stages[0].forward) {
       for (const Operation& operation : segment.operations) {
+        if (operation.is_pauli_noise()) continue;
         const double sine = std::min(std::abs(operation.cos), std::abs(operation.sin));
         sines += sine;
         squares += sine * sine;
-        count += operation.is_pauli_noise() ? 0 : 1;
+        const PackedPauli& string = operation.strings()[0];
+        const double share = 1 / static_cast<double>(string.weight());
+        string.for_each_factor([&](Qubit qubit, unsigned) { depths[qubit] += share; });
       }
     }
-    return count;
+    return std::ranges::max(depths);
   };
-  step_rotations_ = count_rotations(plan.step);
+  step_depth_ = depth_of(plan.step);
   if (squares > 0) typical_sine_ = squares / sines;
-  if (plan.prepare) prepare_rotations_ = count_rotations(*plan.prepare);
+  if (plan.prepare) prepare_depth_ = depth_of(*plan.prepare);
 }
 
 ErrorEstimate::Loss ErrorEstimate::loss_of(const StepReport& report, double depth, bool is_settled) const {
@@ -79,7 +88,7 @@ ErrorEstimate::Loss ErrorEstimate::loss_of(const StepReport& report, double dept
   Loss loss{std::pow(report.dropped_l2 / norm, 2), typical_drop(report)};
   const double kept = 1 - loss.share;
   const bool has_only_cutoff = !options_.max_weight && !options_.max_terms;
-  if (options_.rule == TruncationRule::guided && has_only_cutoff && (is_settled || kept > little_kept)) {
+  if (options_.rule == TruncationRule::guided && has_only_cutoff && (is_settled || kept > least_kept_unsettled)) {
     // Most of the norm that the guided rule drops could never have counted. What could is under the cutoff each time.
     const double each = guided_loss_per_meeting * std::pow(options_.guide_factor, guided_loss_power) *
                         std::pow(report.cutoff / bounds_.l2_norm(), 2);
@@ -87,6 +96,7 @@ ErrorEstimate::Loss ErrorEstimate::loss_of(const StepReport& report, double dept
   } else {
     loss.widening = std::pow(little_kept / std::clamp(kept, 1e-12, little_kept), 0.25);
   }
+  loss.is_large = 1 - kept > much_lost;
   // Small rotations that come again and again drop the same strings, whose losses add up as amplitudes.
   loss.coherence = std::max(1.0, std::min(coherent_sine / typical_sine_, depth));
   loss.share = std::min(1.0, loss.share * loss.coherence);
@@ -96,19 +106,20 @@ ErrorEstimate::Loss ErrorEstimate::loss_of(const StepReport& report, double dept
 void ErrorEstimate::apply(StepReport& report, std::size_t step,
                           std::span<const std::vector<StepReport>> coarser) const {
   const std::size_t repeats = options_.rule == TruncationRule::plain ? step + 1 : options_.repeat;
-  const double depth = (step_rotations_ * static_cast<double>(repeats) + prepare_rotations_) /
-                       static_cast<double>(std::max<std::size_t>(1, plan_.numbering.size()));
+  const double depth = step_depth_ * static_cast<double>(repeats) + prepare_depth_;
   const double spread = spread_of(report.value, coarser, [&](const auto& run) { return run[step].value; });
   const Loss loss = loss_of(report, depth, spread < unsettled_spread * std::abs(report.value - bounds_.centre()));
   const double drop = loss.drop / bounds_.l2_norm() * loss.coherence;
   // No coarser run can tell what an earlier run has dropped from the observable.
   const double least = counted_drops * loss.drop + observable_.dropped_l1();
 
-  if (spread > 0 || loss.share <= most_loss_unmoved) {
+  // A value that no coarser run has moved may be waiting for terms that all of them drop.
+  if (spread > no_spread * bounds_.l1_norm()) {
     const double evidence = (spread / bounds_.l1_norm() + spread_per_loss * loss.share) * loss.share;
     const double share = value_width * std::pow(evidence, value_power) * std::pow(drop / usual_drop, drop_power) *
                          std::cbrt(std::clamp(depth / loss.coherence, 1.0, most_depth) / usual_depth) * loss.widening;
-    take_if_smaller(report, share * bounds_.l1_norm() + least);
+    const double creep = loss.is_large ? least_share_of_distance * std::abs(coarser[0][step].value - report.value) : 0;
+    take_if_smaller(report, std::max(share * bounds_.l1_norm(), creep) + least);
   }
 
   for (std::size_t term = 0; term < report.overlaps.size(); ++term) {

@@ -30,9 +30,10 @@ class ErrorEstimate {
     double drop;   ///< the magnitude of a typical dropped term
     double coherence = 1;
     double widening = 1;
+    bool is_large = false;  ///< whether much of the whole norm is gone
   };
 
-  /// `depth` is the number of rotations for each qubit.
+  /// `depth` is the number of rotations on the busiest qubit.
   Loss loss_of(const StepReport& report, double depth, bool is_settled) const;
 
   const ErrorBounds& bounds_;
@@ -40,8 +41,8 @@ class ErrorEstimate {
   const PauliSum& observable_;
   const PropagateOptions& options_;
   double typical_sine_ = 1;
-  double step_rotations_ = 0;
-  double prepare_rotations_ = 0;
+  double step_depth_ = 0;
+  double prepare_depth_ = 0;
 };
 
 }  // namespace coset::detail

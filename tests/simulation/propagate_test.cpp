@@ -42,7 +42,8 @@ TEST_CASE("each repeat is reported as a run of that length would be") {
   const Circuit circuit = ising_step(3, 4, 0.5, 0.4);
   for (const Engine& engine : public_engines()) {
     CAPTURE(engine.name);
-    const PropagateResult result = engine(circuit, {{"Z5", 1}}, {.repeat = 4, .cutoff = 1e-3});
+    // The coarser runs of an estimate go by the work of the whole run.
+    const PropagateResult result = engine(circuit, {{"Z5", 1}}, {.repeat = 4, .cutoff = 1e-3, .uncertainty = false});
     REQUIRE(result.steps.size() == 4);
     CHECK(bitwise_difference(result, result.steps.back()) == "");
     CHECK(result.sum.size() == result.terms);
@@ -50,7 +51,8 @@ TEST_CASE("each repeat is reported as a run of that length would be") {
     CHECK(std::ranges::is_sorted(result.steps, {}, &StepReport::seconds));
     CHECK(std::ranges::is_sorted(result.steps, {}, &StepReport::peak_bytes));
     for (std::size_t repeat = 1; repeat < 4; ++repeat) {
-      const PropagateResult shorter = engine(circuit, {{"Z5", 1}}, {.repeat = repeat, .cutoff = 1e-3});
+      const PropagateResult shorter =
+          engine(circuit, {{"Z5", 1}}, {.repeat = repeat, .cutoff = 1e-3, .uncertainty = false});
       CHECK(bitwise_difference(shorter, result.steps[repeat - 1]) == "");
     }
   }
@@ -74,7 +76,11 @@ TEST_CASE("callbacks follow the run on the calling thread") {
     const PropagateResult result = engine(ising_step(3, 4, 0.5, 0.4), {{"Z5", 1}}, options);
 
     REQUIRE(steps.size() == 3);
-    for (std::size_t step = 0; step < 3; ++step) CHECK(bitwise_difference(steps[step], result.steps[step]) == "");
+    for (std::size_t step = 0; step < 3; ++step) {
+      CHECK(steps[step].uncertainty == steps[step].dropped_l1);
+      steps[step].uncertainty = result.steps[step].uncertainty;
+      CHECK(bitwise_difference(steps[step], result.steps[step]) == "");
+    }
     REQUIRE(passes.size() >= 3);
     CHECK(std::ranges::is_sorted(passes, {}, &Progress::fraction));
     CHECK(std::ranges::is_sorted(passes, {}, &Progress::steps_done));

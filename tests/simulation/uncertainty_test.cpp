@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "oracles/density_matrix.hpp"
@@ -140,6 +143,46 @@ TEST_CASE("uncertainty: a value that stands still under many small steps is not 
         CHECK(std::abs(result.value - exact) <= result.uncertainty);
       }
     }
+  }
+}
+
+TEST_CASE("uncertainty: many tiny terms that add up in phase are not taken for none") {
+  // A round of Grover's search for all zeros. Each reflection is the product of a rotation about every string of Z.
+  constexpr std::size_t width = 6;
+  Circuit circuit(width);
+  for (int layer = 0; layer < 3; ++layer) {
+    for (Qubit qubit = 0; qubit < width; ++qubit) circuit.add("h", {qubit});
+    for (unsigned subset = 1; subset < 1U << width && layer < 2; ++subset) {
+      std::vector<PauliFactor> factors;
+      for (Qubit qubit = 0; qubit < width; ++qubit) {
+        if ((subset >> qubit & 1) != 0) factors.push_back({qubit, Pauli::Z});
+      }
+      circuit.rotate(PauliString(factors), 2 * std::numbers::pi / (1U << width));
+    }
+  }
+  const double exact = StateVector(std::string(width, '0')).apply(circuit).expectation({{"Z0", 1}});
+  REQUIRE(exact > 0.1);
+  for (const double cutoff : {3e-2, 1e-2, 3e-3, 1e-3, 3e-4, 1e-4}) {
+    CAPTURE(cutoff);
+    const PropagateResult result = public_engines().front()(circuit, {{"Z0", 1}}, {.cutoff = cutoff});
+    CHECK(std::abs(result.value - exact) <= 3 * result.uncertainty);
+  }
+}
+
+TEST_CASE("uncertainty: it covers a guided value that creeps towards that of a long parity") {
+  constexpr std::size_t width = 30;
+  Circuit circuit(width);
+  std::vector<PauliFactor> parity;
+  for (Qubit qubit = 0; qubit < width; ++qubit) parity.push_back({qubit, Pauli::Z});
+  for (const auto& [gate, angle] : {std::pair{"ry", -0.4}, std::pair{"rz", 0.01}, std::pair{"ry", 0.5}}) {
+    for (Qubit qubit = 0; qubit < width; ++qubit) circuit.add(gate, {qubit}, {angle});
+  }
+  const double exact = std::pow(std::cos(0.4) * std::cos(0.5) + std::sin(0.4) * std::sin(0.5) * std::cos(0.01), width);
+  for (const double cutoff : {1e-4, 3e-5, 1e-5, 1e-6}) {
+    CAPTURE(cutoff);
+    const PropagateResult result = public_engines().front()(circuit, PauliSum().add(PauliString(parity)),
+                                                            {.cutoff = cutoff, .rule = TruncationRule::guided});
+    CHECK(std::abs(result.value - exact) <= 3 * result.uncertainty);
   }
 }
 

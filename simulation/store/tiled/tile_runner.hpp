@@ -36,7 +36,7 @@ class TileRunner {
     for (Index piece = team; piece < pieces; piece = tile_.counts().broadcast) {
       Index next = 0;
       if (tile_.is_leader()) next = teams + Ops::add(&counters.taken[pass_.tier], 1U);
-      sum_group(pass_.tier == 0 ? groups_of_chunk(piece) : pass_.taken_over[piece]);
+      run_groups(pass_.tier == 0 ? groups_of_chunk(piece) : pass_.taken_over[piece]);
       tile_.team.team_barrier();
       if (tile_.is_leader()) tile_.counts().broadcast = next;
       tile_.team.team_barrier();
@@ -65,7 +65,7 @@ class TileRunner {
 
   /// Runs some groups a tile at a time. A tile that overflows is tried again without its greedy group, or with half its
   /// rows. One that a hash has misled is tried again with its keys compared.
-  COSET_INLINE void sum_group(Extent left) {
+  COSET_INLINE void run_groups(Extent left) {
     Index most_rows = pass_.tier == 0 ? wanted_rows_ : left.size();
     bool compares_keys = false;
     Index greedy_group = OwnTile::none;
