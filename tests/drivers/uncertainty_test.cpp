@@ -34,7 +34,7 @@ void check_row(const Words& row, std::size_t number, const Json& step) {
   REQUIRE(row.size() > 4);
   CHECK(row[0] == std::to_string(number));
   CHECK(row[1] + ' ' + row[2] + ' ' + row[3] == value_text(step.at("value"), step.at("uncertainty")));
-  CHECK(row[4] == step.at("uncertainty_kind"));
+  CHECK(row[4] == step.at("uncertainty_kind").get<std::string>());
 }
 
 TEST_CASE("a value has the digits that its uncertainty supports") {
@@ -69,7 +69,8 @@ TEST_CASE_FIXTURE(KickedIsing, "the table, the JSON and the result file give eac
   const Words flags = {"--repeat", "5", "--cutoff", "3e-4", "--output", "r.h5"};
   const Json printed = report("Z62", flags);
   CHECK(printed.at("uncertainty_kind") == "estimate");
-  CHECK(std::abs(printed.at("value").get<double>() - 0.519411017552) < printed.at("uncertainty"));  // with no truncation
+  CHECK(std::abs(printed.at("value").get<double>() - 0.519411017552) <
+        printed.at("uncertainty"));  // with no truncation
   CHECK(printed.at("uncertainty") < 0.5);
 
   const std::vector<Words> rows = rows_of(run("Z62", flags).out);

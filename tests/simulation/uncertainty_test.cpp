@@ -172,8 +172,8 @@ TEST_CASE("uncertainty: many tiny terms that add up in phase are not taken for n
 TEST_CASE("uncertainty: it covers a guided value that creeps towards that of a long parity") {
   constexpr std::size_t width = 30;
   Circuit circuit(width);
-  std::vector<PauliFactor> parity;
-  for (Qubit qubit = 0; qubit < width; ++qubit) parity.push_back({qubit, Pauli::Z});
+  std::vector<PauliFactor> parity(width);
+  for (Qubit qubit = 0; qubit < width; ++qubit) parity[qubit] = {qubit, Pauli::Z};
   for (const auto& [gate, angle] : {std::pair{"ry", -0.4}, std::pair{"rz", 0.01}, std::pair{"ry", 0.5}}) {
     for (Qubit qubit = 0; qubit < width; ++qubit) circuit.add(gate, {qubit}, {angle});
   }

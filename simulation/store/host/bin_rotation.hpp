@@ -163,8 +163,10 @@ class BinRotation {
         tally.uncounted += (turn.counts(held[own]) ? 0 : 1) + (was_alive && !turn.counts(held[partner]) ? 1 : 0);
         const TurnedPair pair = turn_pair(rule, turn, finders_mirror_, held[own], held[partner], [] { return false; });
         tally.slope += pair.slope;
-        if (is_gone(held[own] = rule.cut(pair.kept, tally.small))) bin_.bury(own);
-        if (is_gone(held[partner] = rule.cut(pair.passed, tally.small)) == was_alive) toggle_life(partner, was_alive);
+        held[own] = rule.cut(pair.kept, tally.small);
+        held[partner] = rule.cut(pair.passed, tally.small);
+        if (is_gone(held[own])) bin_.bury(own);
+        if (is_gone(held[partner]) == was_alive) toggle_life(partner, was_alive);
       });
     } else if (bin_.is_guided()) {
       take_in(turn_guided_pairs(arrays_, bin_.program, number_, pairs, finders_mirror_));
@@ -252,7 +254,8 @@ class BinRotation {
           return rule.is_heavy(bin_.words(), [&](int w) { return bin_.key(entry)[w] ^ generator_[w]; });
         });
         tally.slope += pair.slope;
-        if (is_gone(held[entry] = rule.cut(pair.kept, tally.small))) bin_.bury(entry);
+        held[entry] = rule.cut(pair.kept, tally.small);
+        if (is_gone(held[entry])) bin_.bury(entry);
         parents()[births] = entry;
         born()[births] = rule.with_value_cut(pair.passed, tally.small);
         births += rule.keeps(pair.passed) ? 1 : 0;
