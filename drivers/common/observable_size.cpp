@@ -8,7 +8,10 @@ namespace coset::drivers {
 ObservableSize::ObservableSize(const PauliSum& observable) : l2(observable.dropped_l2()) {
   const PauliSum merged = observable.simplified();
   for (std::size_t term = 0; term < merged.size(); ++term) {
-    if (merged.string(term).empty()) continue;
+    if (merged.string(term).empty()) {
+      identity = merged.coefficient(term);
+      continue;
+    }
     const double magnitude = std::abs(merged.coefficient(term));
     l1 += magnitude;
     l2 = std::hypot(l2, magnitude);

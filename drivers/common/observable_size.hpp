@@ -19,6 +19,7 @@ struct ObservableSize {
   double l1 = 0;
   double l2 = 0;
   double largest = 0;
+  double identity = 0;  ///< the coefficient that the others leave out
 };
 
 }  // namespace coset::drivers

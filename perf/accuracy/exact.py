@@ -14,7 +14,7 @@ import qiskit
 import qiskit_aer
 import scipy.sparse.linalg
 from exact_table import read_table, write_table
-from families import FITTED, HELD_OUT, problems
+from families import ALL, problems
 from problem import BlochVector, Gate, Problem, Sum, factors
 
 LABELS: dict[str, BlochVector] = {"0": (0, 0, 1), "1": (0, 0, -1), "+": (1, 0, 0)}
@@ -171,7 +171,7 @@ def exact_value(problem: Problem) -> float:
 
 
 def main() -> None:
-    everything = problems(FITTED | HELD_OUT)
+    everything = problems(ALL)
     values = read_table(everything)
     for name, problem in everything.items():
         if name not in values:

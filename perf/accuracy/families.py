@@ -264,9 +264,6 @@ def ising_quench(draw: Draw) -> Problem:
     return Problem(qubits=16, hamiltonian=terms, time=draw(0.3, 0.8), observable={"Z5": 1})
 
 
-# The families that are only reported on.
-
-
 def staggered(draw: Draw) -> Problem:
     """The staggered magnetization of the XY model on a grid, from the Neel state."""
     step, state = draw(0.1, 0.2), checkerboard(3, 6)
@@ -373,6 +370,14 @@ def hopping(draw: Draw) -> Problem:
     return Problem(qubits=80, gates=gates, repeat=repeat, state=state, observable=observable, method="free fermions")
 
 
+def cat(draw: Draw) -> Problem:
+    """The parity of a GHZ state of 16 qubits, after layers of weak gates."""
+    gates = [Gate("h", (0,)), *on_edges("cx", itertools.pairwise(range(16)))]
+    for _ in range(5):
+        gates += random_turns(draw, 16, 0.2) + on_edges("rzz", grid(4, 4), draw(0.05, 0.25))
+    return Problem(qubits=16, gates=gates, observable={string_of(dict.fromkeys(range(16), "X")): 1})
+
+
 def eagle(observable: Sum, values: dict[int, float]) -> Callable[[Draw], Problem]:
     """Five steps of the experiment of Kim et al., Nature 618, 500 (2023), at kicks that are multiples of pi/32.
 
@@ -416,6 +421,110 @@ def mixed_field(draw: Draw) -> Problem:
     return Problem(qubits=16, hamiltonian=terms, time=draw(1, 2.5), state=state, observable={"Z7 Z8": 1, "X8": 0.5})
 
 
+# The families that no constant is fitted to.
+
+
+def triangular(draw: Draw) -> Problem:
+    """A quench of the Ising model on a triangular lattice."""
+    edges = grid(4, 5) + [(5 * row + column, 5 * row + column + 6) for row in range(3) for column in range(4)]
+    gates = on_edges("rzz", edges, draw(0.1, 0.25)) + on_all("rx", 20, draw(0.25, 0.5))
+    return Problem(qubits=20, gates=gates, repeat=9, observable={"Z7": 1})
+
+
+def kitaev(draw: Draw) -> Problem:
+    """Kitaev's honeycomb model in a field, as a brick wall."""
+    step, bonds = draw(0.25, 0.45), [(6 * row + x, 6 * row + x + 6) for row in range(2) for x in range(row, 6, 2)]
+    along = [(6 * row + x, 6 * row + x + 1, (row + x) % 2) for row in range(3) for x in range(5)]
+    gates = [Gate("ryy" if is_odd else "rxx", (a, b), step) for a, b, is_odd in along] + on_edges("rzz", bonds, step)
+    gates += on_all("rx", 18, draw(0.05, 0.2)) + on_all("rz", 18, draw(0.05, 0.2))
+    return Problem(qubits=18, gates=gates, repeat=11, observable={"Z2 Z8": 1})
+
+
+def dual_unitary(draw: Draw) -> Problem:
+    """A chain of gates near iSWAP, with weak fields, from states near 0."""
+    angle = QUARTER - draw(0.1, 0.3)
+    gates = exchange(chain(18), angle, angle, draw(0.1, 0.4)) + random_turns(draw, 18, 0.25)
+    return Problem(
+        qubits=18, gates=gates, repeat=6, state=[draw.direction(0.6) for _ in range(18)], observable={"Z9": 1}
+    )
+
+
+def spin_glass(draw: Draw) -> Problem:
+    """The energy of a spin glass with all couplings, after three rounds of QAOA."""
+    terms = {pair: draw.choice([-1, 1]) / 4 for pair in itertools.combinations(range(16), 2)}
+    gates = []
+    for level in range(1, 4):
+        cost = draw(0.2, 0.4) * level
+        gates += [Gate("rzz", pair, cost * coupling) for pair, coupling in terms.items()]
+        gates += on_all("rx", 16, -draw(0.2, 0.3) * (4 - level))
+    observable = {f"Z{a} Z{b}": coupling for (a, b), coupling in terms.items()}
+    return Problem(qubits=16, gates=gates, state="+" * 16, observable=observable)
+
+
+def domain_wall(draw: Draw) -> Problem:
+    """The spin that crosses the middle of an XXZ chain, in steps of medium length."""
+    step = draw(0.25, 0.45)
+    gates = exchange(chain(20), step, step, step * draw(0.5, 1.5))
+    return Problem(qubits=20, gates=gates, repeat=10, state="0" * 10 + "1" * 10, observable=field("Z", 10, 0.1))
+
+
+def central_spin(draw: Draw) -> Problem:
+    """One spin that exchanges with 17 others in random states."""
+    angles = [draw(0.03, 0.15) for _ in range(17)]
+    gates = [gate for other, angle in enumerate(angles, 1) for gate in exchange([(0, other)], angle, angle, angle)]
+    state = [(0.0, 0.0, 1.0), *(draw.direction(math.pi) for _ in range(17))]
+    return Problem(qubits=18, gates=gates + on_all("rz", 1, 0.3), repeat=6, state=state, observable={"Z0": 1})
+
+
+def su2_ansatz(draw: Draw) -> Problem:
+    """Rotations on each qubit between layers of CZ on a grid, with a sum of three strings."""
+    widest = draw(0.3, 0.6)
+    gates = [gate for _ in range(7) for gate in random_turns(draw, 20, widest) + on_edges("cz", grid(4, 5))]
+    return Problem(qubits=20, gates=gates, observable={"Z7 Z8": 1, "Z12": -0.5, "X6": 0.3})
+
+
+def oracle(draw: Draw) -> Problem:
+    """Rotations about random strings of Z on three or four qubits, between weak kicks."""
+    gates = []
+    for _ in range(20):
+        gates += long_rotation(dict.fromkeys(draw.shuffled(range(16))[: draw.choice([3, 4])], "Z"), draw(-0.6, 0.6))
+    return Problem(qubits=16, gates=gates + on_all("rx", 16, draw(0.2, 0.4)), repeat=6, observable={"Z3": 1})
+
+
+def leaky_floquet(draw: Draw) -> Problem:
+    """Kicks between layers of Cliffords on a ladder, whose qubits decay and dephase."""
+    gates = on_all("rx", 10, draw(0.4, 0.8)) + on_edges("rzz", grid(2, 5), -QUARTER)
+    rules = [
+        noise(["rx"], "amplitude_damping", gamma=draw(0.005, 0.03)),
+        noise(["rzz"], "pauli", qubits=1, probabilities={"Z0": draw(0.001, 0.004)}),
+    ]
+    return Problem(qubits=10, gates=gates, repeat=24, noise=rules, observable={"Z2": 1})
+
+
+def noisy_qaoa(draw: Draw) -> Problem:
+    """Six rounds of QAOA on a ring with chords, with couplings that depolarize."""
+    edges = [(qubit, (qubit + hop) % 11) for hop in (1, 3) for qubit in range(11)]
+    gates = []
+    for level in range(1, 7):
+        gates += on_edges("rzz", edges, draw(0.08, 0.14) * level) + on_all("rx", 11, -draw(0.1, 0.2) * (7 - level))
+    rules = [noise(["rzz"], "depolarizing", qubits=2, p=draw(0.002, 0.01))]
+    return Problem(qubits=11, gates=gates, state="+" * 11, noise=rules, observable={"Z0 Z1": 1})
+
+
+def annealing(draw: Draw) -> Problem:
+    """A sweep from a field to couplings on a grid, in 40 short steps from all +."""
+    step, gates = draw(0.08, 0.16), []
+    for done in range(40):
+        gates += on_edges("rzz", grid(3, 6), -step * done / 40) + on_all("rx", 18, -step * (40 - done) / 40)
+    return Problem(qubits=18, gates=gates, state="+" * 18, observable={"Z8 Z9": 1})
+
+
+def ladder_quench(draw: Draw) -> Problem:
+    """The Hamiltonian of an XY ladder in a field, from the Neel state."""
+    terms = couplings("XY", grid(2, 8), 0.5) | field("X", 16, draw(0.1, 0.6))
+    return Problem(qubits=16, hamiltonian=terms, time=draw(0.5, 1.2), state=checkerboard(2, 8), observable={"Z3": 1})
+
+
 def by_name(*families: Callable[[Draw], Problem]) -> dict[str, Callable[[Draw], Problem]]:
     return {family.__name__: family for family in families}
 
@@ -423,10 +532,8 @@ def by_name(*families: Callable[[Draw], Problem]) -> dict[str, Callable[[Draw], 
 FITTED = by_name(
     *(tilted, ising, heisenberg, ansatz, scrambled, floquet, qaoa, kicked, depolarized, damped, near_clifford),
     *(energy, tiny_steps, product, parity, fermions, xxz_quench, ising_quench),
-)
-HELD_OUT = by_name(
     *(staggered, long_range, commuting, echo, clifford_t, hubbard, brickwork, time_crystal, molecule, dephased),
-    *(noisy_ansatz, hopping, stalled, neel_melting, mixed_field),
+    *(noisy_ansatz, hopping, cat, stalled, neel_melting, mixed_field),
 ) | {
     "eagle_mean": eagle(
         field("Z", 127, 1 / 127),
@@ -441,6 +548,11 @@ HELD_OUT = by_name(
         {10: -0.0073791328691666675, 12: -0.13340763556564644, 13: -0.33026718156699403, 14: -0.6151782938367956},
     ),
 }
+HELD_OUT = by_name(
+    *(triangular, kitaev, dual_unitary, spin_glass, domain_wall, central_spin, su2_ansatz, oracle, leaky_floquet),
+    *(noisy_qaoa, annealing, ladder_quench),
+)
+ALL = FITTED | HELD_OUT
 
 
 def problems(families: dict[str, Callable[[Draw], Problem]]) -> dict[str, Problem]:

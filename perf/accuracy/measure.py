@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from exact_table import read_table
-from families import FITTED, HELD_OUT, problems
+from families import ALL, FITTED, HELD_OUT, problems
 from problem import Problem
 
 # Errors under this share of the observable's L1 norm are rounding, or within the precision of the exact values.
@@ -174,7 +174,7 @@ def parse_arguments() -> argparse.Namespace:
     add("coset", help="the command, such as build/bin/coset")
     add("--parts", nargs="+", choices=list(PARTS), default=list(PARTS), help="what to measure")
     add("--only", nargs="+", default=["*"], metavar="PATTERN", help="the problems, such as 'tilted-*' or '*-0'")
-    add("--held-out", action="store_true", help="leave out the families that constants were fitted to")
+    add("--held-out", action="store_true", help="only the families that no constant was fitted to")
     add("--meetings", nargs=2, type=float, default=[1e5, 1e8], metavar=("LEAST", "MOST"), help="about the work of runs")
     add("--seconds", nargs="+", type=float, default=[0.3, 1, 3], help="each --max-seconds of the ladders")
     add("--tolerances", nargs="+", type=float, default=[1e-1, 1e-2, 1e-3, 1e-4], help="over the observable's L1 norm")
@@ -187,7 +187,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     settings = parse_arguments()
-    everything = problems(HELD_OUT if settings.held_out else FITTED | HELD_OUT)
+    everything = problems(HELD_OUT if settings.held_out else ALL)
     names = [name for name in everything if any(fnmatch.fnmatch(name, pattern) for pattern in settings.only)]
     if not names:
         sys.exit(f"--only matches no problem; their names are like {next(iter(everything))}")

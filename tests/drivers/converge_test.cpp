@@ -236,20 +236,41 @@ TEST_CASE_FIXTURE(Converge, "a value that stands still while the work grows is n
   check_met(ladder(observable, {"--repeat=5", "--tolerance=0.03", without_hurry}), exact, 0.03);
 }
 
-TEST_CASE_FIXTURE(ConvergeKicked, "converge ends at its time and its memory") {
-  const Json hurried = ladder("Z62", {"--repeat=6", "--max-seconds=0", "--tolerance=1e-3"});
-  CHECK(hurried.at("ended_by") == "time");
-  CHECK(hurried.at("tolerance_met") == false);
+TEST_CASE_FIXTURE(ConvergeKicked, "what an earlier run has dropped from the observable stays in the uncertainty") {
+  const double exact = untruncated("Z62", {"--repeat=4"}).at("value");
+  REQUIRE(
+      run_coset(folder, {"run", circuit, "--observable=Z62", "--repeat=3", "--cutoff=0.13", "--output=a.h5"}).status ==
+      0);
+  const Json printed = ladder("a.h5", {"--tolerance=1e-6"});
+  CHECK(error_of(printed, exact) > 1e-3);
+  CHECK(printed.at("tolerance_met") == false);
+  check_covers(printed, exact);
+}
 
-  // Without a cutoff, this run would go on until the memory is full.
-  const Json stopped = ladder("Z62", {"--repeat=20", "--cutoffs=0.01,0", "--max-seconds=0.2"});
-  CHECK(stopped.at("ended_by") == "time");
-  CHECK(stopped.at("runs").size() <= 1);
-  const Json empty = ladder("Z62 + 2", {"--repeat=20", "--cutoffs=1e-7", "--max-seconds=0"});
+TEST_CASE_FIXTURE(Converge, "a value that creeps while nearly all of the norm is lost gets no estimate") {
+  folder.write("c.qasm", "OPENQASM 2.0;\ninclude \"qelib1.inc\";\nqreg q[30];\nry(-0.4) q; rz(0.01) q; ry(0.5) q;\n");
+  std::string parity;
+  for (int qubit = 0; qubit < 30; ++qubit) parity += " Z" + std::to_string(qubit);
+  const double each = (std::cos(0.4) * std::cos(0.5)) + (std::sin(0.4) * std::sin(0.5) * std::cos(0.01));
+  const Json printed = ladder(parity, {"--tolerance=0.5", "--max-memory=48M", without_hurry});
+  CHECK(printed.at("tolerance_met") == false);
+  check_covers(printed, std::pow(each, 30));
+}
+
+TEST_CASE_FIXTURE(Converge, "a run that would pass the time limit is stopped, even the first") {
+  write_ring();
+  const Json empty = ladder("Z4 + 2", {"--repeat=1000000", "--cutoffs=0", "--max-seconds=0"});
+  CHECK(empty.at("ended_by") == "time");
   CHECK(empty.at("runs").empty());
   CHECK(empty.at("value") == 2);
   CHECK(empty.at("uncertainty") == 1);
   CHECK(empty.at("uncertainty_kind") == "range");
+}
+
+TEST_CASE_FIXTURE(ConvergeKicked, "converge ends at its time and its memory") {
+  const Json hurried = ladder("Z62", {"--repeat=6", "--max-seconds=0", "--tolerance=1e-3"});
+  CHECK(hurried.at("ended_by") == "time");
+  CHECK(hurried.at("tolerance_met") == false);
 
   const Json full = report("Z62", {"--repeat", "8", "--cutoffs", "0.01,1e-12,0", "--max-memory", "48M"});
   CHECK(full.at("ended_by") == "memory");

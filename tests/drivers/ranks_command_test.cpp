@@ -60,7 +60,8 @@ TEST_CASE_FIXTURE(KickedIsing, "many ranks climb the ladder of one rank, and agr
   const Json alone = report("Z62", flags);
   const Json shared = on_two(flags);
   for (const char* field : {"value", "uncertainty", "cutoff", "rule"}) CHECK(shared.at(field) == alone.at(field));
-  CHECK(on_two({"--repeat=20", "--cutoffs=0.01,0", "--max-seconds=0.3"}).at("ended_by") == "time");
+  // This run takes little memory and a very long time.
+  CHECK(on_two({"--repeat=1000000", "--cutoffs=0", "--max-weight=3", "--max-seconds=0"}).at("ended_by") == "time");
 }
 
 TEST_CASE_FIXTURE(Command, "a file that one rank cannot read ends all with one message") {

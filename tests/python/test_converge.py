@@ -62,6 +62,13 @@ def test_each_overlap_of_each_step_has_an_uncertainty():
     assert errors.shape == (4, 3) and (errors <= result.overlap_uncertainty + 1e-12).all()
 
 
+def test_each_run_has_the_steps_of_a_single_run():
+    run = coset.converge(STEP, "Z62", repeat=3, cutoffs=[0.1, 0.01]).runs[0]
+    values = [step.value for step in coset.expectation(STEP, "Z62", repeat=3, cutoff=0.1).steps]
+    assert [step.value for step in run.steps] == values
+    assert pickle.loads(pickle.dumps(run)).steps == run.steps
+
+
 def test_a_hamiltonian_gets_its_steps_chosen():
     terms = [("ZZ", [q, q + 1], 1) for q in range(5)] + [(letter, [q], 0.7) for q in range(6) for letter in "XZ"]
     hamiltonian, observable = SparsePauliOp.from_sparse_list(terms, 6), SparsePauliOp("IIIYZI")

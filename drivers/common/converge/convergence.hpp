@@ -116,7 +116,7 @@ struct ConvergeCallbacks {
 /// Climbs a ladder for each observable in turn. Each gets an equal share of the time that is left. It sets the cutoff
 /// and the rule of `options` itself, and passes the rest on to each run.
 ///
-/// The runs follow from their work alone, so they are the same on every machine until the time or the memory runs
+/// The runs follow from their work alone, so they are the same on every machine until some run's time or memory runs
 /// short. On many ranks, all make the same call and get the same results.
 ///
 /// Throws as `propagate` does, but MemoryBudgetExceeded only if the first run of a ladder does not fit.

@@ -16,6 +16,12 @@ namespace {
 /// Rounds to two digits, so that a cutoff is easy to read and to give again.
 double rounded_cutoff(double cutoff) { return detail::parse_decimal(fmt::format("{:.1e}", cutoff)).value_or(0); }
 
+/// The factor by which a series that does not lead has time to grow.
+double follower_room(const Series& series, double seconds) {
+  const bool is_new = series.cost() < tuning::least_follower_work;
+  return series.growth_within((is_new ? tuning::new_follower_time : tuning::follower_time) * seconds);
+}
+
 }  // namespace
 
 CutoffLadder::CutoffLadder(Runner& runner, const Rung::Settings& start, std::vector<double> cutoffs)
@@ -47,10 +53,12 @@ void CutoffLadder::climb(double seconds) {
     return leap(next);
   if (follower == nullptr) return climb_by(*leader, leader_growth(*leader, seconds), seconds);
   if (follower->runs.empty()) {
-    return run(*follower, plain.recent(tuning::spread_span).front()->cutoff(), tuning::overrun_time * seconds);
+    const double cutoff =
+        plain.recent(tuning::spread_span).front()->cutoff() / std::max(1.0, follower->candidate.error_at_cutoff);
+    return run(*follower, rounded_cutoff(cutoff), tuning::overrun_time * seconds);
   }
   const double growth = follower->cost() < tuning::least_work ? tuning::small_growth : tuning::growth;
-  climb_by(*follower, std::min(growth, follower->growth_within(tuning::follower_time * seconds)), seconds);
+  climb_by(*follower, std::min(growth, follower_room(*follower, seconds)), seconds);
 }
 
 void CutoffLadder::climb_given_cutoffs(double seconds) {
@@ -75,8 +83,12 @@ void CutoffLadder::leap(Series& full) {
     return other.candidate.rule == full.candidate.rule && other.candidate.guide_factor == 1;
   });
   if (series.ending) return;
-  const double limit = std::max(tuning::overrun * full.seconds_for(1), tuning::leap_seconds);
+  const double limit = std::max(tuning::overrun * full.seconds_for(1),
+                                std::min(tuning::leap_time * runner_.seconds_left(), tuning::leap_seconds));
+  const Series before = series;
   run(series, last_cutoff(series), std::min(limit, runner_.seconds_left()));
+  // The limit was a tight one, so passing it does not rule out that cutoff for later.
+  if (series.failures > before.failures && series.failure == Ending::time) series = before;
 }
 
 /// Returns the series that should get the time, or sets the ending.
@@ -93,9 +105,7 @@ Series* CutoffLadder::choose_leader() {
     return seeks_proof ? &plain : end_with(Ending::cutoffs);
   }
   // Only the plain rule can prove a value, which it soon does where the work is small or its bound is already the best.
-  const bool has_best_bound = answer_.numbers.all[0].uncertainty_kind == UncertaintyKind::bound &&
-                              uncertainty() < tuning::first_cutoff * runner_.size().l1;
-  if (!plain.ending && (plain.cost() < tuning::small_work || has_best_bound)) return &plain;
+  if (!plain.ending && (plain.cost() < tuning::small_work || is_nearly_proven())) return &plain;
 
   const std::vector<double> scores = error_scores(series_);
   Series* leader = nullptr;
@@ -120,7 +130,9 @@ Series* CutoffLadder::choose_follower(const Series& leader, double seconds) {
   for (Series& series : series_) {
     if (&series == &leader || series.ending || (follower != nullptr && follower->cost() <= series.cost())) continue;
     if (series.cost() >= tuning::least_follower_work && series.cost() * tuning::largest_lag >= leader.cost()) continue;
-    if (series.runs.empty() || series.growth_within(tuning::follower_time * seconds) >= 2) follower = &series;
+    if (series.runs.empty() ? plain.seconds_for(0) <= tuning::new_follower_time * seconds
+                            : follower_room(series, seconds) >= 2)
+      follower = &series;
   }
   return follower;
 }
@@ -142,7 +154,7 @@ void CutoffLadder::climb_by(Series& series, double growth, double seconds) {
   double cutoff = growth < tuning::least_step ? before : rounded_cutoff(series.cutoff_for(growth));
   cutoff = std::max(cutoff, last_cutoff(series));
   // A run that drops nothing can be bettered only in its derivatives.
-  if (series.runs.back()->rung.steps.back().dropped_l1 == 0 && cutoff < before) cutoff = last_cutoff(series);
+  if (series.runs.back()->own_dropped_l1() == 0 && cutoff < before) cutoff = last_cutoff(series);
   Ending ending = Ending::time;
   if (const double halfway = rounded_cutoff(std::sqrt(before) * std::sqrt(series.failed_cutoff)); cutoff < halfway) {
     cutoff = series.growth_at(halfway) < tuning::least_step && &series.last_that_grew() == series.runs.back() ? before
@@ -180,6 +192,13 @@ bool CutoffLadder::is_complete(const Series& series) const {
          series.candidate.guide_factor == 1;
 }
 
+/// Whether the strict bound of the plain rule is small, and is the best that is known.
+bool CutoffLadder::is_nearly_proven() const {
+  const Estimate& value = answer_.numbers.all[0];
+  return value.uncertainty_kind == UncertaintyKind::bound &&
+         value.uncertainty < tuning::telling_bound * runner_.size().l1;
+}
+
 bool CutoffLadder::has_complete_series() const {
   return std::ranges::any_of(series_, [&](const Series& series) { return is_complete(series); });
 }
@@ -192,21 +211,23 @@ double CutoffLadder::last_cutoff(const Series& series) const {
 // uncertainty.
 void CutoffLadder::update_answer() {
   const Series& plain = series_[0];
+  const auto numbers_of = [&](const Series& series) {
+    return is_complete(series) ? complete_numbers(*series.runs.back(), runner_.size())
+                               : estimated_numbers(series, series_, runner_.size());
+  };
   const FinishedRun* plain_run = plain.runs.back();
-  answer_ = {.numbers = estimated_numbers(plain, series_, runner_.size(), is_complete(plain)),
-             .main_run = plain_run,
-             .history_run = plain_run};
-  if (plain.ending == Ending::exact || is_complete(plain)) return;
+  answer_ = {.numbers = numbers_of(plain), .main_run = plain_run, .history_run = plain_run};
+  if (plain.ending == Ending::exact || is_complete(plain) || (is_nearly_proven() && !has_complete_series())) return;
 
   const std::vector<double> scores = error_scores(series_);
   const auto error_of = [&](std::size_t i) {
     return is_complete(series_[i]) ? 0 : scores[i] / std::pow(series_[i].cost(), tuning::typical_power);
   };
   std::vector<Numbers> values = {{.all = {answer_.numbers.all[0]}, .aimed_at = 1}};
-  double least_error = std::min(error_of(0), values[0].all[0].uncertainty);
+  double least_error = error_of(0);
   for (std::size_t i = 1; i < series_.size(); ++i) {
     if (series_[i].runs.empty()) continue;
-    values.push_back(estimated_numbers(series_[i], series_, runner_.size(), is_complete(series_[i])));
+    values.push_back(numbers_of(series_[i]));
     if (!(error_of(i) < least_error)) continue;
     least_error = error_of(i);
     answer_.numbers.all[0] = values.back().all[0];

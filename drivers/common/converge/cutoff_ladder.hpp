@@ -30,6 +30,7 @@ class CutoffLadder final : public Ladder {
   void climb_by(Series& series, double growth, double seconds);
   void run(Series& series, double cutoff, double most_seconds);
   bool is_complete(const Series& series) const;
+  bool is_nearly_proven() const;
   bool has_complete_series() const;
   double last_cutoff(const Series& series) const;
   void update_answer();

@@ -59,10 +59,14 @@ class Alarm {
 };
 
 void add_step(FinishedRun& run, const StepReport& step, const PauliSum& overlap_strings) {
-  run.add({step.value, step.dropped_l1 + std::abs(step.mended), UncertaintyKind::bound}, 1);
+  const double lost_norm = 1 - (run.rung.norm_kept * run.rung.norm_kept);
+  const double sensitivity =
+      std::min(1.0, tuning::overlap_sensitivity + (tuning::overlap_sensitivity_by_loss * lost_norm));
+  run.add({step.value, step.dropped_l1 + std::abs(step.mended), UncertaintyKind::bound}, {});
   for (std::size_t term = 0; term < step.overlaps.size(); ++term) {
     const double factor = std::abs(overlap_strings.coefficient(term));
-    run.add({step.overlaps[term].value, factor * step.dropped_l1, UncertaintyKind::bound}, factor);
+    run.add({step.overlaps[term].value, factor * step.dropped_l1, UncertaintyKind::bound},
+            {factor * sensitivity, factor});
   }
 }
 
@@ -88,7 +92,7 @@ void Numbers::tighten_by(const Numbers& other) {
   }
 }
 
-void FinishedRun::add(const Estimate& number, double sensitivity) {
+void FinishedRun::add(const Estimate& number, const Sensitivity& sensitivity) {
   numbers.all.push_back(number);
   sensitivities.push_back(sensitivity);
 }
@@ -171,6 +175,7 @@ FinishedRun Runner::propagate(const Rung::Settings& rung, const std::atomic<bool
   FinishedRun run;
   run.rung = {.settings = rung, .steps = std::move(result.steps)};
   const std::vector<StepReport>& steps = run.rung.steps;
+  run.inherited_l1 = observable_[0].dropped_l1();
   run.rung.norm_kept = size_.norm_kept(steps.back());
   add_step(run, steps.back(), options.overlap_strings);
   add_gradient(run, result);
@@ -191,7 +196,8 @@ void Runner::add_gradient(FinishedRun& run, const GradientResult& result) const 
   // An angle stands once in each repeat, and the errors from those places add up in part.
   const double places = std::sqrt(rung.repeat);
   const auto add = [&](double derivative, double slope) {
-    run.add({derivative, is_exact ? slope * dropped : HUGE_VAL, UncertaintyKind::estimate}, slope * places);
+    run.add({derivative, is_exact ? slope * dropped : HUGE_VAL, UncertaintyKind::estimate},
+            {slope * places, slope * places * places});
   };
   if (settings_.angle_gradient) {
     for (const double derivative : result.gradient) add(derivative, 1);

@@ -31,18 +31,26 @@ struct Numbers {
   void tighten_by(const Numbers& other);
 };
 
+/// The size of a number's errors beside that of the value's: as a rule, and at most.
+struct Sensitivity {
+  double usual = 1;
+  double most = 1;
+};
+
 /// A run that has ended. Each number has its strict bound as its uncertainty, which may be infinite.
 struct FinishedRun {
   Rung rung;
   Numbers numbers;
-  /// For each number, the size of its errors beside that of the value's.
-  std::vector<double> sensitivities;
+  std::vector<Sensitivity> sensitivities;  ///< one for each number
+  /// What an earlier run has dropped from the observable. No run of a ladder can tell its effect.
+  double inherited_l1 = 0;
   double seconds = 0;  ///< the same on all ranks
 
-  void add(const Estimate& number, double sensitivity);
+  void add(const Estimate& number, const Sensitivity& sensitivity);
 
   double value() const { return numbers.all[0].value; }
   double cutoff() const { return rung.settings.cutoff; }
+  double own_dropped_l1() const { return rung.steps.back().dropped_l1 - inherited_l1; }
   /// It is at least 1, so that ratios of work exist.
   double meetings() const { return std::max(1.0, static_cast<double>(rung.steps.back().meetings)); }
 };

@@ -47,12 +47,14 @@ const FinishedRun& Series::last_that_grew() const {
   });
 }
 
-// Work may also stand still because no rotation is yet large enough to branch. But then that of the plain rule has
-// not grown before, and what is dropped does not fall.
+// Work may also stand still because no rotation is yet large enough to branch. But then what is dropped does not fall,
+// and the work is no more than that of the plain rule's first run.
 bool Series::seems_full(const Series& plain) const {
-  if (&last_that_grew() == runs.back()) return false;
-  const auto dropped = [](const FinishedRun& run) { return run.rung.steps.back().dropped_l1; };
-  return plain.has_grown(tuning::least_growth) || 2 * dropped(*runs.back()) < dropped(last_that_grew());
+  const FinishedRun& last = *runs.back();
+  if (last_that_grew().cutoff() < tuning::full_fall * last.cutoff()) return false;
+  const bool has_branched =
+      plain.has_grown(tuning::least_growth) && last.meetings() > 2 * plain.runs.front()->meetings();
+  return has_branched || 2 * last.own_dropped_l1() < last_that_grew().own_dropped_l1();
 }
 
 double Series::cutoff_for(double growth) const {

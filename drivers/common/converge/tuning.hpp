@@ -1,5 +1,5 @@
-// The numbers of `converge`. Those of its estimate and of its choice between rules were fitted to the families that
-// perf/accuracy/families.py lists as fitted. Work is counted in meetings.
+// The numbers of `converge`. Those of its estimate and of its choice between rules were fitted to the families of
+// perf/accuracy, but for those that it holds out. Work is counted in meetings.
 #pragma once
 
 #include <coset/simulation/propagate.hpp>
@@ -15,33 +15,56 @@ struct Candidate {
   double guide_factor;
   /// The time of a meeting, over that of the plain rule.
   double cost;
-  /// Another candidate leads unless this one's values have strayed so many times less.
+  /// Its errors are usually this many times those of the plain rule at the same cutoff.
+  double error_at_cutoff;
+  /// Its values count this many times less in a mean than their steadiness suggests.
   double handicap;
-  /// Truncation errors are about the cutoff times `error_scale * (work / reference_work) ^ error_power`.
-  double error_scale;
-  double error_power;
   /// Its last cutoff, as a share of the observable's largest coefficient.
   double last_cutoff;
 };
 
-inline constexpr double reference_work = 1e6;
-inline constexpr std::array<Candidate, 3> candidates = {{{TruncationRule::plain, 1, 1, 2.2, 32, 0.37, 1e-12},
-                                                         {TruncationRule::guided, 1, 1.4, 1.6, 32, 0.37, 1e-12},
-                                                         {TruncationRule::guided, 0.5, 1.4, 1, 256, 0.55, 1e-17}}};
+inline constexpr std::array<Candidate, 3> candidates = {{{TruncationRule::plain, 1, 1, 1, 2.2, 1e-12},
+                                                         {TruncationRule::guided, 1, 1.4, 0.6, 1.6, 1e-12},
+                                                         {TruncationRule::guided, 0.5, 1.4, 3, 1, 1e-17}}};
 
 // Choosing between rules.
 
 /// Errors are taken to fall as this power of the work.
 inline constexpr double typical_power = 0.4;
-/// A rule is judged by its runs back to one with this many times less work.
+/// A rule's values are judged back to a run with this many times less work, and its cutoffs back to the second.
 inline constexpr double judged_span = 33;
+inline constexpr double extrapolated_span = 10;
+/// A rule's cutoffs count as they are if they start out no more than this many times lower than those of the plain
+/// rule.
+inline constexpr double usual_offset = 8;
+/// A score is the distance that the values have strayed, to this power, times the cutoff to the rest of 1.
+inline constexpr double straying_power = 0.4;
+/// No rule counts as having strayed less than this share of what another has, since its values may just stand still.
+inline constexpr double least_straying = 0.03;
 
-// The uncertainty is `spread_factor * (spread + gap) + scale_factor * (1 + lost norm) * expected error`.
+// The uncertainty is `spread_factor * (spread + gap) + usual error`.
 
-inline constexpr double spread_factor = 1.2;
-inline constexpr double scale_factor = 5;
+inline constexpr double spread_factor = 1.8;
 /// The factor on all of it where only one rule has run.
-inline constexpr double lone_rule_factor = 2;
+inline constexpr double lone_rule_factor = 1.5;
+/// The usual error of the plain rule is the cutoff times `(work / reference_work) ^ work_power`, times the ratio of the
+/// observable's L1 and L2 norms to `terms_power`, times `loss_factor / norm kept + small_drop_factor / drop ^ 2`. Here
+/// `drop` is the L1 norm dropped at each meeting as a share of the cutoff, but at least `least_drop`.
+inline constexpr double reference_work = 1e6;
+inline constexpr double work_power = 0.37;
+inline constexpr double terms_power = 0.25;
+inline constexpr double loss_factor = 112;
+inline constexpr double small_drop_factor = 2.56;
+inline constexpr double least_drop = 0.05;
+/// An overlap is one coefficient, where a value adds up many. It has this share of the usual error, plus the second
+/// times the share of the squared norm that is lost.
+inline constexpr double overlap_sensitivity = 0.05;
+inline constexpr double overlap_sensitivity_by_loss = 2;
+/// For a guided run, the usual error falls to no less than these multiples of its lead in the cutoff and of the spread
+/// and the gap, and to no less than this share.
+inline constexpr double relief_by_cutoff = 5;
+inline constexpr double relief_by_spread = 2;
+inline constexpr double least_relief = 0.02;
 /// The spread goes back to a run with this many times less work, and the gap does so for the other rules.
 inline constexpr double spread_span = 50;
 inline constexpr double gap_span = 3;
@@ -52,11 +75,13 @@ inline constexpr double gap_power = 0.35;
 /// second.
 inline constexpr double power_offset = 0.55;
 inline constexpr double most_power = 2;
-/// The expected error of a guided run is at least this share of what the plain rule would have at its cost.
-inline constexpr double least_share_of_plain_error = 0.05;
 /// There is no estimate until the work is this large, and has grown by this factor.
 inline constexpr double least_work = 1e4;
 inline constexpr double least_growth = 10;
+/// Nor is there one if the plain rule keeps less than this share of the norm, and the spread and the gap come to the
+/// second share of the value.
+inline constexpr double little_norm = 0.3;
+inline constexpr double unsettled = 0.35;
 /// A run with less than this times the work of an earlier one stands still.
 inline constexpr double noticeable_growth = 1.3;
 
@@ -65,6 +90,8 @@ inline constexpr double noticeable_growth = 1.3;
 inline constexpr double first_cutoff = 0.05;
 /// An uncertainty under this share of the observable's L1 norm is all rounding.
 inline constexpr double rounding = 1e-12;
+/// The plain rule leads once its strict bound is under this share of that norm, and under any estimate.
+inline constexpr double telling_bound = 0.05;
 /// Up to this work, runs take little more time than their planning.
 inline constexpr double small_work = 5e5;
 /// The work grows by this factor from run to run, and by the second while it is small.
@@ -76,21 +103,23 @@ inline constexpr double first_power = 2;
 inline constexpr double measured_span = 2.5;
 inline constexpr double least_early_power = 0.8;
 inline constexpr double least_power = 0.45;
-/// The cutoff falls by this factor where the work stands still.
+/// The cutoff falls by this factor where the work stands still. A sum can seem full once it has fallen by the second.
 inline constexpr double stalled_fall = 5;
+inline constexpr double full_fall = 3;
 /// The rules that do not lead fall behind by no more than this factor in work, for as long as their runs take no more
 /// than this share of the time.
 inline constexpr double largest_lag = 7.5;
 inline constexpr double follower_time = 0.015;
-/// A follower gets runs up to this work whatever its lag.
+/// A follower gets runs up to this work whatever its lag, and each may take this share of the time.
 inline constexpr double least_follower_work = 1e5;
+inline constexpr double new_follower_time = 0.06;
 /// Once a guided run is complete, plain runs seek a strict bound up to this work.
 inline constexpr double most_work_for_a_proof = 3e8;
 
 // Using the time.
 
 /// The last run is planned to take this share of what is left.
-inline constexpr double planned_time = 0.72;
+inline constexpr double planned_time = 0.78;
 /// It may have this many times the work of the one before, and is planned to have the second.
 inline constexpr double longest_last_step = 16;
 inline constexpr double last_step = 9;
@@ -99,7 +128,9 @@ inline constexpr double least_step = 1.7;
 /// A run that was to be short is stopped at this many times its planned time, or else this share of what is left.
 inline constexpr double overrun = 5;
 inline constexpr double overrun_time = 0.25;
-/// A leap to the last cutoff is stopped at `overrun` times its planned time, or else after this many seconds.
+/// A leap to the last cutoff is stopped at `overrun` times its planned time, or else at this share of what is
+/// left, but after at most this many seconds.
+inline constexpr double leap_time = 0.05;
 inline constexpr double leap_seconds = 0.5;
 /// A rule is given up after this many of its runs have outgrown the time or the memory.
 inline constexpr int most_failures = 3;

@@ -31,6 +31,8 @@ void bind_ladders(nb::module_& module) {
       .def_prop_ro("guide_factor", [](const Rung& self) { return self.settings.guide_factor; })
       .def_prop_ro("repeat", [](const Rung& self) { return self.settings.repeat; })
       .def_ro("steps", &Rung::steps)
+      .def_prop_ro("first_step", &Rung::first_step)
+      .def_prop_ro("last_step", [](const Rung& self) { return self.steps.back(); })
       .def_ro("change", &Rung::change);
 
   using drivers::Convergence;

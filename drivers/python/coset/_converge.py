@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from time import monotonic
 from typing import Any, Literal, Unpack
 
@@ -14,6 +15,7 @@ from ._circuit_sources import CircuitLike
 from ._options import OPTION_TABLE, Options, check_keywords, switch
 from ._pauli_sum import SumLike
 from ._problem import Problem
+from ._reports import StepReport, step_reports
 from ._results import Result, result_fields
 from ._runs import check_derivatives, evolution_problem, listed_observables
 
@@ -68,6 +70,32 @@ class Convergence(Rung):
     gradient_uncertainty: Floats | None = field(default=None, repr=False)
 
 
+class _LazySteps(Sequence[StepReport]):
+    """The reports of a run, converted at their first use. Those of all runs can take longer than the ladder may."""
+
+    def __init__(self, rung: _core.Rung) -> None:
+        self._rung = rung
+
+    @cached_property
+    def _steps(self) -> tuple[StepReport, ...]:
+        return step_reports(self._rung.steps)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._steps[index]
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __eq__(self, other: object) -> bool:
+        return self._steps == other
+
+    def __repr__(self) -> str:
+        return repr(self._steps)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self._steps,)
+
+
 def _limits(cutoffs: Any, tolerance: float | None, max_seconds: float | None) -> _core.ConvergeSettings:
     given = [] if cutoffs is None else [real("a cutoff", cutoff) for cutoff in listed("cutoffs", cutoffs)]
     if cutoffs is not None and (not given or given[-1] < 0 or any(b >= a for a, b in itertools.pairwise(given))):
@@ -102,7 +130,12 @@ def _ask_for_gradient(settings: _core.ConvergeSettings, problem: Problem) -> Non
 
 
 def _rung_fields(rung: _core.Rung, observable: _core.PauliSum, is_evolution: bool) -> dict[str, Any]:
-    return result_fields(rung.steps, observable, rung.repeat) | {
+    if rung.last_step.overlaps:
+        fields = result_fields(rung.steps, observable, rung.repeat)
+    else:
+        fields = result_fields([rung.last_step], observable, rung.repeat)
+        fields |= {"steps": _LazySteps(rung), "first_step": rung.first_step}
+    return fields | {
         "rule": "guided" if rung.is_guided else "plain",
         "guide_factor": rung.guide_factor if rung.is_guided else None,
         "trotter_steps": rung.repeat if is_evolution else None,

@@ -220,6 +220,8 @@ class Rung:
     guide_factor: float
     repeat: int
     steps: list[StepReport]
+    first_step: int
+    last_step: StepReport
     change: float | None
 
 class Convergence:

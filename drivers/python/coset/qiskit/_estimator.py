@@ -104,9 +104,12 @@ class EstimatorV2(BaseEstimatorV2):  # type: ignore[misc, unused-ignore]
 
         data = DataBin(evs=gathered("value"), stds=gathered("uncertainty"), shape=pub.shape)
         if pub.precision and (missed := np.count_nonzero(data.stds > pub.precision)):
+            has_limit = options.get("max_weight") is not None
             warn(
                 f"{missed} of {counted(pub.size, 'value')} did not reach the precision of {pub.precision:g}; `stds` is "
-                f"up to {data.stds.max():.2g}. Give the estimator a larger max_seconds or memory_budget"
+                f"up to {data.stds.max():.2g}. Give the estimator a larger "
+                + ("max_weight, whose error no run removes, or " if has_limit else "")
+                + "max_seconds or memory_budget"
             )
         metadata = {
             "target_precision": pub.precision,
