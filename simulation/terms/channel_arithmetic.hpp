@@ -82,6 +82,13 @@ struct ChannelTables {
     return {values[place.values + index], values[place.adjoint_values + index]};
   }
 
+  /// What the term with the local operator `from` adds to that with `to`, apart from their signs.
+  template <class Coefficient>
+  COSET_INLINE Coefficient share(const MatrixGate& gate, const ChannelPlace& place, unsigned from, unsigned to,
+                                 const Coefficient& input) const {
+    return times(gate.stepped(input, from ^ to), factor(place, from * gate.size + to));
+  }
+
   /// The terms of one block that differ only in their local operators.
   template <class Coefficient>
   struct Block {
@@ -106,10 +113,7 @@ struct ChannelTables {
       for_each_bit(block.present, [&](int from) {
         const Coefficient input = with_sign(from, block.inputs[from]);
         COSET_UNROLL
-        for (unsigned i = 0; i < 4; ++i) {
-          const Factor entry = factor(place, from * gate.size + first + i);
-          sums[i] = sums[i] + times(gate.stepped(input, from ^ (first + i)), entry);
-        }
+        for (unsigned i = 0; i < 4; ++i) sums[i] = sums[i] + share(gate, place, from, first + i, input);
       });
       COSET_UNROLL
       for (unsigned i = 0; i < 4; ++i) {

@@ -219,14 +219,22 @@ TEST_CASE("uncertainty: it is the bound, the range or nothing where it should be
     CHECK(result.uncertainty_kind == UncertaintyKind::estimate);
     CHECK(std::abs(result.value - engine(step, {{"Z4", 1}}, {.repeat = 4}).value) <= result.uncertainty);
   }
-  SUBCASE("so have the steps of a run that outgrows its memory") {
-    try {
-      engine(ising_step(5, 5, 0.5, 0.5), {{"Z12", 1}}, {.repeat = 20, .cutoff = 1e-6, .memory_budget = 8 << 20});
-      FAIL("the run fitted");
-    } catch (const MemoryBudgetExceeded& stop) {
-      REQUIRE(!stop.steps().empty());
-      CHECK(stop.steps().back().uncertainty_kind == UncertaintyKind::estimate);
+  SUBCASE("the steps of a run that outgrows its memory have those of a run of that length") {
+    const Circuit wide = ising_step(5, 5, 0.5, 0.5);
+    bool has_estimate = false;
+    for (const Engine& each : public_engines()) {
+      CAPTURE(each.name);
+      try {
+        each(wide, {{"Z12", 1}}, {.repeat = 20, .cutoff = 1e-6, .memory_budget = 8 << 20});
+        FAIL("the run fitted");
+      } catch (const MemoryBudgetExceeded& stop) {
+        REQUIRE(!stop.steps().empty());
+        const PropagateResult shorter = each(wide, {{"Z12", 1}}, {.repeat = stop.steps().size(), .cutoff = 1e-6});
+        CHECK(bitwise_difference(stop.steps(), shorter.steps) == "");
+        has_estimate = has_estimate || shorter.uncertainty_kind == UncertaintyKind::estimate;
+      }
     }
+    CHECK(has_estimate);
   }
 }
 

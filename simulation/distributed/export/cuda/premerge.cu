@@ -50,7 +50,7 @@ __device__ Target<Coefficient> sum_for(const ExportTables& gate, const SourceGro
   const unsigned senders = group.senders_to(gate, target);
   Coefficient sum{};
   for_each_bit(senders, [&](int from) {
-    sum = sum + times(inputs[from], gate.channels.factor(gate.matrix.place, from * gate.matrix.size + target));
+    sum = sum + gate.channels.share(gate.matrix, gate.matrix.place, from, target, inputs[from]);
   });
   return {(group.negated_steps >> (target ^ group.local) & 1) != 0 ? -sum : sum, senders};
 }
