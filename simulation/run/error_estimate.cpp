@@ -58,7 +58,7 @@ double typical_drop(const StepReport& report) {
 
 ErrorEstimate::ErrorEstimate(const ErrorBounds& bounds, const RunPlan& plan, const PauliSum& observable,
                              const PropagateOptions& options)
-    : bounds_(bounds), plan_(plan), observable_(observable), options_(options) {
+    : bounds_(bounds), observable_(observable), options_(options) {
   double sines = 0;
   double squares = 0;
   // The qubits of a rotation share it. A matrix branches as a rotation does, and counts as one.

@@ -15,7 +15,7 @@ double typical_drop(const StepReport& report);
 
 class ErrorEstimate {
  public:
-  /// The arguments must outlive it. The plan must not be that of a gradient.
+  /// All arguments but the plan must outlive it. That must not be that of a gradient.
   ErrorEstimate(const ErrorBounds& bounds, const RunPlan& plan, const PauliSum& observable,
                 const PropagateOptions& options);
 
@@ -37,7 +37,6 @@ class ErrorEstimate {
   Loss loss_of(const StepReport& report, double depth, bool is_settled) const;
 
   const ErrorBounds& bounds_;
-  const RunPlan& plan_;
   const PauliSum& observable_;
   const PropagateOptions& options_;
   double typical_sine_ = 1;

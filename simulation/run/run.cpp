@@ -62,7 +62,6 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
       memory_(memory),
       reporting_(std::move(reporting)),
       start_(observable, options, plan),
-      bounds_(observable, options.overlap_strings),
       numbering_(with_qubits_of(start_.terms, plan.numbering)),
       // A preparation acts on a copy of the sum, so each has half of the budget.
       settings_{start_.rule,
@@ -76,7 +75,9 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
                 [by = reporting_.interrupted_by != nullptr ? reporting_.interrupted_by : &options] {
                   return is_interrupted(*by);
                 }},
-      sum_(backend, settings_, numbering_, options) {}
+      sum_(backend, settings_, numbering_, options) {
+  if (options.uncertainty) bounds_.emplace(observable, options.overlap_strings);
+}
 
 void Run::go_forward(const BeforeStage& before_stage) {
   const std::uint64_t guidance_bytes =
@@ -125,7 +126,7 @@ void Run::add_report() {
   if (!options_.overlap_strings.empty()) {
     for (const double overlap : sum_.stored().overlaps(options_.overlap_strings)) report.overlaps.push_back({overlap});
   }
-  if (options_.uncertainty) bounds_.apply(report, gain);
+  if (bounds_) bounds_->apply(report, gain);
   steps_.push_back(std::move(report));
 }
 

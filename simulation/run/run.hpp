@@ -102,7 +102,7 @@ class Run {
   RunMemory& memory_;
   Reporting reporting_;
   Start start_;
-  ErrorBounds bounds_;
+  std::optional<ErrorBounds> bounds_;  // only if the options ask for the uncertainty
   QubitNumbering numbering_;
   StoreSettings settings_;
   std::optional<Guidance> guidance_;
