@@ -16,7 +16,6 @@ add_library(coset_drivers_common STATIC
   common/converge/step_ladder.cpp
   common/converge/weight_ladder.cpp
   common/environment.cpp
-  common/observable_size.cpp
   common/problem.cpp
   common/value_text.cpp)
 find_package(Threads REQUIRED)

@@ -5,7 +5,7 @@
 #include <coset/io/hdf5/settings_group.hpp>
 #include <coset/io/hdf5/shared_file.hpp>
 #include <coset/io/hdf5/sum_group.hpp>
-#include <coset/simulation/run/error_bounds.hpp>
+#include <coset/simulation/run/observable_size.hpp>
 #include <coset/simulation/run/stored_sum.hpp>
 
 #include <cmath>
@@ -20,10 +20,10 @@ using h5::SumWriter;
 
 /// Gives the steps of a file from before there were uncertainties what follows from their dropped norms.
 void add_bounds(std::vector<StepReport>& steps, const RunSettings& settings) {
-  const detail::ErrorBounds bounds(settings.observable, settings.overlap_strings);
+  const detail::ObservableSize size(settings.observable);
   const bool is_forward = settings.options.direction == Direction::schrodinger;
   for (StepReport& step : steps) {
-    bounds.apply(step, is_forward ? HUGE_VAL : 1);
+    size.bound_errors(step, settings.overlap_strings, is_forward ? HUGE_VAL : 1);
     if (!is_forward || step.dropped_l1 == 0) continue;
     // The file does not say whether resets or damping have magnified what was dropped.
     step.uncertainty_kind = UncertaintyKind::estimate;

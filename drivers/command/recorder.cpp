@@ -1,7 +1,6 @@
 #include "recorder.hpp"
 
 #include <coset/core/wording.hpp>
-#include <coset/simulation/run/error_bounds.hpp>
 
 #include <fmt/format.h>
 

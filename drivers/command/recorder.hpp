@@ -1,5 +1,6 @@
 #pragma once
 
+#include <coset/simulation/run/observable_size.hpp>
 #include <coset/io/checkpoint_file.hpp>
 
 #include <chrono>
@@ -8,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "common/observable_size.hpp"
 #include "progress_bar.hpp"
 #include "report.hpp"
 
@@ -60,7 +60,7 @@ class Recorder {
   ProgressBar bar_;
   std::vector<Record> records_;
   std::size_t present_ = 0;
-  std::optional<ObservableSize> size_;  // of the present observable
+  std::optional<detail::ObservableSize> size_;  // of the present observable
   std::size_t rows_printed_ = 0;
   bool has_pointed_to_converge_ = false;
   Clock::time_point began_ = Clock::now();

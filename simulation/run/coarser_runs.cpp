@@ -141,19 +141,19 @@ std::vector<std::vector<StepReport>> run_coarser(const RunInputs& inputs, const 
 bool needs_estimate(const PauliSum& observable, const PropagateOptions& options, std::span<const StepReport> steps) {
   if (!options.uncertainty || steps.empty() || steps.back().meetings == 0) return false;
   const double dropped = steps.back().dropped_l1 - observable.dropped_l1();
-  return dropped > 0 && dropped > negligible_bound * ErrorBounds(observable, options.overlap_strings).l1_norm();
+  return dropped > 0 && dropped > negligible_bound * ObservableSize(observable).l1;
 }
 
 void estimate_uncertainty(const RunInputs& inputs, std::vector<StepReport>& steps,
                           const std::function<void()>& before_pass) {
   if (!needs_estimate(inputs.observable, inputs.options, steps)) return;
-  const ErrorBounds bounds(inputs.observable, inputs.options.overlap_strings);
+  const ObservableSize size(inputs.observable);
   const Run::Clock::time_point began = Run::Clock::now();
-  const std::vector<std::vector<StepReport>> coarser = run_coarser(inputs, steps, bounds.largest(), before_pass);
+  const std::vector<std::vector<StepReport>> coarser = run_coarser(inputs, steps, size.largest, before_pass);
   if (coarser.empty()) return;
-  const ErrorEstimate estimate(bounds, inputs.plan, inputs.observable, inputs.options);
+  const ErrorEstimate estimate(size, inputs.plan, inputs.observable, inputs.options);
   for (std::size_t step = 0; step < steps.size(); ++step) {
-    if (steps[step].dropped_l1 > negligible_bound * bounds.l1_norm()) estimate.apply(steps[step], step, coarser);
+    if (steps[step].dropped_l1 > negligible_bound * size.l1) estimate.apply(steps[step], step, coarser);
   }
 
   StepReport& last = steps.back();

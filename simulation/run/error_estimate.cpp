@@ -56,9 +56,9 @@ double typical_drop(const StepReport& report) {
   return report.dropped_l1 > 0 ? report.dropped_l2 / report.dropped_l1 * report.dropped_l2 : 0;
 }
 
-ErrorEstimate::ErrorEstimate(const ErrorBounds& bounds, const RunPlan& plan, const PauliSum& observable,
+ErrorEstimate::ErrorEstimate(const ObservableSize& size, const RunPlan& plan, const PauliSum& observable,
                              const PropagateOptions& options)
-    : bounds_(bounds), observable_(observable), options_(options) {
+    : size_(size), observable_(observable), options_(options) {
   double sines = 0;
   double squares = 0;
   // The qubits of a rotation share it. A matrix branches as a rotation does, and counts as one.
@@ -84,14 +84,14 @@ ErrorEstimate::ErrorEstimate(const ErrorBounds& bounds, const RunPlan& plan, con
 
 ErrorEstimate::Loss ErrorEstimate::loss_of(const StepReport& report, double depth, bool is_settled) const {
   const double norm =
-      std::isnan(report.norm_left) ? bounds_.l2_norm() : std::hypot(report.norm_left, report.dropped_l2);
+      std::isnan(report.norm_left) ? size_.l2 : std::hypot(report.norm_left, report.dropped_l2);
   Loss loss{std::pow(report.dropped_l2 / norm, 2), typical_drop(report)};
   const double kept = 1 - loss.share;
   const bool has_only_cutoff = !options_.max_weight && !options_.max_terms;
   if (options_.rule == TruncationRule::guided && has_only_cutoff && (is_settled || kept > least_kept_unsettled)) {
     // Most of the norm that the guided rule drops could never have counted. What could is under the cutoff each time.
     const double each = guided_loss_per_meeting * std::pow(options_.guide_factor, guided_loss_power) *
-                        std::pow(report.cutoff / bounds_.l2_norm(), 2);
+                        std::pow(report.cutoff / size_.l2, 2);
     loss = {std::min(loss.share, each * static_cast<double>(report.meetings)), report.cutoff};
   } else {
     loss.widening = std::pow(little_kept / std::clamp(kept, 1e-12, little_kept), 0.25);
@@ -108,24 +108,24 @@ void ErrorEstimate::apply(StepReport& report, std::size_t step,
   const std::size_t repeats = options_.rule == TruncationRule::plain ? step + 1 : options_.repeat;
   const double depth = step_depth_ * static_cast<double>(repeats) + prepare_depth_;
   const double spread = spread_of(report.value, coarser, [&](const auto& run) { return run[step].value; });
-  const Loss loss = loss_of(report, depth, spread < unsettled_spread * std::abs(report.value - bounds_.centre()));
-  const double drop = loss.drop / bounds_.l2_norm() * loss.coherence;
+  const Loss loss = loss_of(report, depth, spread < unsettled_spread * std::abs(report.value - size_.identity));
+  const double drop = loss.drop / size_.l2 * loss.coherence;
   // No coarser run can tell what an earlier run has dropped from the observable.
   const double least = counted_drops * loss.drop + observable_.dropped_l1();
 
   // A value that no coarser run has moved may be waiting for terms that all of them drop.
-  if (spread > no_spread * bounds_.l1_norm()) {
-    const double evidence = (spread / bounds_.l1_norm() + spread_per_loss * loss.share) * loss.share;
+  if (spread > no_spread * size_.l1) {
+    const double evidence = (spread / size_.l1 + spread_per_loss * loss.share) * loss.share;
     const double share = value_width * std::pow(evidence, value_power) * std::pow(drop / usual_drop, drop_power) *
                          std::cbrt(std::clamp(depth / loss.coherence, 1.0, most_depth) / usual_depth) * loss.widening;
     const double creep = loss.is_large ? least_share_of_distance * std::abs(coarser[0][step].value - report.value) : 0;
-    take_if_smaller(report, std::max(share * bounds_.l1_norm(), creep) + least);
+    take_if_smaller(report, std::max(share * size_.l1, creep) + least);
   }
 
   for (std::size_t term = 0; term < report.overlaps.size(); ++term) {
     Overlap& overlap = report.overlaps[term];
     const double factor = std::abs(options_.overlap_strings.coefficient(term));
-    const double scale = factor * bounds_.l2_norm();
+    const double scale = factor * size_.l2;
     const double own_spread =
         spread_of(overlap.value, coarser, [&](const auto& run) { return run[step].overlaps[term].value; }) / scale;
     const double share = std::sqrt(loss.share) * loss.widening *

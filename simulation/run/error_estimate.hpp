@@ -2,7 +2,7 @@
 #pragma once
 
 #include <coset/simulation/compile/run_plan.hpp>
-#include <coset/simulation/run/error_bounds.hpp>
+#include <coset/simulation/run/observable_size.hpp>
 
 #include <cstddef>
 #include <span>
@@ -16,7 +16,7 @@ double typical_drop(const StepReport& report);
 class ErrorEstimate {
  public:
   /// All arguments but the plan must outlive it. That must not be that of a gradient.
-  ErrorEstimate(const ErrorBounds& bounds, const RunPlan& plan, const PauliSum& observable,
+  ErrorEstimate(const ObservableSize& size, const RunPlan& plan, const PauliSum& observable,
                 const PropagateOptions& options);
 
   /// Gives a report and its overlaps their estimates, where those are under the uncertainties that they have. `coarser`
@@ -36,7 +36,7 @@ class ErrorEstimate {
   /// `depth` is the number of rotations on the busiest qubit.
   Loss loss_of(const StepReport& report, double depth, bool is_settled) const;
 
-  const ErrorBounds& bounds_;
+  const ObservableSize& size_;
   const PauliSum& observable_;
   const PropagateOptions& options_;
   double typical_sine_ = 1;

@@ -76,7 +76,7 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
                   return is_interrupted(*by);
                 }},
       sum_(backend, settings_, numbering_, options) {
-  if (options.uncertainty) bounds_.emplace(observable, options.overlap_strings);
+  if (options.uncertainty) size_.emplace(observable);
 }
 
 void Run::go_forward(const BeforeStage& before_stage) {
@@ -126,7 +126,7 @@ void Run::add_report() {
   if (!options_.overlap_strings.empty()) {
     for (const double overlap : sum_.stored().overlaps(options_.overlap_strings)) report.overlaps.push_back({overlap});
   }
-  if (bounds_) bounds_->apply(report, gain);
+  if (size_) size_->bound_errors(report, options_.overlap_strings, gain);
   steps_.push_back(std::move(report));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <coset/simulation/compile/run_plan.hpp>
-#include <coset/simulation/run/error_bounds.hpp>
+#include <coset/simulation/run/observable_size.hpp>
 #include <coset/simulation/run/run_memory.hpp>
 #include <coset/simulation/run/windowed_sum.hpp>
 
@@ -102,7 +102,7 @@ class Run {
   RunMemory& memory_;
   Reporting reporting_;
   Start start_;
-  std::optional<ErrorBounds> bounds_;  // only if the options ask for the uncertainty
+  std::optional<ObservableSize> size_;  // only if the options ask for the uncertainty
   QubitNumbering numbering_;
   StoreSettings settings_;
   std::optional<Guidance> guidance_;

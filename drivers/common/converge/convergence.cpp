@@ -1,7 +1,7 @@
 #include "convergence.hpp"
 
 #include <coset/simulation/comm/ranks.hpp>
-#include <coset/simulation/run/error_bounds.hpp>
+#include <coset/simulation/run/observable_size.hpp>
 
 #include <algorithm>
 #include <array>
@@ -39,7 +39,8 @@ std::unique_ptr<Ladder> ladder_for(Runner& runner) {
 class Presenter {
  public:
   Presenter(const PauliSum& observable, const PropagateOptions& options)
-      : bounds_(observable, options.overlap_strings),
+      : size_(observable),
+        overlap_strings_(options.overlap_strings),
         overlaps_(options.overlap_strings.size()),
         gain_(options.direction == Direction::schrodinger ? HUGE_VAL : 1) {}
 
@@ -64,7 +65,7 @@ class Presenter {
 
   /// All that is known without any run.
   StepReport empty_report() const {
-    StepReport report{.value = bounds_.centre(), .dropped_l1 = bounds_.l1_norm(), .dropped_l2 = bounds_.l2_norm()};
+    StepReport report{.value = size_.identity, .dropped_l1 = size_.l1, .dropped_l2 = size_.l2};
     std::vector<Estimate> numbers(1 + overlaps_, {0, HUGE_VAL, UncertaintyKind::range});
     numbers[0].value = report.value;
     fill(report, numbers);
@@ -74,17 +75,17 @@ class Presenter {
   /// Truncation can take a value out of its range. The end of that is then nearer to the exact value.
   double nearest_possible(double value) const {
     if (gain_ != 1) return value;
-    return std::clamp(value, bounds_.centre() - bounds_.l1_norm(), bounds_.centre() + bounds_.l1_norm());
+    return std::clamp(value, size_.identity - size_.l1, size_.identity + size_.l1);
   }
 
   /// No angle turns an expectation value faster than the observable's L1 norm, at each place where it stands.
-  double largest_derivative(std::size_t repeat) const { return bounds_.l1_norm() * static_cast<double>(repeat); }
+  double largest_derivative(std::size_t repeat) const { return size_.l1 * static_cast<double>(repeat); }
 
  private:
   void fill(StepReport& report, std::span<const Estimate> numbers) const {
     StepReport ranges{.value = numbers[0].value, .dropped_l1 = HUGE_VAL};
     ranges.overlaps.assign(numbers.begin() + 1, numbers.begin() + 1 + static_cast<std::ptrdiff_t>(overlaps_));
-    bounds_.apply(ranges, gain_);
+    size_.bound_errors(ranges, overlap_strings_, gain_);
     const auto take = [](auto& to, const Estimate& number, double range) {
       const bool is_known = number.uncertainty <= range && std::isfinite(number.uncertainty);
       to.value = number.value;
@@ -98,7 +99,8 @@ class Presenter {
     }
   }
 
-  detail::ErrorBounds bounds_;
+  detail::ObservableSize size_;
+  const PauliSum& overlap_strings_;
   std::size_t overlaps_;
   double gain_;
 };

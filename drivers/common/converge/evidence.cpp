@@ -35,7 +35,7 @@ double largest_distance(const Series& series, Runs runs, std::size_t number, dou
 
 /// The size of error that is usual at the cutoff and the work of a run, if it keeps its norm. The errors of a sum's
 /// terms add up in part.
-double error_scale(const FinishedRun& run, const ObservableSize& size) {
+double error_scale(const FinishedRun& run, const detail::ObservableSize& size) {
   const double terms = size.l2 > 0 ? std::pow(size.l1 / size.l2, tuning::terms_power) : 1;
   return run.cutoff() * std::pow(run.meetings() / tuning::reference_work, tuning::work_power) * terms;
 }
@@ -43,7 +43,7 @@ double error_scale(const FinishedRun& run, const ObservableSize& size) {
 /// The error that is usual for the plain rule's last run, whatever its values do. It guards against values that stand
 /// still by chance. It is larger where little of the norm is kept, and where the terms dropped are far under the
 /// cutoff: small rotations drop the same strings again and again, and those add up.
-double usual_error(const Series& plain, const ObservableSize& size) {
+double usual_error(const Series& plain, const detail::ObservableSize& size) {
   const FinishedRun& run = plain.last_that_grew();
   const double drop = std::max(tuning::least_drop, run.own_dropped_l1() / run.meetings() / run.cutoff());
   return error_scale(run, size) *
@@ -153,7 +153,7 @@ std::vector<double> error_scores(std::span<const Series> all) {
   return scores;
 }
 
-Numbers estimated_numbers(const Series& series, std::span<const Series> all, const ObservableSize& size) {
+Numbers estimated_numbers(const Series& series, std::span<const Series> all, const detail::ObservableSize& size) {
   const FinishedRun& last = *series.runs.back();
   Numbers numbers = last.numbers;
   if (!gives_evidence(series)) return numbers;
@@ -183,7 +183,7 @@ Numbers estimated_numbers(const Series& series, std::span<const Series> all, con
   return numbers;
 }
 
-Numbers complete_numbers(const FinishedRun& run, const ObservableSize& size) {
+Numbers complete_numbers(const FinishedRun& run, const detail::ObservableSize& size) {
   Numbers numbers = run.numbers;
   for (std::size_t i = 0; i < numbers.all.size(); ++i) {
     offer(numbers, run, i, tuning::loss_factor * error_scale(run, size) * run.sensitivities[i].usual);

@@ -16,9 +16,9 @@ std::vector<double> error_scores(std::span<const Series> all);
 /// The numbers of the last run of `series`, with uncertainties that should hold in 99% of cases. They are its strict
 /// bounds where those are smaller, or where the runs are no evidence. It is one of `all`, where the plain rule comes
 /// first.
-Numbers estimated_numbers(const Series& series, std::span<const Series> all, const ObservableSize& size);
+Numbers estimated_numbers(const Series& series, std::span<const Series> all, const detail::ObservableSize& size);
 
 /// The same for a run whose cutoff was too small to drop anything that counts.
-Numbers complete_numbers(const FinishedRun& run, const ObservableSize& size);
+Numbers complete_numbers(const FinishedRun& run, const detail::ObservableSize& size);
 
 }  // namespace coset::drivers

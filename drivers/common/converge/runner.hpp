@@ -1,6 +1,8 @@
 // Makes the runs of one observable's ladder, and stops each at its time limit.
 #pragma once
 
+#include <coset/simulation/run/observable_size.hpp>
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -9,7 +11,6 @@
 #include <variant>
 #include <vector>
 
-#include "common/observable_size.hpp"
 #include "convergence.hpp"
 
 namespace coset::drivers {
@@ -75,7 +76,7 @@ class Runner {
   const std::deque<FinishedRun>& runs() const { return runs_; }
   const PropagateOptions& options() const { return options_; }
   const ConvergeSettings& settings() const { return settings_; }
-  const ObservableSize& size() const { return size_; }
+  const detail::ObservableSize& size() const { return size_; }
 
  private:
   FinishedRun propagate(const Rung::Settings& rung, const std::atomic<bool>& stop);
@@ -87,7 +88,7 @@ class Runner {
   const PropagateOptions& options_;
   const ConvergeSettings& settings_;
   PropagateOptions run_options_;
-  ObservableSize size_;
+  detail::ObservableSize size_;
   double deadline_;
   double first_deadline_;
   double now_;

@@ -1,6 +1,7 @@
 // Runs, their options and their results. A run never calls into Python: it leaves its reports with a Watch, which
 // Python polls.
 
+#include <coset/simulation/run/observable_size.hpp>
 #include <coset/io/checkpoint_file.hpp>
 #include <coset/io/circuits/program.hpp>
 #include <coset/io/product_state_text.hpp>
@@ -16,7 +17,6 @@
 #include "bindings.hpp"
 #include "common/converge/convergence.hpp"
 #include "common/environment.hpp"
-#include "common/observable_size.hpp"
 #include "common/problem.hpp"
 #include "common/value_text.hpp"
 
@@ -142,7 +142,7 @@ void bind_reports(nb::module_& module) {
   module.def(
       "norm_kept",
       [](const PauliSum& observable, const StepReport& report) {
-        return report.dropped_l2 == 0 ? 1 : drivers::ObservableSize(observable).norm_kept(report);
+        return report.dropped_l2 == 0 ? 1 : detail::ObservableSize(observable).norm_kept(report);
       },
       WithoutGil());
 
