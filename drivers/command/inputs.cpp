@@ -137,11 +137,10 @@ Program load_evolution(const RunArguments& arguments, Inputs& inputs, std::optio
   check_labels("the Hamiltonian", label_length, "the circuit", qubits);
   if (arguments.group_terms) {
     backend.emplace(arguments.backend, arguments.threads);
-    const std::uint64_t budget = host_budget(arguments.options);
     try {
-      hamiltonian = backend->in_group_order(hamiltonian, budget + uncounted_input_bytes);
-    } catch (const std::length_error&) {
-      throw StoppedAtBudget(too_large_for(budget, "grouping the terms of " + in_quotes(arguments.source)).what());
+      hamiltonian = backend->in_group_order(hamiltonian, host_budget(arguments.options), in_quotes(arguments.source));
+    } catch (const MemoryBudgetExceeded& stop) {
+      throw StoppedAtBudget(stop.what());
     }
   }
   settings.evolution = Evolution{.hamiltonian = std::move(hamiltonian), .time = *arguments.time};

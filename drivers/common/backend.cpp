@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "problem.hpp"
+
 namespace coset::drivers {
 namespace {
 
@@ -87,9 +89,14 @@ std::vector<PauliSum> Backend::commuting_groups(const PauliSum& sum, Commutation
   return on_space(name_, [&](const auto& space) { return coset::commuting_groups(space, sum, commutation); });
 }
 
-PauliSum Backend::in_group_order(const PauliSum& sum, std::optional<std::uint64_t> memory_budget) const {
+PauliSum Backend::in_group_order(const PauliSum& sum, std::optional<std::uint64_t> memory_budget, const std::string& source) const {
   const auto find_groups = [&](const auto& space) {
-    return coset::commuting_groups(space, sum, Commutation::general, memory_budget);
+    if (!memory_budget) return coset::commuting_groups(space, sum, Commutation::general);
+    try {
+      return coset::commuting_groups(space, sum, Commutation::general, *memory_budget + uncounted_input_bytes);
+    } catch (const std::length_error&) {
+      throw too_large_for(*memory_budget, "grouping the terms of " + source);
+    }
   };
   PauliSum ordered;
   for (const PauliSum& group : on_space(name_, find_groups)) {

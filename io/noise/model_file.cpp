@@ -7,6 +7,7 @@
 #include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/text/numbers.hpp>
 #include <coset/io/text/source_text.hpp>
+#include <coset/simulation/model/metered.hpp>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -235,6 +236,7 @@ Json parse_json(const SourceText& source) {
   std::size_t rules = 0;
   const auto place = [&] { return is_in_rules && keys.size() > 1 ? fmt::format("rule {}: ", rules) : ""; };
   const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    Meter::add_input(2 * sizeof(Json));  // about what each event adds to the tree
     if (depth > max_depth) refuse("nests deeper than any noise model does");
     if (event == Json::parse_event_t::object_end) keys.pop_back();
     if (event == Json::parse_event_t::object_start) {
@@ -261,8 +263,8 @@ NoiseModel read_model(const SourceText& source) {
   try {
     const Json root = parse_json(source);
     check_keys(root, {"rules", "opaque"});
-    if (const Json rules = root.value("rules", Json::array()); rules != Json::array()) {
-      model.rules = list_of(rules, "rule", read_rule);
+    if (const auto rules = root.find("rules"); rules != root.end() && *rules != Json::array()) {
+      model.rules = list_of(*rules, "rule", read_rule);
     }
     const Json gates = root.value("opaque", Json::object());
     if (!gates.is_object()) refuse("'opaque' to be an object with a channel for each name", gates);

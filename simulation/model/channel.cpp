@@ -2,6 +2,7 @@
 
 #include <coset/core/bits.hpp>
 #include <coset/simulation/model/channel_form.hpp>
+#include <coset/simulation/model/metered.hpp>
 
 #include <fmt/format.h>
 
@@ -211,7 +212,9 @@ ChannelPart ChannelPart::transposed() const {
   return result;
 }
 
-Channel::Channel(ChannelForm form) : form_(std::make_shared<const ChannelForm>(std::move(form))) {}
+Channel::Channel(ChannelForm form) : form_(std::make_shared<const ChannelForm>(std::move(form))) {
+  for (const auto& part : form_->parts) detail::Meter::add_input(sizeof(*part) + part->values.size() * sizeof(double));
+}
 
 std::size_t Channel::qubits() const { return form_->qubits; }
 

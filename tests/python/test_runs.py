@@ -1,3 +1,4 @@
+import json
 import pickle
 import threading
 
@@ -188,6 +189,23 @@ def test_reading_counts_against_the_memory_budget(tmp_path):
     (tmp_path / "sum.txt").write_text("0.5 Z0\n" * 1_000_000)
     with pytest.raises(coset.MemoryBudgetExceeded, match="reading a Pauli sum takes more"):
         coset.expectation(coset.Circuit(1), tmp_path / "sum.txt", memory_budget="1M")
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_a_noise_model_counts_against_the_memory_budget(tmp_path, as_file):
+    """The text is within the budget, and its channels are not."""
+    noise = {"rules": [{"channel": {"type": "depolarizing", "qubits": 4, "p": 0.01}, "gates": ["rx"]}] * 10_000}
+    (tmp_path / "noise.json").write_text(json.dumps(noise))
+    with pytest.raises(coset.MemoryBudgetExceeded, match="reading the noise model takes more"):
+        coset.expectation(STEP, "Z0", noise=tmp_path / "noise.json" if as_file else noise, memory_budget="1M")
+
+
+def test_grouping_terms_counts_against_the_memory_budget():
+    pairs = [(f"{one}0 {other}{qubit}", 0.1) for one in "XYZ" for other in "XYZ" for qubit in range(1, 600)]
+    options = {"time": 0.01, "steps": 1, "group_terms": True, "cutoff": 0.1, "memory_budget": "1M"}
+    assert coset.evolve(pairs[::100], "Z0", **options).value == pytest.approx(1, abs=1e-3)
+    with pytest.raises(coset.MemoryBudgetExceeded, match="grouping the terms of the Hamiltonian takes more"):
+        coset.evolve(pairs, "Z0", **options)
 
 
 def test_overlaps_count_against_the_memory_budget():

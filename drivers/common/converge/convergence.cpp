@@ -41,7 +41,6 @@ class Presenter {
   Presenter(const PauliSum& observable, const PropagateOptions& options)
       : size_(observable),
         overlap_strings_(options.overlap_strings),
-        overlaps_(options.overlap_strings.size()),
         gain_(options.direction == Direction::schrodinger ? HUGE_VAL : 1) {}
 
   /// Puts the numbers into the reports of a run, which must have one for each step that they cover.
@@ -49,7 +48,7 @@ class Presenter {
     const std::span<const Estimate> all = numbers.all;
     fill(steps.back(), all);
     for (std::size_t step = 0; step + 1 < steps.size(); ++step) {
-      fill(steps[step], all.subspan(numbers.aimed_at + (step * (1 + overlaps_))));
+      fill(steps[step], all.subspan(numbers.aimed_at + (step * (1 + overlap_strings_.size()))));
     }
   }
 
@@ -66,7 +65,7 @@ class Presenter {
   /// All that is known without any run.
   StepReport empty_report() const {
     StepReport report{.value = size_.identity, .dropped_l1 = size_.l1, .dropped_l2 = size_.l2};
-    std::vector<Estimate> numbers(1 + overlaps_, {0, HUGE_VAL, UncertaintyKind::range});
+    std::vector<Estimate> numbers(1 + overlap_strings_.size(), {0, HUGE_VAL, UncertaintyKind::range});
     numbers[0].value = report.value;
     fill(report, numbers);
     return report;
@@ -84,7 +83,7 @@ class Presenter {
  private:
   void fill(StepReport& report, std::span<const Estimate> numbers) const {
     StepReport ranges{.value = numbers[0].value, .dropped_l1 = HUGE_VAL};
-    ranges.overlaps.assign(numbers.begin() + 1, numbers.begin() + 1 + static_cast<std::ptrdiff_t>(overlaps_));
+    ranges.overlaps.assign(numbers.begin() + 1, numbers.begin() + 1 + static_cast<std::ptrdiff_t>(overlap_strings_.size()));
     size_.bound_errors(ranges, overlap_strings_, gain_);
     const auto take = [](auto& to, const Estimate& number, double range) {
       const bool is_known = number.uncertainty <= range && std::isfinite(number.uncertainty);
@@ -93,15 +92,14 @@ class Presenter {
       to.uncertainty_kind = is_known ? number.uncertainty_kind : UncertaintyKind::range;
     };
     take(report, numbers[0], ranges.uncertainty);
-    report.overlaps.resize(overlaps_);
-    for (std::size_t term = 0; term < overlaps_; ++term) {
+    report.overlaps.resize(overlap_strings_.size());
+    for (std::size_t term = 0; term < overlap_strings_.size(); ++term) {
       take(report.overlaps[term], numbers[1 + term], ranges.overlaps[term].uncertainty);
     }
   }
 
   detail::ObservableSize size_;
   const PauliSum& overlap_strings_;
-  std::size_t overlaps_;
   double gain_;
 };
 

@@ -114,7 +114,12 @@ void bind_noise(nb::module_& module) {
       .def(nb::init<>())
       .def("add_to", add_model_to)
       .def("comes_before", has_rule_before);
-  module.def("read_noise_model", read_noise_model).def("parse_noise_model", parse_noise_model);
+  const auto read = [](const std::optional<std::filesystem::path>& file, std::string_view text,
+                       std::optional<std::uint64_t> budget) {
+    return read_within(budget, "the noise model",
+                       [&] { return file ? read_noise_model(*file) : parse_noise_model(text); });
+  };
+  module.def("read_noise_model", read, nb::arg("file").none(), nb::arg("text"), nb::arg("budget").none(), WithoutGil());
 }
 
 void bind_gates(nb::class_<Program>& type) {

@@ -28,13 +28,13 @@ CircuitLike: TypeAlias = Circuit | str | os.PathLike[str] | _ForeignCircuit
 NoiseFile: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 
-def load_noise(noise: object) -> _core.NoiseModel:
+def load_noise(noise: object, budget: int | None = None) -> _core.NoiseModel:
     if noise is None:
         return _core.NoiseModel()
     if isinstance(noise, str | os.PathLike):
-        return _core.read_noise_model(noise)
+        return _core.read_noise_model(noise, "", budget)
     if isinstance(noise, Mapping):
-        return _core.parse_noise_model(json.dumps(noise))
+        return _core.read_noise_model(None, json.dumps(noise), budget)
     raise TypeError(f"noise must be a noise file, a dict with its content or an Aer NoiseModel, not {type_name(noise)}")
 
 

@@ -35,9 +35,9 @@ def _is_detector(observable: object) -> bool:
     return isinstance(observable, str) and re.fullmatch(r"[DL][0-9]+", observable) is not None
 
 
-def _load_any_noise(noise: object) -> "_core.NoiseModel | AerNoise":
+def _load_any_noise(noise: object, budget: int | None) -> "_core.NoiseModel | AerNoise":
     if not is_aer_model(noise):
-        return load_noise(noise)
+        return load_noise(noise, budget)
     from ._qiskit._noise import AerNoise
 
     return AerNoise(noise)
@@ -49,7 +49,7 @@ def _load_circuits(
     """The preparation, if there is one, and the circuit: copies with their noise and the values of their parameters."""
     given, prepare, u_phase = options.get("parameters"), options.get("prepare"), options.get("u_phase")
     named = by_name(given) if isinstance(given, Mapping) else {}
-    model = _load_any_noise(options.get("noise"))
+    model = _load_any_noise(options.get("noise"), budget)
     circuits = [] if prepare is None else [load_circuit(prepare, "the preparation", model, named, u_phase, budget)]
     circuits.append(load_circuit(circuit, "the circuit", model, named, u_phase, budget, detectors))
     if circuits[0].qubits != circuits[-1].qubits:

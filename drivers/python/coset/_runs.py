@@ -114,23 +114,15 @@ def differentiate(circuit: CircuitLike, observable: SumLike, **options: Unpack[O
     )
 
 
-def _budget_of(options: Options) -> int | None:
-    native = native_options(options)
-    native.add_default_budget()
-    return native.memory_budget
-
-
-def _evolution_qubits(terms: PauliSum, options: Options) -> int:
+def _evolution_qubits(terms: PauliSum, options: Options, budget: int | None) -> int:
     widths = [terms.qubits]
     if (state := options.get("state")) is not None:
         widths.append(len(read_vectors(state, "left", False)))
     if (prepare := options.get("prepare")) is not None:
         given = options.get("parameters")
         named = by_name(given) if isinstance(given, Mapping) else {}
-        noise = load_noise(options.get("noise"))
-        widths.append(
-            load_circuit(prepare, "the preparation", noise, named, options.get("u_phase"), _budget_of(options)).qubits
-        )
+        noise = load_noise(options.get("noise"), budget)
+        widths.append(load_circuit(prepare, "the preparation", noise, named, options.get("u_phase"), budget).qubits)
     return max(widths)
 
 
@@ -148,17 +140,18 @@ def evolution_problem(
     if is_aer_model(options.get("noise")):
         raise TypeError("an Aer NoiseModel needs a QuantumCircuit; give a noise file whose rules name 'rotation'")
     repeat = whole("steps", steps, 1)
-    read, own_width = read_with_width(
-        hamiltonian, "the Hamiltonian", options.get("qubit_order"), budget=_budget_of(options)
-    )
+    limits = native_options(options)
+    limits.add_default_budget()
+    budget = limits.memory_budget
+    read, own_width = read_with_width(hamiltonian, "the Hamiltonian", options.get("qubit_order"), budget=budget)
     terms = PauliSum._of(read)
-    width = (own_width or _evolution_qubits(terms, options)) if qubits is None else whole("qubits", qubits)
+    width = (own_width or _evolution_qubits(terms, options, budget)) if qubits is None else whole("qubits", qubits)
     if (widest := max(width, terms.qubits)) > _core.max_file_qubits:
         raise ValueError(f"the evolution has {widest:,} qubits, but the limit is {_core.max_file_qubits:,}")
     if group_terms:
         native, backend = terms._terms.to_real("the Hamiltonian"), options.get("backend")
         terms = PauliSum._of_native(
-            engine.compute(lambda on: on.in_group_order(native, _budget_of(options)), backend, options.get("threads"))
+            engine.compute(lambda on: on.in_group_order(native, budget, "the Hamiltonian"), backend, options.get("threads"))
         )
     step = trotter_step(terms, width, time / repeat, order)
     return Problem(step, observables, options | {"repeat": repeat}, is_qiskit_operator(hamiltonian)), terms
