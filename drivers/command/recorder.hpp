@@ -1,7 +1,7 @@
 #pragma once
 
-#include <coset/simulation/run/observable_size.hpp>
 #include <coset/io/checkpoint_file.hpp>
+#include <coset/simulation/run/observable_size.hpp>
 
 #include <chrono>
 #include <cstddef>

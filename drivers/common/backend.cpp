@@ -89,7 +89,8 @@ std::vector<PauliSum> Backend::commuting_groups(const PauliSum& sum, Commutation
   return on_space(name_, [&](const auto& space) { return coset::commuting_groups(space, sum, commutation); });
 }
 
-PauliSum Backend::in_group_order(const PauliSum& sum, std::optional<std::uint64_t> memory_budget, const std::string& source) const {
+PauliSum Backend::in_group_order(const PauliSum& sum, std::optional<std::uint64_t> memory_budget,
+                                 const std::string& source) const {
   const auto find_groups = [&](const auto& space) {
     if (!memory_budget) return coset::commuting_groups(space, sum, Commutation::general);
     try {

@@ -62,8 +62,10 @@ class Backend {
   SumNorms norms(const PauliSum& sum) const;
   SumNorms norms(const ComplexPauliSum& sum) const;
 
-  /// The terms of all commuting groups as one sum. Throws MemoryBudgetExceeded, which names the sum by `source`, if finding them takes more than the budget.
-  PauliSum in_group_order(const PauliSum& sum, std::optional<std::uint64_t> memory_budget, const std::string& source) const;
+  /// The terms of all commuting groups as one sum. Throws MemoryBudgetExceeded, which names the sum by `source`, if
+  /// finding them takes more than the budget.
+  PauliSum in_group_order(const PauliSum& sum, std::optional<std::uint64_t> memory_budget,
+                          const std::string& source) const;
 
   /// Calls `use` with the matrix of `sum`.
   void with_matrix(const ComplexPauliSum& sum, std::size_t qubits,

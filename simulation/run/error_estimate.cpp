@@ -83,8 +83,7 @@ ErrorEstimate::ErrorEstimate(const ObservableSize& size, const RunPlan& plan, co
 }
 
 ErrorEstimate::Loss ErrorEstimate::loss_of(const StepReport& report, double depth, bool is_settled) const {
-  const double norm =
-      std::isnan(report.norm_left) ? size_.l2 : std::hypot(report.norm_left, report.dropped_l2);
+  const double norm = std::isnan(report.norm_left) ? size_.l2 : std::hypot(report.norm_left, report.dropped_l2);
   Loss loss{std::pow(report.dropped_l2 / norm, 2), typical_drop(report)};
   const double kept = 1 - loss.share;
   const bool has_only_cutoff = !options_.max_weight && !options_.max_terms;

@@ -83,7 +83,8 @@ class Presenter {
  private:
   void fill(StepReport& report, std::span<const Estimate> numbers) const {
     StepReport ranges{.value = numbers[0].value, .dropped_l1 = HUGE_VAL};
-    ranges.overlaps.assign(numbers.begin() + 1, numbers.begin() + 1 + static_cast<std::ptrdiff_t>(overlap_strings_.size()));
+    ranges.overlaps.assign(numbers.begin() + 1,
+                           numbers.begin() + 1 + static_cast<std::ptrdiff_t>(overlap_strings_.size()));
     size_.bound_errors(ranges, overlap_strings_, gain_);
     const auto take = [](auto& to, const Estimate& number, double range) {
       const bool is_known = number.uncertainty <= range && std::isfinite(number.uncertainty);

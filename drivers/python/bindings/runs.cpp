@@ -1,11 +1,11 @@
 // Runs, their options and their results. A run never calls into Python: it leaves its reports with a Watch, which
 // Python polls.
 
-#include <coset/simulation/run/observable_size.hpp>
 #include <coset/io/checkpoint_file.hpp>
 #include <coset/io/circuits/program.hpp>
 #include <coset/io/product_state_text.hpp>
 #include <coset/io/result_file.hpp>
+#include <coset/simulation/run/observable_size.hpp>
 #include <coset/simulation/run/options.hpp>
 
 #include <atomic>

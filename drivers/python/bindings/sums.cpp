@@ -148,7 +148,8 @@ void bind_sums(nb::module_& module, nb::class_<Backend>& backend) {
             return self.commuting_groups(sum, qubit_wise ? Commutation::qubit_wise : Commutation::general);
           },
           WithoutGil())
-      .def("in_group_order", &Backend::in_group_order, nb::arg("sum"), nb::arg("budget").none(), nb::arg("source"), WithoutGil())
+      .def("in_group_order", &Backend::in_group_order, nb::arg("sum"), nb::arg("budget").none(), nb::arg("source"),
+           WithoutGil())
       .def("matrix", matrix_arrays)
       .def("spectrum", spectrum_rows, WithoutGil());
 }

@@ -151,7 +151,9 @@ def evolution_problem(
     if group_terms:
         native, backend = terms._terms.to_real("the Hamiltonian"), options.get("backend")
         terms = PauliSum._of_native(
-            engine.compute(lambda on: on.in_group_order(native, budget, "the Hamiltonian"), backend, options.get("threads"))
+            engine.compute(
+                lambda on: on.in_group_order(native, budget, "the Hamiltonian"), backend, options.get("threads")
+            )
         )
     step = trotter_step(terms, width, time / repeat, order)
     return Problem(step, observables, options | {"repeat": repeat}, is_qiskit_operator(hamiltonian)), terms
