@@ -47,8 +47,8 @@ std::optional<GatePosition> Run::resume() {
   }
 
   steps_ = saved->steps;
-  for (std::size_t repeat = 0; repeat < steps_.size() && bounds_; ++repeat) {
-    bounds_->apply(steps_[repeat], plan_.gain(repeat + 1));
+  for (std::size_t repeat = 0; repeat < steps_.size() && size_; ++repeat) {
+    size_->bound_errors(steps_[repeat], options_.overlap_strings, plan_.gain(repeat + 1));
   }
   terms_ = saved->terms();
   sum_.load(layout_of(*saved, numbering_, checkpoint), *saved, position->operation, checkpoint);
