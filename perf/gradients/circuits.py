@@ -90,7 +90,15 @@ def qaoa(qubits: int, draw: Draw) -> Case:
     return Case([gate._replace(number=draw()) for _ in range(3) for gate in layer], cost, [PLUS] * qubits)
 
 
-FAMILIES = {family.__name__: family for family in (ladders, bricks, noisy, deep, trotter, tilted, qaoa)}
+def kicked(qubits: int, draw: Draw) -> Case:
+    """Only the kicks are drawn. The couplings, on a ring with some chords, are Cliffords that have derivatives too."""
+    chords = [(qubit, qubit + qubits // 2) for qubit in range(1, qubits // 2, 3)]
+    couplings = [Gate("ZZ", edge, -math.pi / 2) for edge in [*bonds(qubits), (0, qubits - 1), *chords]]
+    gates = [gate for _ in range(10) for gate in [Gate("X", (qubit,), draw()) for qubit in range(qubits)] + couplings]
+    return Case(gates, [Gate("Z", (qubits // 2,), 1)], [UP] * qubits)
+
+
+FAMILIES = {family.__name__: family for family in (ladders, bricks, noisy, deep, trotter, tilted, qaoa, kicked)}
 
 
 def draw_case(family: str, angles: str, qubits: int, seed: int) -> Case:

@@ -9,6 +9,9 @@ namespace {
 
 /// Loss::if_cut counts once the cutoff has dropped this much for each term, in units of itself.
 constexpr double telling_cut_per_term = 1.0 / 16;
+/// What a cutoff leaves of a sum does not shrink on the way back as the whole sum would: it spreads again. So the sum
+/// is also copied each time that it has grown by this factor. Those copies take at most twice the room of the last.
+constexpr std::uint64_t growth_between_copies = 2;
 
 /// Adds the derivatives by the varying angles of a circuit to those by the angles of its gates.
 void add_slopes(const CircuitPlan& circuit, std::span<const std::uint64_t> slopes, double scale,
@@ -84,7 +87,11 @@ bool TwoWayRun::needs_copy(const Stage& stage, const TermStore& store) {
   if (cut < cut_before_) cut_before_ = 0;
   const bool is_cut = cut - cut_before_ > telling_cut_per_term * options_.cutoff * static_cast<double>(store.size());
   loss_ = loss_ + stage.loss;
-  if (place_.number == 0 || !(stage.is_irreversible || loss_.certain > 1 || (is_cut && loss_.if_cut > 1))) return false;
+  const bool has_grown = options_.cutoff > 0 && store.size() > growth_between_copies * size_before_;
+  const bool has_lost = stage.is_irreversible || loss_.certain > 1 || (is_cut && loss_.if_cut > 1);
+  if (place_.number == 0) size_before_ = store.size();
+  if (place_.number == 0 || !(has_lost || has_grown)) return false;
+  size_before_ = store.size();
   loss_ = stage.loss;
   cut_before_ = cut;
   return true;

@@ -67,10 +67,11 @@ class TwoWayRun {
   Rule back_rule_;
 
   Place place_;
-  std::vector<bool> resumes_;  // for each stage so far, whether the way back resumes from the sum before it
-  Loss loss_;                  // since the last of those
-  double cut_before_ = 0;      // the L1 norm that the cutoff had dropped by then
-  double fraction_ = 0;        // of the progress, on the way back
+  std::vector<bool> resumes_;      // for each stage so far, whether the way back resumes from the sum before it
+  Loss loss_;                      // since the last of those
+  double cut_before_ = 0;          // the L1 norm that the cutoff had dropped by then
+  std::uint64_t size_before_ = 0;  // the number of terms then
+  double fraction_ = 0;            // of the progress, on the way back
 };
 
 }  // namespace coset::detail

@@ -511,6 +511,25 @@ TEST_CASE("the memory does not grow with the depth if nothing is lost on the way
   }
 }
 
+TEST_CASE("the way back does not spread a truncated sum over the light cone's first steps") {
+  constexpr Qubit side = 7;
+  Circuit step(side * side);
+  for (Qubit qubit = 0; qubit < side * side; ++qubit) step.add("rx", {qubit}, {pi / 4});
+  for (Qubit qubit = 0; qubit < side * side; ++qubit) {
+    if (qubit % side + 1 < side) step.add("rzz", {qubit, qubit + 1}, {-pi / 2});
+    if (qubit % 2 == 0 && qubit + side < side * side) step.add("rzz", {qubit, qubit + side}, {-pi / 2});
+  }
+  std::array<std::uint64_t, 2> most_terms = {};  // on the way forward, and on the way back
+  const auto watch = [&](const Progress& progress) {
+    std::uint64_t& most = most_terms.at(progress.fraction > 0.5 ? 1 : 0);
+    most = std::max(most, progress.terms);
+  };
+  public_engines().front().differentiate(step, {{"Z24", 1}},
+                                         {.cutoff = 5e-3, .repeat = 6, .uncertainty = false, .on_progress = watch});
+  CHECK(most_terms[1] > 0);
+  CHECK(most_terms[1] <= 2 * most_terms[0]);
+}
+
 TEST_CASE("options that have no gradient are refused by name") {
   const auto check_refused = [](const PropagateOptions& options, const char* culprit) {
     CAPTURE(culprit);
