@@ -7,7 +7,11 @@ namespace coset::detail {
 namespace {
 
 // These constants were fitted to the circuits of perf/accuracy, but for those that it holds out.
-constexpr double value_width = 1.25;
+constexpr double plain_width = 0.6;
+constexpr double guided_width = 0.85;
+constexpr double width_under_limits = 1.25;
+constexpr double undercut_power = 0.75;
+constexpr double most_undercut = 3;
 constexpr double value_power = 0.4;
 constexpr double spread_per_loss = 1.0 / 25;
 constexpr double usual_drop = 1e-4;
@@ -34,6 +38,8 @@ constexpr double no_spread = 1e-14;
 /// unless it has kept the second of these shares.
 constexpr double unsettled_spread = 0.35;
 constexpr double least_kept_unsettled = 0.15;
+/// The guided rule's loss is disproved by a spread of this many times its root.
+constexpr double disproving_spread = 10;
 
 /// Mostly the distance to the nearest coarser run. The largest distance to any guards against a chance agreement.
 template <class ValueIn>
@@ -82,19 +88,27 @@ ErrorEstimate::ErrorEstimate(const ObservableSize& size, const RunPlan& plan, co
   if (plan.prepare) prepare_depth_ = depth_of(*plan.prepare);
 }
 
-ErrorEstimate::Loss ErrorEstimate::loss_of(const StepReport& report, double depth, bool is_settled) const {
+ErrorEstimate::Loss ErrorEstimate::loss_of(const StepReport& report, double depth, double spread) const {
   const double norm = std::isnan(report.norm_left) ? size_.l2 : std::hypot(report.norm_left, report.dropped_l2);
   Loss loss{std::pow(report.dropped_l2 / norm, 2), typical_drop(report)};
   const double kept = 1 - loss.share;
   const bool has_only_cutoff = !options_.max_weight && !options_.max_terms;
-  if (options_.rule == TruncationRule::guided && has_only_cutoff && (is_settled || kept > least_kept_unsettled)) {
-    // Most of the norm that the guided rule drops could never have counted. What could is under the cutoff each time.
-    const double each = guided_loss_per_meeting * std::pow(options_.guide_factor, guided_loss_power) *
-                        std::pow(report.cutoff / size_.l2, 2);
-    loss = {std::min(loss.share, each * static_cast<double>(report.meetings)), report.cutoff};
+  const bool is_guided = options_.rule == TruncationRule::guided;
+  // Most of the norm that the guided rule drops could never have counted. What could is under the cutoff each time,
+  // unless the guide misjudges every term, as it does for the parity of a cat state. The spread then shows that.
+  const double counted = guided_loss_per_meeting * std::pow(options_.guide_factor, guided_loss_power) *
+                         std::pow(report.cutoff / size_.l2, 2) * static_cast<double>(report.meetings);
+  const bool is_settled = spread < unsettled_spread * std::abs(report.value - size_.identity);
+  const bool is_disproved = spread / size_.l1 > disproving_spread * std::sqrt(counted);
+  if (is_guided && has_only_cutoff && (is_settled || kept > least_kept_unsettled) && !is_disproved) {
+    loss = {std::min(loss.share, counted), report.cutoff};
   } else {
     loss.widening = std::pow(little_kept / std::clamp(kept, 1e-12, little_kept), 0.25);
   }
+  // Terms that are dropped far under the cutoff come from small rotations, and more of their errors have one sign.
+  const double undercut = loss.drop > 0 ? std::clamp(report.cutoff / loss.drop, 1.0, most_undercut) : 1;
+  const double width = is_guided ? guided_width : plain_width * std::pow(undercut, undercut_power);
+  loss.value_width = has_only_cutoff ? width : width_under_limits;
   loss.is_large = 1 - kept > much_lost;
   // Small rotations that come again and again drop the same strings, whose losses add up as amplitudes.
   loss.coherence = std::max(1.0, std::min(coherent_sine / typical_sine_, depth));
@@ -107,7 +121,7 @@ void ErrorEstimate::apply(StepReport& report, std::size_t step,
   const std::size_t repeats = options_.rule == TruncationRule::plain ? step + 1 : options_.repeat;
   const double depth = step_depth_ * static_cast<double>(repeats) + prepare_depth_;
   const double spread = spread_of(report.value, coarser, [&](const auto& run) { return run[step].value; });
-  const Loss loss = loss_of(report, depth, spread < unsettled_spread * std::abs(report.value - size_.identity));
+  const Loss loss = loss_of(report, depth, spread);
   const double drop = loss.drop / size_.l2 * loss.coherence;
   // No coarser run can tell what an earlier run has dropped from the observable.
   const double least = counted_drops * loss.drop + observable_.dropped_l1();
@@ -115,7 +129,7 @@ void ErrorEstimate::apply(StepReport& report, std::size_t step,
   // A value that no coarser run has moved may be waiting for terms that all of them drop.
   if (spread > no_spread * size_.l1) {
     const double evidence = (spread / size_.l1 + spread_per_loss * loss.share) * loss.share;
-    const double share = value_width * std::pow(evidence, value_power) * std::pow(drop / usual_drop, drop_power) *
+    const double share = loss.value_width * std::pow(evidence, value_power) * std::pow(drop / usual_drop, drop_power) *
                          std::cbrt(std::clamp(depth / loss.coherence, 1.0, most_depth) / usual_depth) * loss.widening;
     const double creep = loss.is_large ? least_share_of_distance * std::abs(coarser[0][step].value - report.value) : 0;
     take_if_smaller(report, std::max(share * size_.l1, creep) + least);

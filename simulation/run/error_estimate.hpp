@@ -30,11 +30,12 @@ class ErrorEstimate {
     double drop;   ///< the magnitude of a typical dropped term
     double coherence = 1;
     double widening = 1;
-    bool is_large = false;  ///< whether much of the whole norm is gone
+    double value_width = 1;  ///< the factor on the estimate of a value
+    bool is_large = false;   ///< whether much of the whole norm is gone
   };
 
-  /// `depth` is the number of rotations on the busiest qubit.
-  Loss loss_of(const StepReport& report, double depth, bool is_settled) const;
+  /// `depth` is the number of rotations on the busiest qubit, and `spread` is that of the value.
+  Loss loss_of(const StepReport& report, double depth, double spread) const;
 
   const ObservableSize& size_;
   const PauliSum& observable_;
