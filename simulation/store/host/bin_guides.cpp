@@ -1,75 +1,11 @@
 #include <coset/simulation/store/host/bin_guides.hpp>
-#include <coset/simulation/store/host/vector_dispatch.hpp>
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 namespace coset::detail {
 namespace {
-
-/// Makes one GuideLookup, of `Slots` slots, for the entries of a bin.
-template <int Slots>
-class SlotReader {
- public:
-  COSET_INLINE SlotReader(const BinArrays& arrays, const WindowGuides& guides, GuideLookup lookup)
-      : words_(arrays.key_words),
-        tested_(&guides.tested_changes[lookup.first_entry]),
-        born_(&guides.born_changes[lookup.first_entry]),
-        one_{&arrays.keys[lookup.bit / 64], lookup.bit % 64},
-        other_{&arrays.keys[lookup.other_bit / 64], lookup.other_bit % 64} {}
-
-  COSET_INLINE TestedGuides tested_change(std::size_t entry) const { return tested_[paulis(entry)]; }
-  COSET_INLINE Guide born_change(std::size_t entry) const { return born_[paulis(entry)]; }
-
- private:
-  struct Place {
-    const Word* first_word;
-    Word shift;
-  };
-
-  COSET_INLINE Word paulis(std::size_t entry) const {
-    const auto pauli_at = [&](Place place) { return place.first_word[entry * words_] >> place.shift & 3; };
-    return pauli_at(one_) + (Slots == 2 ? 4 * pauli_at(other_) : 0);
-  }
-
-  std::size_t words_;
-  const TestedGuides* tested_;
-  const Guide* born_;
-  Place one_;
-  Place other_;
-};
-
-template <class Kernel>
-void with_slot_reader(const BinArrays& arrays, const BinProgram& program, GuideLookup lookup, const Kernel& given) {
-  run_host_kernel(program.instructions, [&]() __attribute__((always_inline)) {
-    // What a local copy has captured can stay in registers, since no store can change it.
-    const Kernel kernel = given;
-    if (lookup.other_bit == lookup.bit) return kernel(SlotReader<1>(arrays, *program.window.guides, lookup));
-    kernel(SlotReader<2>(arrays, *program.window.guides, lookup));
-  });
-}
-
-/// Calls `with_slot_reader` for each lookup of a rotation after its first.
-template <class Kernel>
-void with_further_readers(const BinArrays& arrays, const BinProgram& program, GuideLookup lookup,
-                          const Kernel& kernel) {
-  while (lookup.next != 0) {
-    lookup = program.window.guides->lookups[lookup.next];
-    with_slot_reader(arrays, program, lookup, kernel);
-  }
-}
-
-/// Adds the further lookups of a rotation to the guides that `count` entries are tested with.
-void add_further_changes(const BinArrays& arrays, const BinProgram& program, GuideLookup first,
-                         const std::uint32_t* entries, std::size_t count, Guide* kept, Guide* passed) {
-  with_further_readers(arrays, program, first, [=](const auto reader) __attribute__((always_inline)) {
-#pragma GCC unroll 2
-    for (std::size_t i = 0; i < count; ++i) {
-      const TestedGuides change = reader.tested_change(entries[i]);
-      kept[i] += change.kept;
-      passed[i] += change.passed;
-    }
-  });
-}
 
 /// Some products of a rotation, few enough to stay in the first cache.
 struct Batch {
@@ -92,6 +28,41 @@ struct Batch {
   Word passing[most / 64];
 };
 
+/// Fills `kept` and `passed` of a batch with the guides that a rotation tests the products of some entries with. `read`
+/// is called with the position and the number of each entry, in the loop that first comes to them.
+template <class Read>
+COSET_INLINE void find_tested_guides(const BinArrays& arrays, const BinProgram& program, GuideLookup lookup,
+                                     std::span<const std::uint32_t> entries, Batch& batch, const Read& read) {
+  const WindowGuides& tables = *program.window.guides;
+  const Word* const keys = arrays.keys.data();
+  const Guide* const guides = arrays.guides.data();
+  const std::size_t stride = arrays.key_words;
+  // Lookups often read the same words of a key, so the last two that were listed are kept.
+  alignas(64) Word words[2][Batch::most + 8];
+  std::size_t listed[2] = {lookup.bit / 64, stride};
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const std::size_t entry = entries[i];
+    words[0][i] = keys[entry * stride + listed[0]];
+    batch.kept[i] = guides[entry];
+    read(i, entry);
+  }
+  const auto list = [&](std::size_t word, std::size_t also_needed) __attribute__((always_inline)) {
+    const std::size_t place = listed[1] == word || (listed[0] != word && listed[0] == also_needed) ? 1 : 0;
+    if (std::exchange(listed[place], word) != word) {
+      for (std::size_t i = 0; i < entries.size(); ++i) words[place][i] = keys[entries[i] * stride + word];
+    }
+    return words[place];
+  };
+  for (const Guide* passed_from = batch.kept;; passed_from = batch.passed, lookup = tables.lookups[lookup.next]) {
+    const Word* const own_words = list(lookup.bit / 64, lookup.other_bit / 64);
+    const Word* const other_words = list(lookup.other_bit / 64, lookup.bit / 64);
+    program.loops.look_up_guides(
+        {lookup, &tables.tested_changes[lookup.first_entry], own_words, other_words, entries.size()}, batch.kept,
+        passed_from, batch.kept, batch.passed);
+    if (lookup.next == 0) return;
+  }
+}
+
 }  // namespace
 
 void find_guides(BinArrays& arrays, const BinProgram& program, std::size_t first, std::size_t end) {
@@ -111,7 +82,6 @@ GuidedOutcome turn_guided_pairs(BinArrays& arrays, const BinProgram& program, st
                                 bool mirrors) {
   GuidedOutcome outcome;
   const GuideLookup lookup = program.window.gates[gate].lookup;
-  const Guide* const guides = arrays.guides.data();
   const Turn turn = program.gates[gate].turn.mirrored_if(mirrors);
   double* const held = arrays.coefficients.data();
   Word* const alive = arrays.alive.data();
@@ -119,25 +89,18 @@ GuidedOutcome turn_guided_pairs(BinArrays& arrays, const BinProgram& program, st
   Batch batch;  // NOLINT(*-member-init)
   for (std::size_t first = 0; first < pairs.size; first += Batch::most / 2) {
     const std::size_t count = std::min(Batch::most / 2, pairs.size - first);
+    const std::uint32_t* const seconds = pairs.second + first;
     std::size_t revived = 0;
-    with_slot_reader(arrays, program, lookup, [=, &batch, &revived](const auto reader) __attribute__((always_inline)) {
-      const Guide flip = mirrors ? guide_sign : 0;
-      std::size_t dead = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        const std::uint32_t entry = pairs.first[first + i];
-        const std::uint32_t other = entries[dead] = pairs.second[first + i];
-        const TestedGuides change = reader.tested_change(entry);
-        const double own = held[entry];
-        const double partner = held[other];
-        dead += is_gone(partner) ? 1 : 0;
-        batch.values[i] = held[entry] = turn.kept(own, partner);
-        batch.values[count + i] = held[other] = turn.passed(own, partner);
-        batch.kept[i] = guides[entry] + change.kept;
-        batch.kept[count + i] = guides[entry] + change.passed + flip;
-      }
-      revived = dead;
-    });
-    add_further_changes(arrays, program, lookup, pairs.first + first, count, batch.kept, batch.kept + count);
+    find_tested_guides(arrays, program, lookup, {pairs.first + first, count}, batch,
+                       [&](std::size_t i, std::size_t entry) {
+                         const std::uint32_t other = entries[revived] = seconds[i];
+                         const double own = held[entry];
+                         const double partner = held[other];
+                         revived += is_gone(partner) ? 1 : 0;
+                         batch.values[i] = held[entry] = turn.kept(own, partner);
+                         batch.values[count + i] = held[other] = turn.passed(own, partner);
+                       });
+    for (std::size_t i = 0; i < count; ++i) batch.kept[count + i] = batch.passed[i] + (mirrors ? guide_sign : 0);
     for (std::size_t i = 0; i < revived; ++i) alive[entries[i] / 64] |= Word{1} << entries[i] % 64;
     outcome.deaths -= revived;
     outcome.dropped += program.loops.cut_guided({batch.values, batch.kept, 2 * count}, 1, program.rule, batch.passing);
@@ -155,7 +118,6 @@ GuidedOutcome turn_guided_lone(BinArrays& arrays, const BinProgram& program, std
                                std::uint32_t* parents, double* passed) {
   GuidedOutcome outcome;
   const GuideLookup lookup = program.window.gates[gate].lookup;
-  const Guide* const guides = arrays.guides.data();
   const Turn turn = program.gates[gate].turn;
   const BinLoops& loops = program.loops;
   double* const held = arrays.coefficients.data();
@@ -165,18 +127,9 @@ GuidedOutcome turn_guided_lone(BinArrays& arrays, const BinProgram& program, std
   for (std::size_t first = 0; first < lone.members; first += Batch::most) {
     const std::size_t count = std::min(Batch::most, lone.members - first);
     const std::uint32_t* const entries = arrays.lists[0].data() + first;
-    with_slot_reader(arrays, program, lookup,
-                     [=, &batch, cos = turn.cos](const auto reader) __attribute__((always_inline)) {
-#pragma GCC unroll 2
-                       for (std::size_t i = 0; i < count; ++i) {
-                         const std::size_t entry = entries[i];
-                         const TestedGuides change = reader.tested_change(entry);
-                         held[entry] = rounded_product(cos, batch.values[i] = held[entry]);
-                         batch.kept[i] = guides[entry] + change.kept;
-                         batch.passed[i] = guides[entry] + change.passed;
-                       }
-                     });
-    add_further_changes(arrays, program, lookup, entries, count, batch.kept, batch.passed);
+    find_tested_guides(arrays, program, lookup, {entries, count}, batch, [=, &batch](std::size_t i, std::size_t entry) {
+      held[entry] = rounded_product(turn.cos, batch.values[i] = held[entry]);
+    });
     outcome.dropped += loops.cut_guided({batch.values, batch.passed, count}, turn.sin, program.rule, batch.passing);
     batch.for_each(true, count, [&](std::size_t i) {
       parents[outcome.births] = entries[i];
@@ -202,12 +155,18 @@ void inherit_guides(BinArrays& arrays, const BinProgram& program, std::size_t ga
                     std::size_t first, std::size_t end) {
   const GuideLookup lookup = program.window.gates[gate].lookup;
   Guide* const guides = arrays.guides.data();
+  const WindowGuides& tables = *program.window.guides;
+  const Word* const keys = arrays.keys.data();
+  const std::size_t stride = arrays.key_words;
   for (std::size_t child = first; child < end; ++child) guides[child] = guides[parents[child - first]];
-  const auto add_change = [=](const auto reader) __attribute__((always_inline)) {
-    for (std::size_t child = first; child < end; ++child) guides[child] += reader.born_change(parents[child - first]);
-  };
-  with_slot_reader(arrays, program, lookup, add_change);
-  with_further_readers(arrays, program, lookup, add_change);
+  for (GuideLookup next = lookup;; next = tables.lookups[next.next]) {
+    const Guide* const changes = tables.born_changes.data();
+    for (std::size_t child = first; child < end; ++child) {
+      const Word* const key = keys + parents[child - first] * stride;
+      guides[child] += changes[next.entry_of([key](std::uint32_t word) { return key[word]; })];
+    }
+    if (next.next == 0) return;
+  }
 }
 
 }  // namespace coset::detail

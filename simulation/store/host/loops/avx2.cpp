@@ -182,6 +182,11 @@ struct Lanes {
   COSET_AVX2 static unsigned signs(const Words& words) { return _mm256_movemask_pd(reinterpret_cast<__m256d>(words)); }
 };
 
+COSET_AVX2 __attribute__((flatten)) void look_up_guides(const ListedLookup& listed, const Guide* kept_from,
+                                                        const Guide* passed_from, Guide* kept, Guide* passed) {
+  look_up_guides_one_by_one(listed, kept_from, passed_from, kept, passed);
+}
+
 COSET_AVX2 __attribute__((flatten)) void compare_guided(GuidedValues values, double factor, const Rule& rule,
                                                         Word* bits) {
   GuidedLoops<Lanes>::compare(values, factor, rule, bits);
@@ -199,9 +204,10 @@ COSET_AVX2 void slice(const Slicing& slicing, std::size_t first_run, std::size_t
 }  // namespace
 }  // namespace avx2
 
-const BinLoops avx2_loops{avx2::hash,   avx2::insert,         avx2::select,     avx2::list,  avx2::remove_marked,
-                          avx2::narrow, avx2::search,         avx2::turn,       avx2::scale, avx2::compare,
-                          avx2::cut,    avx2::compare_guided, avx2::cut_guided, avx2::slice};
+const BinLoops avx2_loops{avx2::hash,          avx2::insert,         avx2::select, avx2::list,
+                          avx2::remove_marked, avx2::narrow,         avx2::search, avx2::turn,
+                          avx2::scale,         avx2::compare,        avx2::cut,    avx2::compare_guided,
+                          avx2::cut_guided,    avx2::look_up_guides, avx2::slice};
 
 }  // namespace coset::detail
 

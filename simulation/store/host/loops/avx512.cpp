@@ -303,6 +303,31 @@ COSET_AVX512 [[gnu::flatten]] Dropped cut_guided(GuidedValues values, double fac
   return GuidedLoops<Lanes>::cut(values, factor, rule, bits);
 }
 
+/// The table of a lookup stays in four registers.
+COSET_AVX512 void look_up_guides(const ListedLookup& request, const Guide* kept_from, const Guide* passed_from,
+                                 Guide* kept, Guide* passed) {
+  const ListedLookup listed = request;
+  const bool has_other = listed.lookup.other_bit != listed.lookup.bit;
+  __m512i pairs[4];
+  for (std::size_t i = 0; i < 4; ++i) pairs[i] = _mm512_loadu_si512(listed.changes + (has_other ? 4 * i : 0));
+  const __m512i evens{0, 2, 4, 6, 8, 10, 12, 14};
+  const __m512i low_kept = _mm512_permutex2var_epi64(pairs[0], evens, pairs[1]);
+  const __m512i high_kept = _mm512_permutex2var_epi64(pairs[2], evens, pairs[3]);
+  const __m512i low_passed = _mm512_permutex2var_epi64(pairs[0], evens + 1, pairs[1]);
+  const __m512i high_passed = _mm512_permutex2var_epi64(pairs[2], evens + 1, pairs[3]);
+  const __m512i turn = _mm512_set1_epi64(listed.lookup.bit % 64);
+  const __m512i other_turn = _mm512_set1_epi64((listed.lookup.other_bit + 62) % 64);
+  for (std::size_t i = 0; i < listed.count; i += 8) {
+    const __m512i paulis = (_mm512_rorv_epi64(_mm512_loadu_si512(listed.words + i), turn) & 3) |
+                           (_mm512_rorv_epi64(_mm512_loadu_si512(listed.other_words + i), other_turn) & 12);
+    const __m512i own = _mm512_loadu_si512(kept_from + i);
+    const __m512i partner = _mm512_loadu_si512(passed_from + i);
+    _mm512_storeu_si512(kept + i, _mm512_add_epi64(own, _mm512_permutex2var_epi64(low_kept, paulis, high_kept)));
+    _mm512_storeu_si512(passed + i,
+                        _mm512_add_epi64(partner, _mm512_permutex2var_epi64(low_passed, paulis, high_passed)));
+  }
+}
+
 /// One word of each of eight keys, which lie `at` these distances from the first.
 COSET_AVX512 __m512i load_column(const Word* first, long long stride, __m512i at) {
   if (stride == 1) return _mm512_loadu_si512(first);
@@ -357,10 +382,10 @@ COSET_AVX512 [[gnu::flatten]] void slice(const Slicing& request, std::size_t fir
 }  // namespace
 }  // namespace avx512
 
-const BinLoops avx512_loops{avx512::hash,          avx512::insert,  avx512::select, avx512::list,
-                            avx512::remove_marked, avx512::narrow,  avx512::search, avx512::turn,
-                            avx512::scale,         avx512::compare, avx512::cut,    avx512::compare_guided,
-                            avx512::cut_guided,    avx512::slice};
+const BinLoops avx512_loops{avx512::hash,          avx512::insert,         avx512::select, avx512::list,
+                            avx512::remove_marked, avx512::narrow,         avx512::search, avx512::turn,
+                            avx512::scale,         avx512::compare,        avx512::cut,    avx512::compare_guided,
+                            avx512::cut_guided,    avx512::look_up_guides, avx512::slice};
 
 }  // namespace coset::detail
 

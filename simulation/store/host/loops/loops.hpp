@@ -61,6 +61,15 @@ struct GuidedValues {
   std::size_t count;
 };
 
+/// One GuideLookup, for some entries whose key words have been listed.
+struct ListedLookup {
+  GuideLookup lookup;
+  const TestedGuides* changes;  ///< those of the lookup
+  const Word* words;            ///< that hold `lookup.bit`
+  const Word* other_words;      ///< that hold `lookup.other_bit`
+  std::size_t count;
+};
+
 /// The loops for one instruction set. A loop may read and write up to `padding` items past the end of a list.
 struct BinLoops {
   static constexpr std::size_t padding = 64;
@@ -106,6 +115,10 @@ struct BinLoops {
   /// The same two under the guided rule.
   void (*compare_guided)(GuidedValues values, double factor, const Rule& rule, Word* bits);
   Dropped (*cut_guided)(GuidedValues values, double factor, const Rule& rule, Word* bits);
+
+  /// Sets `kept` and `passed` to `kept_from` and `passed_from` plus what a lookup adds to each.
+  void (*look_up_guides)(const ListedLookup& listed, const Guide* kept_from, const Guide* passed_from, Guide* kept,
+                         Guide* passed);
 
   /// Fills words [first_run, end_run) of planes.
   void (*slice)(const Slicing& slicing, std::size_t first_run, std::size_t end_run);

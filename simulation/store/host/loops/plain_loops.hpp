@@ -143,4 +143,19 @@ COSET_INLINE void slice_by_squares(const Slicing slicing, std::size_t first_run,
   if (held > 0) flush();
 }
 
+/// See BinLoops::look_up_guides.
+inline void look_up_guides_one_by_one(const ListedLookup& request, const Guide* kept_from, const Guide* passed_from,
+                                      Guide* kept, Guide* passed) {
+  const ListedLookup listed = request;
+  const auto [first_entry, bit, other_bit, next] = listed.lookup;
+  const Word other_mask = other_bit != bit ? 3 : 0;
+  for (std::size_t i = 0; i < listed.count; ++i) {
+    const TestedGuides change =
+        listed.changes[(listed.words[i] >> bit % 64 & 3) + 4 * (listed.other_words[i] >> other_bit % 64 & other_mask)];
+    const Guide partner = passed_from[i];
+    kept[i] = kept_from[i] + change.kept;
+    passed[i] = partner + change.passed;
+  }
+}
+
 }  // namespace coset::detail
