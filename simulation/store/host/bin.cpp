@@ -21,6 +21,11 @@ COSET_INLINE bool run_window(BinEntries<Format> bin, std::span<Page* const> chai
                              std::uint64_t* slopes) {
   const BinProgram& program = bin.program;
   if (!bin.load(chains, output.pages.pool())) return false;
+  // The bins before it in this pass tell better than the last pass how much it will grow.
+  const Bin::Yield& so_far = output.yield;
+  const double growth =
+      so_far.loaded == 0 ? program.growth : static_cast<double>(so_far.entries) / static_cast<double>(so_far.loaded);
+  bin.expected = static_cast<std::size_t>(growth * static_cast<double>(bin.entries));
   const auto loaded = static_cast<std::int64_t>(bin.entries);
   std::size_t most_entries = bin.entries;
   const std::span<const WindowNoise> noise = program.window.noise;
@@ -47,6 +52,7 @@ COSET_INLINE bool run_window(BinEntries<Format> bin, std::span<Page* const> chai
   bin.write(output.rows, output.pages);
   output.yield.dropped += bin.dropped;
   output.yield.entries += most_entries;
+  output.yield.loaded += loaded;
   output.yield.largest = std::max<std::uint64_t>(output.yield.largest, most_entries);
   return true;
 }

@@ -23,6 +23,7 @@ class Bin {
     std::vector<Word> support;               ///< a key with every bit of the new terms
     std::vector<std::uint64_t> slopes = {};  ///< see PassOutcome
     std::uint64_t largest = 0;               ///< the most entries that one bin held
+    std::uint64_t loaded = 0;                ///< the rows that `entries` grew from
     bool is_full = false;                    ///< whether a bin found too few free rows
   };
 

@@ -65,7 +65,6 @@ struct BinEntries {
       }
     }
     if (is_guided()) find_guides(arrays, program, 0, entries);
-    expected = static_cast<std::size_t>(program.growth * static_cast<double>(entries));
     mark_alive_from(0);
     return true;
   }
