@@ -11,6 +11,11 @@ function(coset_add_test name)
   add_executable(test-${name} ${arg_SOURCES})
   target_link_libraries(test-${name} PRIVATE coset_test_support ${arg_LIBRARIES})
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  # Optimizing assertions takes longer than running them. The primitives are headers, so their tests keep the flags that
+  # users have, as does all that nvcc may compile.
+  if(NOT CMAKE_CURRENT_SOURCE_DIR MATCHES "/tests/algorithms" AND NOT COSET_ENABLE_CUDA AND NOT COSET_SANITIZE)
+    target_compile_options(test-${name} PRIVATE -Og)
+  endif()
   add_test(NAME ${name} COMMAND test-${name})
   # tests/support/main.cpp exits with 77 if a test was skipped, and none failed.
   # Threads that spin make every parallel region slow when the cores are shared.

@@ -525,7 +525,7 @@ TEST_CASE("the way back does not spread a truncated sum over the light cone's fi
     most = std::max(most, progress.terms);
   };
   public_engines().front().differentiate(step, {{"Z24", 1}},
-                                         {.cutoff = 5e-3, .repeat = 6, .uncertainty = false, .on_progress = watch});
+                                         {.repeat = 6, .cutoff = 5e-3, .uncertainty = false, .on_progress = watch});
   CHECK(most_terms[1] > 0);
   CHECK(most_terms[1] <= 2 * most_terms[0]);
 }
