@@ -58,9 +58,19 @@ PackedPauli CliffordFrame::image(std::span<const PauliFactor> factors) const {
   return product;
 }
 
+// The images of different qubits commute. So the qubits that no gate has touched can come first, a word at a time.
 PackedPauli CliffordFrame::image(const PackedPauli& pauli) const {
+  const auto touched_in = [this](std::uint32_t word) {
+    return word < touched_qubits_.size() ? touched_qubits_[word] : 0;
+  };
   PackedPauli product{{}, pauli.phase};
-  pauli.for_each_set_bit([&](Bit bit) { multiply_by_row(product, bit); });
+  for (const auto [word, bits] : pauli.pieces) {
+    if (const Word untouched = bits & ~touched_in(word); untouched != 0) product.pieces.push_back({word, untouched});
+  }
+  for (const PackedPauli::Piece piece : pauli.pieces) {
+    for_each_bit(piece.bits & touched_in(piece.word),
+                 [&](int bit) { multiply_by_row(product, 64 * piece.word + bit); });
+  }
   return product;
 }
 
@@ -77,7 +87,10 @@ CliffordMap CliffordFrame::to_map() const {
 }
 
 void CliffordFrame::reset() {
-  for (const Bit bit : touched_) rows_[bit] = {};
+  for (const Bit bit : touched_) {
+    rows_[bit] = {};
+    touched_qubits_[bit / 64] = 0;
+  }
   touched_.clear();
   words_ = 0;
 }
@@ -86,6 +99,8 @@ PackedPauli& CliffordFrame::row(Bit bit) {
   if (rows_[bit].pieces.empty()) {
     rows_[bit] = PackedPauli::of_bit(bit);
     touched_.push_back(bit);
+    touched_qubits_.resize(std::max<std::size_t>(touched_qubits_.size(), bit / 64 + 1));
+    touched_qubits_[bit / 64] |= Word{3} << (bit & 62);
     ++words_;
   }
   return rows_[bit];

@@ -54,6 +54,7 @@ class CliffordFrame {
 
   MeteredVector<PackedPauli> rows_;  // by bit; one with no pieces stands for the bit itself
   std::vector<Bit> touched_;
+  std::vector<Word> touched_qubits_;  // a key with both bits of each qubit that has one in `touched_`
   std::size_t words_ = 0;
   mutable PackedPauli scratch_;
 };

@@ -13,12 +13,9 @@ constexpr std::size_t tolerated_growth = 2;
 /// A segment also ends when its frame takes this many words.
 constexpr std::size_t most_frame_words = 1 << 20;
 
-std::size_t total_weight(const MeteredVector<Operation>& operations) {
+std::size_t weight_of(const Operation& operation) {
   std::size_t weight = 0;
-  for (const Operation& operation : operations) {
-    weight += operation.generator.weight();
-    for (const PackedPauli& probe : operation.probes) weight += probe.weight();
-  }
+  for (const PackedPauli& string : operation.strings()) weight += string.weight();
   return weight;
 }
 
@@ -86,20 +83,26 @@ class Folder {
     return operation;
   }
 
+  /// Conjugates the stretch by the open segment's frame, unless that makes it too heavy. Returns whether it did.
+  bool fold_stretch() {
+    std::size_t room = 0;
+    for (const Operation& operation : stretch_) room += tolerated_growth * weight_of(operation);
+    MeteredVector<Operation> folded;
+    folded.reserve(stretch_.size());
+    for (Operation operation : stretch_) {
+      operation.generator = segment_frame_.image(operation.generator);
+      for (PackedPauli& probe : operation.probes) probe = segment_frame_.image(probe);
+      if (weight_of(operation) > room) return false;
+      room -= weight_of(operation);
+      folded.push_back(std::move(operation));
+    }
+    stretch_ = std::move(folded);
+    return true;
+  }
+
   /// Adds the stretch to the open segment or to a new one. The gates from `next_start` on have been taken.
   void end_stretch(std::size_t next_start) {
-    if (!segment_frame_.is_identity()) {
-      MeteredVector<Operation> folded = stretch_;
-      for (Operation& operation : folded) {
-        operation.generator = segment_frame_.image(operation.generator);
-        for (PackedPauli& probe : operation.probes) probe = segment_frame_.image(probe);
-      }
-      if (total_weight(folded) > tolerated_growth * total_weight(stretch_)) {
-        end_segment(false);
-      } else {
-        stretch_ = std::move(folded);
-      }
-    }
+    if (!segment_frame_.is_identity() && !fold_stretch()) end_segment(false);
     if (segment_.operations.empty()) std::swap(segment_.operations, stretch_);
     for (Operation& operation : stretch_) segment_.operations.push_back(std::move(operation));
     stretch_.clear();
