@@ -36,10 +36,11 @@ def _terms_commute(gate: Any) -> bool:
     for first in range(0, len(whole), _TERMS_AT_ONCE):
         block = slice(first, first + _TERMS_AT_ONCE)
         odd, crossed, orthogonal = (
-            sum(one[block] @ other.T + other[block] @ one.T for one, other in pairs).toarray()
+            sum(one[block] @ other.T + other[block] @ one.T for one, other in pairs)
             for pairs in ([(x, z)], crossing, opposite)
         )
-        if ((odd % 2 + crossed > 0) & (orthogonal == 0)).any():
+        odd.data %= 2
+        if ((odd + crossed > 0) > (orthogonal > 0)).nnz:
             return False
     return True
 
