@@ -1,5 +1,6 @@
 #include <coset/simulation/compile/folding.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -124,10 +125,26 @@ class Folder {
       segment_.clifford = segment_frame_.to_map();
     }
     segment_.truncates = truncates;
+    list_qubits();
     segment_.gates_before = gates_.size() - segment_start_;
     segments_.push_back(std::exchange(segment_, {}));
     segment_frame_.reset();
     segment_start_ = stretch_start_;
+  }
+
+  void list_qubits() {
+    MeteredVector<Qubit> qubits;
+    const auto add = [&](Qubit qubit, unsigned /*pauli*/ = 0) {
+      if (qubit >= listed_for_.size()) listed_for_.resize(qubit + 1);
+      if (std::exchange(listed_for_[qubit], segments_.size() + 1) <= segments_.size()) qubits.push_back(qubit);
+    };
+    for (const Operation& operation : segment_.operations) {
+      if (operation.channel && operation.channel->moves_identity()) return;
+      for (const PackedPauli& string : operation.strings()) string.for_each_factor(add);
+    }
+    for (const BitImage& changed : segment_.clifford) add(changed.bit / 2);
+    std::ranges::sort(qubits);
+    segment_.qubits = std::move(qubits);
   }
 
   const GateList& gates_;
@@ -136,6 +153,7 @@ class Folder {
   bool entangled_ = false;  // whether a Clifford since the last operation may change a weight
 
   MeteredVector<Segment> segments_;
+  std::vector<std::size_t> listed_for_;  // by qubit: the last segment that has it, counted from 1
   Segment segment_;
   std::size_t segment_start_;
   CliffordFrame segment_frame_;  // of the Cliffords from the start of the segment to that of the stretch

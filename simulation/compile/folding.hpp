@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 
 namespace coset::detail {
 
@@ -42,6 +43,9 @@ struct Segment {
   /// The number of lowered gates that the earlier segments stand for.
   std::size_t gates_before = 0;
   CliffordMap inverse = {};  ///< of `clifford`, if it was asked for
+  /// The qubits of its operations and its Clifford, in rising order. A sum on other qubits can skip it. This is absent
+  /// if that is not known, or if a channel turns the identity into something else.
+  std::optional<MeteredVector<Qubit>> qubits = {};
 };
 
 /// Turns a circuit around, and moves its Cliffords towards the end by conjugating the operations that they pass.

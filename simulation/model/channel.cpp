@@ -204,6 +204,11 @@ bool ChannelPart::is_unital() const {
   return true;
 }
 
+bool ChannelPart::moves_identity() const {
+  return !is_diagonal &&
+         std::ranges::any_of(std::span(values).subspan(1, size() - 1), [](double value) { return value != 0; });
+}
+
 ChannelPart ChannelPart::transposed() const {
   ChannelPart result = *this;
   for (std::size_t at = 0; at < values.size() && !is_diagonal; ++at) {

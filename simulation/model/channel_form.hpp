@@ -34,6 +34,9 @@ struct ChannelPart {
   /// Whether the identity neither feeds nor is fed by another operator.
   bool is_unital() const;
 
+  /// Whether it turns the identity into something else.
+  bool moves_identity() const;
+
   ChannelPart transposed() const;
 };
 

@@ -19,11 +19,15 @@ MemoryBudgetExceeded::MemoryBudgetExceeded(const std::string& message, std::vect
 namespace detail {
 namespace {
 
-QubitNumbering with_qubits_of(const PauliSum& terms, QubitNumbering numbering) {
+/// Returns a numbering that also has the qubits of `terms`, unless this one has them all.
+std::optional<QubitNumbering> with_qubits_of(const PauliSum& terms, const QubitNumbering& numbering) {
+  std::optional<QubitNumbering> wider;
   for (std::size_t term = 0; term < terms.size(); ++term) {
-    for (const PauliFactor factor : terms.string(term)) numbering.number(factor.qubit);
+    for (const PauliFactor factor : terms.string(term)) {
+      if (!numbering.has(factor.qubit)) (wider ? *wider : wider.emplace(numbering)).number(factor.qubit);
+    }
   }
-  return numbering;
+  return wider;
 }
 
 bool is_interrupted(const PropagateOptions& options) {
@@ -62,7 +66,8 @@ Run::Run(const Backend& backend, const RunPlan& plan, const PauliSum& observable
       memory_(memory),
       reporting_(std::move(reporting)),
       start_(observable, options, plan),
-      numbering_(with_qubits_of(start_.terms, plan.numbering)),
+      wider_numbering_(with_qubits_of(start_.terms, plan.numbering)),
+      numbering_(wider_numbering_ ? *wider_numbering_ : plan.numbering),
       // A preparation acts on a copy of the sum, so each has half of the budget.
       settings_{start_.rule,
                 ranks_.least(memory.terms()->left()) / (plan.prepare ? 2 : 1),

@@ -103,7 +103,8 @@ class Run {
   Reporting reporting_;
   Start start_;
   std::optional<ObservableSize> size_;  // only if the options ask for the uncertainty
-  QubitNumbering numbering_;
+  std::optional<QubitNumbering> wider_numbering_;
+  const QubitNumbering& numbering_;
   StoreSettings settings_;
   std::optional<Guidance> guidance_;
   WindowedSum sum_;

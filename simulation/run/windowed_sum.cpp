@@ -119,6 +119,9 @@ void WindowedSum::load(const WindowedSum& other) {
 void WindowedSum::apply(std::span<const Segment> segments, const OnWindow& on_window, std::span<std::uint64_t> slopes,
                         std::size_t skipped) {
   for (const Segment& segment : segments) {
+    // A limit on terms counts every gate, and a run that has just resumed stands within the segment.
+    const bool may_skip = !options_.max_terms && skipped == 0 && waiting_.empty();
+    if (may_skip && is_out_of_reach(segment, store_->support(), layout_)) continue;
     const std::span<const Operation> all = segment.operations;
     const BeforePass before_pass = [&](std::size_t operation) { on_window(segment, operation); };
     for (std::span<const Operation> rest = all.subspan(std::exchange(skipped, 0)); !rest.empty();) {

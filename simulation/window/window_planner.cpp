@@ -17,12 +17,6 @@ void list_bits(const Operation& operation, std::vector<Bit>& bits) {
   bits.erase(std::unique(bits.begin(), bits.end()), bits.end());
 }
 
-/// Whether a channel turns the identity into something else.
-bool moves_identity(const ChannelPart& channel) {
-  return !channel.is_diagonal && std::ranges::any_of(std::span(channel.values).subspan(1, channel.size() - 1),
-                                                     [](double value) { return value != 0; });
-}
-
 WindowGate placed_rotation(const Operation& rotation, KeyLayout& layout) {
   // A partner's share is i sin G times the string, so the sine takes up the real part of i^(phase + 1).
   const int phase = rotation.generator.phase;
@@ -97,7 +91,7 @@ void find_blocks(WindowMatrix& matrix) {
     matrix.span.push_back(step);
     for (std::size_t i = spanned.size(); i-- > 0;) spanned.push_back(spanned[i] ^ step);
   }
-  matrix.gate.movers = (1U << size) - (moves_identity(part) ? 1 : 2);
+  matrix.gate.movers = (1U << size) - (part.moves_identity() ? 1 : 2);
 }
 
 WindowGate placed_matrix(const Operation& channel, KeyLayout& layout) {
@@ -156,6 +150,14 @@ void place(const Operation& operation, std::size_t position, KeyLayout& layout, 
   }
 }
 
+bool is_out_of_reach(const Segment& segment, std::span<const Word> support, const KeyLayout& layout) {
+  if (!segment.qubits || segment.truncates) return false;
+  bool is_apart = true;
+  layout.for_each_bit_of(
+      support, [&](Bit bit) { is_apart = is_apart && !std::ranges::binary_search(*segment.qubits, bit / 2); });
+  return is_apart;
+}
+
 std::optional<KeyMap> plan_key_map(const Segment& segment, std::span<const Word> support, KeyLayout& layout) {
   const auto acts = [&](const BitImage& changed) { return layout.has(support, changed.bit); };
   // A weight limit falls due even where this Clifford does nothing, if an earlier one was part of the same run.
@@ -193,6 +195,21 @@ WindowPlanner::Cut WindowPlanner::next(std::span<const Operation> operations, st
   return cut;
 }
 
+void WindowPlanner::reach(Bit bit) {
+  if (bit / 64 >= reading_bits_.size()) reading_bits_.resize(bit / 64 + 1);
+  if (reading_bits_[bit / 64] == 0) reading_words_.push_back(bit / 64);
+  reading_bits_[bit / 64] |= Word{1} << (bit ^ 1) % 64;
+}
+
+bool WindowPlanner::is_within_reach(const Operation& operation) const {
+  for (const PackedPauli& string : operation.strings()) {
+    for (const auto [word, bits] : string.pieces) {
+      if (word < reading_bits_.size() && (bits & reading_bits_[word]) != 0) return true;
+    }
+  }
+  return false;
+}
+
 WindowPlanner::Scan WindowPlanner::scan(std::span<const Operation> operations, std::span<const Word> support,
                                         const KeyLayout& layout, double component_scale) {
   Scan found;
@@ -204,22 +221,27 @@ WindowPlanner::Scan WindowPlanner::scan(std::span<const Operation> operations, s
   };
 
   graph_.clear();
+  for (const std::size_t word : reading_words_) reading_bits_[word] = 0;
+  reading_words_.clear();
+  layout.for_each_bit_of(support, [&](Bit bit) { reach(bit); });
   std::vector<Bit> bits;
   std::size_t used = 0;
   for (; used < operations.size(); ++used) {
     const Operation& operation = operations[used];
     if (operation.is_pauli_noise() ? noise == most_window_noise : graph_.size() == most_gates_) break;
+    const bool meets_all = operation.channel && operation.channel->moves_identity();
+    if (!meets_all && !is_within_reach(operation)) continue;
     list_bits(operation, bits);
     const GateGraph::Node node = GateGraph::Node::of(bits, operation.channel.get());
     const GateSet neighbours = graph_.neighbours(node);
-    if (neighbours.empty() && std::ranges::none_of(bits, [&](Bit bit) { return layout.has(support, bit ^ 1); }) &&
-        !(operation.channel && moves_identity(*operation.channel))) {
+    if (!meets_all && neighbours.empty() &&
+        std::ranges::none_of(bits, [&](Bit bit) { return layout.has(support, bit ^ 1); }))
       continue;
-    }
     if (operation.is_pauli_noise()) {
       ++noise;
     } else {
       graph_.add(node, neighbours);
+      for (const Bit bit : bits) reach(bit);
     }
     if (graph_.largest_component() > largest) {
       const bool is_first_gate = graph_.size() == 1;

@@ -46,6 +46,17 @@ class KeyLayout {
     return at && *at / 64 < key.size() && (key[*at / 64] >> *at % 64 & 1) != 0;
   }
 
+  /// Calls `visit` with each bit that is set in `key`, as a bit of its qubit.
+  template <class Visit>
+  void for_each_bit_of(std::span<const Word> key, Visit&& visit) const {
+    for (std::size_t w = 0; w < key.size(); ++w) {
+      for_each_bit(key[w], [&](int bit) {
+        if (const std::size_t slot = 32 * w + bit / 2; slot < qubit_of_slot_.size())
+          visit(Bit{2 * qubit_of_slot_[slot] + bit % 2});
+      });
+    }
+  }
+
   std::span<const Qubit> qubit_of_slot() const { return qubit_of_slot_; }
   int key_words() const { return words_for(qubit_of_slot_.size()); }
 
@@ -58,6 +69,9 @@ class KeyLayout {
 
 /// Appends an operation to a window.
 void place(const Operation& operation, std::size_t position, KeyLayout& layout, Window& window);
+
+/// Whether a segment is known to leave all keys within `support` alone.
+bool is_out_of_reach(const Segment& segment, std::span<const Word> support, const KeyLayout& layout);
 
 /// Returns the Clifford of a segment for keys within `support`, or nothing if it leaves them alone. Gives slots to the
 /// qubits that it reaches.
@@ -100,8 +114,15 @@ class WindowPlanner {
   Scan scan(std::span<const Operation> operations, std::span<const Word> support, const KeyLayout& layout,
             double component_scale);
 
+  /// Notes that a term may have this bit of a qubit.
+  void reach(Bit bit);
+  /// Whether an operation reads any such bit. Most operations of a wide circuit do not, and this tells it quickly.
+  bool is_within_reach(const Operation& operation) const;
+
   std::size_t most_gates_;
   GateGraph graph_;
+  std::vector<Word> reading_bits_;          // by qubit and not by slot: a generator needs one of these to meet a term
+  std::vector<std::size_t> reading_words_;  // those of it that are not zero
 };
 
 }  // namespace coset::detail
