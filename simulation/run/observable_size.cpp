@@ -5,7 +5,7 @@
 
 namespace coset::detail {
 
-ObservableSize::ObservableSize(const PauliSum& observable) : l1(observable.dropped_l1()), l2(observable.dropped_l2()) {
+ObservableSize::ObservableSize(const PauliSum& observable) : l2(observable.dropped_l2()) {
   const PauliSum merged = observable.simplified();
   for (std::size_t term = 0; term < merged.size(); ++term) {
     if (merged.string(term).empty()) {
@@ -13,10 +13,11 @@ ObservableSize::ObservableSize(const PauliSum& observable) : l1(observable.dropp
       continue;
     }
     const double magnitude = std::abs(merged.coefficient(term));
-    l1 += magnitude;
+    present_l1 += magnitude;
     l2 = std::hypot(l2, magnitude);
     largest = std::max(largest, magnitude);
   }
+  l1 = present_l1 + observable.dropped_l1();
 }
 
 // No expectation value and no coefficient exceeds an operator's norm, which is at most the L1 norm of its terms.

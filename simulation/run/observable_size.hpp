@@ -21,9 +21,10 @@ struct ObservableSize {
   /// Noise hides how much truncation has taken, so the share is then the least that it can be.
   double norm_kept(const StepReport& report) const;
 
-  /// Whether `dropped_l1` has reached `l1`, which bounds the value without any run.
-  bool bound_says_nothing(const StepReport& report) const { return l1 > 0 && report.dropped_l1 >= l1; }
+  /// Whether `dropped_l1` has reached the L1 norm of the terms that the run started with.
+  bool bound_says_nothing(const StepReport& report) const { return present_l1 > 0 && report.dropped_l1 >= present_l1; }
 
+  double present_l1 = 0;  ///< of the terms that the observable still has
   double l1 = 0;
   double l2 = 0;
   double largest = 0;
