@@ -68,7 +68,7 @@ class Trial:
         uncertainty, kind = report["uncertainty"] / self.size, report["uncertainty_kind"]
         return Outcome(self.name, setting, self.error(report), uncertainty, kind, report.get("ended_by", ""))
 
-    def plain_ladder(self, *flags: str) -> Iterator[Any]:
+    def ladder(self, *flags: str) -> Iterator[Any]:
         """Runs at 1e-2, 3e-3, 1e-3 and so on, times the power of ten of the largest coefficient, until one is exact."""
         top = math.floor(math.log10(max(map(abs, self.problem.observable.values()))))
         for cutoff in [f"{digit}e{top - decade}" for decade in range(2, 13) for digit in (3, 1)][1:]:
@@ -80,7 +80,7 @@ class Trial:
 
     def runs(self) -> Iterator[Outcome]:
         least, most = self.settings.meetings
-        for report in [] if self.problem.hamiltonian else self.plain_ladder():
+        for report in [] if self.problem.hamiltonian else self.ladder("--rule", self.settings.rule):
             if report["meetings"] >= least:
                 yield self.outcome(report["cutoff"], report)
             if 3 * report["meetings"] > most:
@@ -89,7 +89,7 @@ class Trial:
     def timed_ladders(self) -> Iterator[Outcome]:
         """Each is compared with the plain ladder, ended at the rung that brings its whole time nearest to theirs."""
         plain: list[tuple[float, float]] = []
-        for report in [] if self.problem.hamiltonian else self.plain_ladder("--no-uncertainty"):
+        for report in [] if self.problem.hamiltonian else self.ladder("--no-uncertainty"):
             plain.append((report["seconds"] + (plain[-1][0] if plain else 0), self.error(report)))
             if plain[-1][0] > max(self.settings.seconds):
                 break
@@ -176,6 +176,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", nargs="+", default=["*"], metavar="PATTERN", help="the problems, such as 'tilted-*' or '*-0'")
     add("--held-out", action="store_true", help="only the families that no constant was fitted to")
     add("--meetings", nargs=2, type=float, default=[1e5, 1e8], metavar=("LEAST", "MOST"), help="about the work of runs")
+    add("--rule", choices=["plain", "guided"], default="plain", help="of the part `run`")
     add("--seconds", nargs="+", type=float, default=[0.3, 1, 3], help="each --max-seconds of the ladders")
     add("--tolerances", nargs="+", type=float, default=[1e-1, 1e-2, 1e-3, 1e-4], help="over the observable's L1 norm")
     add("--backend", help="that of the command")

@@ -1,4 +1,5 @@
 #include <coset/simulation/run/error_estimate.hpp>
+#include <coset/simulation/run/guidance.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -39,7 +40,9 @@ constexpr double no_spread = 1e-14;
 constexpr double unsettled_spread = 0.35;
 constexpr double least_kept_unsettled = 0.15;
 /// The guided rule's loss is disproved by a spread of this many times its root.
-constexpr double disproving_spread = 10;
+constexpr double disproving_spread = 2;
+/// If the observable's own promise is less, its terms are cut as if the cutoff were higher in proportion.
+constexpr double usual_promise = 1.0 / 8;
 
 /// Mostly the distance to the nearest coarser run. The largest distance to any guards against a chance agreement.
 template <class ValueIn>
@@ -86,6 +89,10 @@ ErrorEstimate::ErrorEstimate(const ObservableSize& size, const RunPlan& plan, co
   step_depth_ = depth_of(plan.step);
   if (squares > 0) typical_sine_ = squares / sines;
   if (plan.prepare) prepare_depth_ = depth_of(*plan.prepare);
+  if (options.rule == TruncationRule::guided) {
+    const double promised = Guidance(plan, plan.numbering, options).largest_promised(observable);
+    cutoff_factor_ = std::max(1.0, usual_promise * size.largest / promised);
+  }
 }
 
 ErrorEstimate::Loss ErrorEstimate::loss_of(const StepReport& report, double depth, double spread) const {
@@ -95,13 +102,14 @@ ErrorEstimate::Loss ErrorEstimate::loss_of(const StepReport& report, double dept
   const bool has_only_cutoff = !options_.max_weight && !options_.max_terms;
   const bool is_guided = options_.rule == TruncationRule::guided;
   // Most of the norm that the guided rule drops could never have counted. What could is under the cutoff each time,
-  // unless the guide misjudges every term, as it does for the parity of a cat state. The spread then shows that.
+  // unless the guide misjudges the terms that matter. The spread then shows that.
+  const double cutoff = cutoff_factor_ * report.cutoff;
   const double counted = guided_loss_per_meeting * std::pow(options_.guide_factor, guided_loss_power) *
-                         std::pow(report.cutoff / size_.l2, 2) * static_cast<double>(report.meetings);
+                         std::pow(cutoff / size_.l2, 2) * static_cast<double>(report.meetings);
   const bool is_settled = spread < unsettled_spread * std::abs(report.value - size_.identity);
   const bool is_disproved = spread / size_.l1 > disproving_spread * std::sqrt(counted);
   if (is_guided && has_only_cutoff && (is_settled || kept > least_kept_unsettled) && !is_disproved) {
-    loss = {std::min(loss.share, counted), report.cutoff};
+    loss = {std::min(loss.share, counted), std::max(report.cutoff, std::min(loss.drop, cutoff))};
   } else {
     loss.widening = std::pow(little_kept / std::clamp(kept, 1e-12, little_kept), 0.25);
   }

@@ -40,6 +40,7 @@ class ErrorEstimate {
   const ObservableSize& size_;
   const PauliSum& observable_;
   const PropagateOptions& options_;
+  double cutoff_factor_ = 1;  // see usual_promise
   double typical_sine_ = 1;
   double step_depth_ = 0;
   double prepare_depth_ = 0;

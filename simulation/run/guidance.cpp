@@ -96,6 +96,21 @@ void Guidance::begin(std::size_t repeat) {
   first_of_segment_ = epoch_end_ = 0;
 }
 
+double Guidance::largest_promised(const PauliSum& observable) {
+  begin(0);
+  double largest = 0;
+  for (std::size_t term = 0; term < observable.size(); ++term) {
+    double log = 0;
+    for (const auto [qubit, pauli] : observable.string(term)) {
+      if (!plan_.numbering.has(qubit)) continue;
+      log += static_cast<std::uint32_t>(guides_of(field_[plan_.numbering.number_of(qubit)])[static_cast<int>(pauli)]);
+    }
+    const double promise = observable.string(term).empty() ? 0 : std::exp2(-std::ldexp(log, -guide_fraction_bits));
+    largest = std::max(largest, promise * std::abs(observable.coefficient(term)));
+  }
+  return largest;
+}
+
 std::span<const FieldChange> Guidance::changes_of(std::size_t operation) const {
   const std::size_t at = first_of_segment_ + operation;
   return std::span(log_).first(log_ends_[at]).subspan(log_ends_[at + 1]);

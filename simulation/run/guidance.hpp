@@ -31,6 +31,10 @@ class Guidance {
   /// Moves to the start of a repeat, or to that of the preparation if `repeat` is their number.
   void begin(std::size_t repeat);
 
+  /// The largest promise of any term of an observable times its coefficient, before the sum has met a gate. It moves to
+  /// the start of the first repeat.
+  double largest_promised(const PauliSum& observable);
+
   /// Moves on to the epoch of an operation of that circuit, and returns the position in its segment where it ends.
   std::size_t move_to(const Segment& segment, std::size_t operation);
 
