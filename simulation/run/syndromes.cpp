@@ -154,7 +154,9 @@ void Syndromes::note_steps(const Operation& operation) {
 
 void Syndromes::note(Step step) {
   if (step.syndrome == 0 || step.sine == 0) return;
-  const auto [word, bits] = Prospects{.last_word = filter_.size() - 1}.mark_of(step.syndrome);
+  Word word = 0;
+  Word bits = 0;
+  Prospects{.last_word = filter_.size() - 1}.find_mark(step.syndrome, word, bits);
   marks_ += (bits & ~filter_[word]) != 0 ? 1 : 0;
   filter_[word] |= bits;
   Step& rival = strongest_[step.syndrome == strongest_[0].syndrome ? 0 : 1];

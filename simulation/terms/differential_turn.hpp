@@ -1,5 +1,6 @@
 // What a rotation does to the terms of a gradient, on the way forward and on the way back. Every back end calls these
-// functions, and then applies the rule's `cut` to both terms.
+// functions, and then applies the rule's `cut` to both terms. The vector loops in
+// store/host/loops/differential_loops.hpp do the same operations, and must change with them.
 #pragma once
 
 #include <coset/simulation/terms/rule.hpp>
@@ -28,11 +29,22 @@ COSET_INLINE std::uint64_t slope_share(const Differential& own, const Differenti
   return static_cast<std::uint64_t>(llrint(rounded_product(share, mirrors ? -scale : scale)));
 }
 
+/// A lost partner's coefficient is `ratio` times that of the term, and `ratio` changes along the tangents at minus
+/// `rate`.
+struct LostShares {
+  double ratio;
+  double rate;
+};
+
+COSET_INLINE LostShares lost_shares(const Turn& turn, bool stays) {
+  const double ratio = stays ? -turn.sin / turn.cos : turn.cos / turn.sin;
+  return {ratio, rounded_product(turn.push, 1 + rounded_product(ratio, ratio))};
+}
+
 /// The partner with which `turn` leaves only one term: `own` itself if it `stays`, and otherwise the partner. It has no
 /// adjoint, since nothing came of it.
 COSET_INLINE Differential lost_partner(const Turn& turn, const Differential& own, bool stays) {
-  const double ratio = stays ? -turn.sin / turn.cos : turn.cos / turn.sin;
-  const double rate = rounded_product(turn.push, 1 + rounded_product(ratio, ratio));
+  const auto [ratio, rate] = lost_shares(turn, stays);
   return {0, rounded_product(ratio, own.uncut), rounded_product(ratio, own.tangent) - rounded_product(rate, own.uncut),
           own.syndrome ^ turn.syndrome};
 }

@@ -21,22 +21,21 @@ struct Prospects {
   const Word* filter = nullptr;
   Word last_word = 0;  ///< of the filter, whose length is a power of two
 
-  /// The word of the filter and the bits in it that stand for a syndrome.
-  struct Mark {
-    Word word;
-    Word bits;
-  };
-
-  COSET_INLINE Mark mark_of(Word syndrome) const {
+  /// Finds the word of the filter and the bits in it that stand for a syndrome. `Words` is a word or a vector of them.
+  template <class Words>
+  COSET_INLINE void find_mark(const Words& syndrome, Words& word, Words& bits) const {
     // Syndromes are linear, so unmixed bits would make the false matches of related strings come together.
-    const Word hash = syndrome * 0x9e3779b97f4a7c15;
-    const auto bit = [hash](int shift) { return Word{1} << (hash >> shift & 63); };
-    return {hash >> 20 & last_word, bit(58) | bit(52) | bit(46) | bit(40)};
+    const Words hash = syndrome * Word{0x9e3779b97f4a7c15};
+    const Words one = Words{} + 1;
+    word = hash >> 20 & last_word;
+    bits = one << (hash >> 58) | one << (hash >> 52 & 63) | one << (hash >> 46 & 63) | one << (hash >> 40 & 63);
   }
 
   COSET_INLINE double of(Word syndrome) const {
-    const Mark mark = mark_of(syndrome);
-    const double indirect = (mark.bits & ~filter[mark.word]) == 0 ? near : far;
+    Word word = 0;
+    Word bits = 0;
+    find_mark(syndrome, word, bits);
+    const double indirect = (bits & ~filter[word]) == 0 ? near : far;
     return syndrome == 0 ? direct : indirect;
   }
 };

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <coset/simulation/store/host/bin_scaling.hpp>
-#include <coset/simulation/terms/differential_turn.hpp>
 
 #include <algorithm>
 
@@ -153,54 +152,33 @@ class BinRotation {
 
   /// A dead partner may come back to life.
   COSET_INLINE void turn_pairs(const EntryPairs pairs, std::uint64_t* slope) {
-    Coefficient* const held = bin_.coefficients();
     if constexpr (is_differential<Coefficient>) {
-      // Dead partners under a weight limit are not among the pairs, so none is heavy.
-      for_each_differential(pairs.size, slope, [&](std::size_t i, const Rule& rule, const Turn& turn, Tally& tally) {
-        const std::uint32_t own = pairs.first[i];
-        const std::uint32_t partner = pairs.second[i];
-        const bool was_alive = !is_gone(held[partner]);
-        tally.uncounted += (turn.counts(held[own]) ? 0 : 1) + (was_alive && !turn.counts(held[partner]) ? 1 : 0);
-        const TurnedPair pair = turn_pair(rule, turn, finders_mirror_, held[own], held[partner], [] { return false; });
-        tally.slope += pair.slope;
-        held[own] = rule.cut(pair.kept, tally.small);
-        held[partner] = rule.cut(pair.passed, tally.small);
-        if (is_gone(held[own])) bin_.bury(own);
-        if (is_gone(held[partner]) == was_alive) toggle_life(partner, was_alive);
-      });
+      turn_differentials(pairs, finders_mirror_, slope);
     } else if (bin_.is_guided()) {
       take_in(turn_guided_pairs(arrays_, bin_.program, number_, pairs, finders_mirror_));
     } else {
       const Turn turn = gate_.turn.mirrored_if(finders_mirror_);
-      settle(list(0), loops_.turn(pairs, turn, bin_.program.rule, held, list(0)));
+      settle(list(0), loops_.turn(pairs, turn, bin_.program.rule, bin_.coefficients(), list(0)));
     }
   }
 
-  /// What a loop over Differentials adds up.
-  struct Tally {
-    NormTally small;
-    std::uint64_t slope = 0;
-    std::uint64_t uncounted = 0;  ///< meetings; see Turn::counts
-  };
-
-  /// Calls `turn_one(i, rule, turn, tally)` for each i below `count`, and takes in what it adds up.
-  template <class TurnOne>
-  COSET_INLINE void for_each_differential(std::size_t count, std::uint64_t* slope, TurnOne&& turn_one) {
+  /// The pairs have no `second` if their first entries are alone. Returns the number of births.
+  COSET_INLINE std::size_t turn_differentials(const EntryPairs pairs, bool mirrors, std::uint64_t* slope) {
     constexpr std::size_t chunk = NormTally::capacity / 2;
-    const Rule rule = bin_.program.rule;
-    const Turn turn = gate_.turn;
-    for (std::size_t first = 0; first < count; first += chunk) {
-      Tally tally;
-      for (std::size_t i = first, end = std::min(count, first + chunk); i < end; ++i) turn_one(i, rule, turn, tally);
-      bin_.dropped.small += tally.small.sums();
-      bin_.dropped.meetings -= tally.uncounted;
-      *slope += tally.slope;
+    std::size_t births = 0;
+    for (std::size_t first = 0; first < pairs.size; first += chunk) {
+      const DifferentialOutcome outcome =
+          loops_.turn_differentials({bin_.program.rule, gate_.turn, mirrors, pairs.first + first,
+                                     pairs.second != nullptr ? pairs.second + first : nullptr,
+                                     std::min(chunk, pairs.size - first), bin_.coefficients(), arrays_.alive.data(),
+                                     bin_.key(0), bin_.words(), generator_, parents() + births, born() + births});
+      bin_.dropped.small += outcome.small;
+      bin_.dropped.meetings -= outcome.uncounted;
+      bin_.dead += outcome.deaths;
+      *slope += outcome.slope;
+      births += outcome.births;
     }
-  }
-
-  COSET_INLINE void toggle_life(std::uint32_t entry, bool was_alive) {
-    arrays_.alive[entry / 64] ^= Word{1} << entry % 64;
-    bin_.dead = was_alive ? bin_.dead + 1 : bin_.dead - 1;
+    return births;
   }
 
   /// Returns the number of births.
@@ -243,24 +221,8 @@ class BinRotation {
   /// mirrored, and returns their number.
   COSET_INLINE std::size_t turn_all_lone(const EntrySet lone, std::uint64_t* slope) {
     if constexpr (is_differential<Coefficient>) {
-      std::uint32_t* const entries = list(0);
-      Coefficient* const held = bin_.coefficients();
-      loops_.list(lone, entries);
-      std::size_t births = 0;
-      for_each_differential(lone.members, slope, [&](std::size_t i, const Rule& rule, const Turn& turn, Tally& tally) {
-        const std::uint32_t entry = entries[i];
-        tally.uncounted += turn.counts(held[entry]) ? 0 : 1;
-        const TurnedPair pair = turn_lone(rule, turn, held[entry], [&] {
-          return rule.is_heavy(bin_.words(), [&](int w) { return bin_.key(entry)[w] ^ generator_[w]; });
-        });
-        tally.slope += pair.slope;
-        held[entry] = rule.cut(pair.kept, tally.small);
-        if (is_gone(held[entry])) bin_.bury(entry);
-        parents()[births] = entry;
-        born()[births] = rule.with_value_cut(pair.passed, tally.small);
-        births += rule.keeps(pair.passed) ? 1 : 0;
-      });
-      return births;
+      loops_.list(lone, list(0));
+      return turn_differentials({list(0), nullptr, lone.members}, false, slope);
     } else if (bin_.is_guided()) {
       return take_in(turn_guided_lone(arrays_, bin_.program, number_, lone, parents(), born()));
     } else {

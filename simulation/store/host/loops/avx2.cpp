@@ -1,5 +1,6 @@
 #ifdef __x86_64__
 
+#include <coset/simulation/store/host/loops/differential_loops.hpp>
 #include <coset/simulation/store/host/loops/guided_loops.hpp>
 
 #include <immintrin.h>
@@ -180,7 +181,38 @@ struct Lanes {
   using Halves = std::uint32_t __attribute__((vector_size(32)));
 
   COSET_AVX2 static unsigned signs(const Words& words) { return _mm256_movemask_pd(reinterpret_cast<__m256d>(words)); }
+
+  COSET_AVX2 static void add_rounded(const Doubles& numbers, Words& sums) {
+    for (int lane = 0; lane < 4; ++lane) sums[lane] += static_cast<Word>(llrint(numbers[lane]));
+  }
+
+  COSET_AVX2 static void load(Differential* const* from, Doubles* numbers, Words& syndrome) {
+    __m256d rows[4];
+    for (int i = 0; i < 4; ++i) rows[i] = _mm256_loadu_pd(&from[i]->value);
+    transpose(rows);
+    for (int i = 0; i < 3; ++i) numbers[i] = rows[i];
+    syndrome = reinterpret_cast<Words>(rows[3]);
+  }
+
+  COSET_AVX2 static void store(const Doubles* numbers, const Words& syndrome, Differential* const* to) {
+    __m256d rows[4] = {numbers[0], numbers[1], numbers[2], reinterpret_cast<__m256d>(syndrome)};
+    transpose(rows);
+    for (int i = 0; i < 4; ++i) _mm256_storeu_pd(&to[i]->value, rows[i]);
+  }
+
+  COSET_AVX2 static void transpose(__m256d* rows) {
+    const __m256d mixed[4] = {_mm256_unpacklo_pd(rows[0], rows[1]), _mm256_unpackhi_pd(rows[0], rows[1]),
+                              _mm256_unpacklo_pd(rows[2], rows[3]), _mm256_unpackhi_pd(rows[2], rows[3])};
+    for (int i = 0; i < 2; ++i) {
+      rows[i] = _mm256_permute2f128_pd(mixed[i], mixed[i + 2], 0x20);
+      rows[i + 2] = _mm256_permute2f128_pd(mixed[i], mixed[i + 2], 0x31);
+    }
+  }
 };
+
+COSET_AVX2 __attribute__((flatten)) DifferentialOutcome turn_differentials(const DifferentialTurn& work) {
+  return DifferentialLoops<Lanes>::turn(work);
+}
 
 COSET_AVX2 __attribute__((flatten)) void look_up_guides(const ListedLookup& listed, const Guide* kept_from,
                                                         const Guide* passed_from, Guide* kept, Guide* passed) {
@@ -204,10 +236,11 @@ COSET_AVX2 void slice(const Slicing& slicing, std::size_t first_run, std::size_t
 }  // namespace
 }  // namespace avx2
 
-const BinLoops avx2_loops{avx2::hash,          avx2::insert,         avx2::select, avx2::list,
-                          avx2::remove_marked, avx2::narrow,         avx2::search, avx2::turn,
-                          avx2::scale,         avx2::compare,        avx2::cut,    avx2::compare_guided,
-                          avx2::cut_guided,    avx2::look_up_guides, avx2::slice};
+const BinLoops avx2_loops{
+    avx2::hash,   avx2::insert,         avx2::select,     avx2::list,           avx2::remove_marked,
+    avx2::narrow, avx2::search,         avx2::turn,       avx2::scale,          avx2::compare,
+    avx2::cut,    avx2::compare_guided, avx2::cut_guided, avx2::look_up_guides, avx2::turn_differentials,
+    avx2::slice};
 
 }  // namespace coset::detail
 

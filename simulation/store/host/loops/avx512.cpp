@@ -1,5 +1,6 @@
 #ifdef __x86_64__
 
+#include <coset/simulation/store/host/loops/differential_loops.hpp>
 #include <coset/simulation/store/host/loops/guided_loops.hpp>
 
 // GCC 12 warns of the lanes that its own intrinsics leave undefined.
@@ -293,7 +294,44 @@ struct Lanes {
   COSET_AVX512 static unsigned signs(const Words& words) {
     return _mm512_movepi64_mask(reinterpret_cast<__m512i>(words));
   }
+
+  COSET_AVX512 static void add_rounded(const Doubles& numbers, Words& sums) {
+    sums += reinterpret_cast<Words>(_mm512_cvtpd_epi64(numbers));
+  }
+
+  COSET_AVX512 static void load(Differential* const* from, Doubles* numbers, Words& syndrome) {
+    __m512d rows[4];
+    for (int i = 0; i < 4; ++i) {
+      rows[i] = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(&from[i]->value)),
+                                   _mm256_loadu_pd(&from[i + 4]->value), 1);
+    }
+    transpose_halves(rows);
+    for (int i = 0; i < 3; ++i) numbers[i] = rows[i];
+    syndrome = reinterpret_cast<Words>(rows[3]);
+  }
+
+  COSET_AVX512 static void store(const Doubles* numbers, const Words& syndrome, Differential* const* to) {
+    __m512d rows[4] = {numbers[0], numbers[1], numbers[2], reinterpret_cast<__m512d>(syndrome)};
+    transpose_halves(rows);
+    for (int i = 0; i < 4; ++i) _mm256_storeu_pd(&to[i]->value, _mm512_castpd512_pd256(rows[i]));
+    for (int i = 0; i < 4; ++i) _mm256_storeu_pd(&to[i + 4]->value, _mm512_extractf64x4_pd(rows[i], 1));
+  }
+
+  /// Transposes the 4 x 4 numbers in the low halves of four vectors, and those in the high halves.
+  COSET_AVX512 static void transpose_halves(__m512d* rows) {
+    const __m512d mixed[4] = {_mm512_unpacklo_pd(rows[0], rows[1]), _mm512_unpackhi_pd(rows[0], rows[1]),
+                              _mm512_unpacklo_pd(rows[2], rows[3]), _mm512_unpackhi_pd(rows[2], rows[3])};
+    const __m512i low_pairs{0, 1, 8, 9, 4, 5, 12, 13};
+    for (int i = 0; i < 2; ++i) {
+      rows[i] = _mm512_permutex2var_pd(mixed[i], low_pairs, mixed[i + 2]);
+      rows[i + 2] = _mm512_permutex2var_pd(mixed[i], low_pairs + 2, mixed[i + 2]);
+    }
+  }
 };
+
+COSET_AVX512 [[gnu::flatten]] DifferentialOutcome turn_differentials(const DifferentialTurn& work) {
+  return DifferentialLoops<Lanes>::turn(work);
+}
 
 COSET_AVX512 [[gnu::flatten]] void compare_guided(GuidedValues values, double factor, const Rule& rule, Word* bits) {
   GuidedLoops<Lanes>::compare(values, factor, rule, bits);
@@ -382,10 +420,11 @@ COSET_AVX512 [[gnu::flatten]] void slice(const Slicing& request, std::size_t fir
 }  // namespace
 }  // namespace avx512
 
-const BinLoops avx512_loops{avx512::hash,          avx512::insert,         avx512::select, avx512::list,
-                            avx512::remove_marked, avx512::narrow,         avx512::search, avx512::turn,
-                            avx512::scale,         avx512::compare,        avx512::cut,    avx512::compare_guided,
-                            avx512::cut_guided,    avx512::look_up_guides, avx512::slice};
+const BinLoops avx512_loops{
+    avx512::hash,   avx512::insert,         avx512::select,     avx512::list,           avx512::remove_marked,
+    avx512::narrow, avx512::search,         avx512::turn,       avx512::scale,          avx512::compare,
+    avx512::cut,    avx512::compare_guided, avx512::cut_guided, avx512::look_up_guides, avx512::turn_differentials,
+    avx512::slice};
 
 }  // namespace coset::detail
 

@@ -1,3 +1,4 @@
+#include <coset/simulation/store/host/loops/differential_loops.hpp>
 #include <coset/simulation/store/host/loops/plain_loops.hpp>
 
 namespace coset::detail {
@@ -100,11 +101,22 @@ void slice(const Slicing& slicing, std::size_t first_run, std::size_t end_run) {
 }  // namespace
 }  // namespace baseline
 
-const BinLoops baseline_loops{
-    baseline::hash,          baseline::insert,          baseline::select, baseline::list,
-    baseline::remove_marked, baseline::narrow,          baseline::search, baseline::turn,
-    baseline::scale,         baseline::compare,         baseline::cut,    baseline::compare_guided,
-    baseline::cut_guided,    look_up_guides_one_by_one, baseline::slice};
+const BinLoops baseline_loops{baseline::hash,
+                              baseline::insert,
+                              baseline::select,
+                              baseline::list,
+                              baseline::remove_marked,
+                              baseline::narrow,
+                              baseline::search,
+                              baseline::turn,
+                              baseline::scale,
+                              baseline::compare,
+                              baseline::cut,
+                              baseline::compare_guided,
+                              baseline::cut_guided,
+                              look_up_guides_one_by_one,
+                              turn_differentials_one_by_one,
+                              baseline::slice};
 
 #ifdef __x86_64__
 

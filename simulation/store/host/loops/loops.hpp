@@ -70,6 +70,38 @@ struct ListedLookup {
   std::size_t count;
 };
 
+/// A rotation on at most half of NormTally::capacity live entries of a gradient. Either all have partners or none.
+struct DifferentialTurn {
+  Rule rule;
+  Turn turn;
+  bool mirrors;  ///< whether the entries see it mirrored
+  const std::uint32_t* entries;
+  const std::uint32_t* partners;  ///< or null; a partner may be dead
+  std::size_t count;
+  // These are by entry.
+  Differential* held;
+  Word* alive;
+  const Word* keys;
+  int key_words;
+  const Word* generator;
+  // These get the entries that give birth, and what they pass on.
+  std::uint32_t* parents;
+  Differential* born;
+};
+
+struct DifferentialOutcome {
+  NormSums small = {};
+  std::uint64_t slope = 0;      ///< see TurnedPair
+  std::uint64_t uncounted = 0;  ///< meetings; see Turn::counts
+  std::size_t deaths = 0;       ///< less the entries that came back to life, modulo 2^64
+  std::size_t births = 0;
+
+  COSET_INLINE void toggle_life(Word* alive, std::uint32_t entry) {
+    deaths += 2 * (alive[entry / 64] >> entry % 64 & 1) - 1;
+    alive[entry / 64] ^= Word{1} << entry % 64;
+  }
+};
+
 /// The loops for one instruction set. A loop may read and write up to `padding` items past the end of a list.
 struct BinLoops {
   static constexpr std::size_t padding = 64;
@@ -119,6 +151,9 @@ struct BinLoops {
   /// Sets `kept` and `passed` to `kept_from` and `passed_from` plus what a lookup adds to each.
   void (*look_up_guides)(const ListedLookup& listed, const Guide* kept_from, const Guide* passed_from, Guide* kept,
                          Guide* passed);
+
+  /// Turns and cuts the entries of a gradient, and notes which are alive.
+  DifferentialOutcome (*turn_differentials)(const DifferentialTurn& work);
 
   /// Fills words [first_run, end_run) of planes.
   void (*slice)(const Slicing& slicing, std::size_t first_run, std::size_t end_run);
