@@ -30,6 +30,7 @@ class QubitNumbering {
     return static_cast<Qubit>(qubits_.size() - 1);
   }
 
+  bool has_hidden() const { return qubits_.size() > numbers_.size(); }
   bool has(Qubit qubit) const { return numbers_.contains(qubit); }
 
   /// Requires that the qubit has a number.

@@ -130,6 +130,7 @@ void WindowedSum::apply(std::span<const Segment> segments, const OnWindow& on_wi
       while (!left.empty() && store_->size() > 0) {
         const auto at = static_cast<std::size_t>(left.data() - all.data());
         before_pass(at);
+        reclaim_slots();
         // Only a run that has just resumed has groups waiting here.
         std::size_t most = waiting_.empty() ? left.size() : std::min(left.size(), waiting_.back() - at);
         if (guidance_ != nullptr) most = std::min(most, guidance_->move_to(segment, at) - at);
@@ -211,6 +212,15 @@ void WindowedSum::widen_to_layout() {
   const std::uint64_t room = store_->most_terms(layout_.key_words());
   while (options_.raise_cutoff && store_->size() > room) raise_cutoff(room);
   store_->widen(layout_.key_words());
+}
+
+// The sum leaves the hidden qubit of a bit once it has passed the measurement, so many rounds need few slots. The
+// copies of a gradient need each slot to keep its qubit.
+void WindowedSum::reclaim_slots() {
+  if (!numbering_.has_hidden() || !layout_.wants_spare_slots()) return;
+  if (store_->format().differentiates() || !waiting_.empty()) return;
+  store_->apply(KeyMap::identity(store_->key_words()));  // which finds the support anew
+  layout_.spare_all_but(store_->support());
 }
 
 void WindowedSum::limit_terms() {

@@ -73,6 +73,7 @@ class WindowedSum {
   void apply_window(const Window& window, std::span<std::uint64_t> slopes, const BeforePass& before_pass);
   void rejoin();
   void widen_to_layout();
+  void reclaim_slots();
   void raise_cutoff(std::uint64_t most_terms);
   void drop_up_to(Priority last_dropped);
   std::vector<Word> tie_hash() const;

@@ -22,6 +22,13 @@ struct KeyMap {
   std::vector<Word> changed;
   /// Whether the rule tests the strings that come out.
   bool truncates = false;
+
+  static KeyMap identity(std::size_t key_words) {
+    KeyMap map{{}, std::vector<Word>(key_words)};
+    for (std::uint32_t bit = 0; bit < 64 * key_words; ++bit)
+      map.links.push_back({Word{1} << bit % 64, bit / 64 * 4, 0});
+    return map;
+  }
 };
 
 /// Takes a row through a KeyMap in place. `scratch[w * stride]` is room for word w of a key, and ends with the new one.

@@ -164,8 +164,8 @@ std::optional<KeyMap> plan_key_map(const Segment& segment, std::span<const Word>
   const bool is_due = segment.truncates && std::ranges::all_of(segment.operations, &Operation::is_idle);
   if (!is_due && std::none_of(segment.clifford.begin(), segment.clifford.end(), acts)) return std::nullopt;
 
-  KeyMap map{{}, std::vector<Word>(support.size()), segment.truncates};
-  for (Bit bit = 0; bit < 64 * support.size(); ++bit) map.links.push_back({Word{1} << bit % 64, bit / 64 * 4, 0});
+  KeyMap map = KeyMap::identity(support.size());
+  map.truncates = segment.truncates;
   for (const BitImage& changed : segment.clifford) {
     if (acts(changed)) write_chain(map, layout.place(changed.bit), changed.image, layout);
   }

@@ -178,6 +178,32 @@ TEST_CASE("random circuits with measurements and conditions") {
   }
 }
 
+TEST_CASE("many rounds of measurements and conditions, whose bits take over each other's place in the keys") {
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    const NoisyCircuit written = feed_forward(random, 2, 300);
+    Problem problem = random_problem(random, spell_out(written, nested_definitions()));
+    problem.options.repeat = 1;
+    check_exact(written.circuit, problem);
+  }
+}
+
+TEST_CASE("bits that are spent take no memory") {
+  const auto rounds = [](std::size_t count) {
+    Circuit circuit = Circuit(7).add_bits(count);
+    for (std::size_t bit = 0; bit < count; ++bit) {
+      for (Qubit qubit = 0; qubit < 6; ++qubit) circuit.add("ry", {qubit}, {0.3}).add("rzz", {qubit, qubit + 1}, {0.2});
+      circuit.add("rx", {6}, {0.1}).measure(6, bit).add("rx", {2}, {0.2}).only_if({{bit, true}});
+    }
+    return circuit;
+  };
+  const auto peak = [&](std::size_t count) {
+    return public_engines().front()(rounds(count), {{"Z0", 1}}, {.uncertainty = false}).peak_bytes;
+  };
+  CHECK(peak(400) <= 2 * peak(40));
+}
+
 TEST_CASE("a preparation is applied once, and leaves the sum alone") {
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     CAPTURE(seed);
