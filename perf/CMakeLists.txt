@@ -24,6 +24,7 @@ endfunction()
 
 coset_add_perf_suite(checkpoint coset_perf_workloads Coset::io)
 coset_add_perf_suite(collectives Coset::algorithms)
+coset_add_perf_suite(growth Coset::io fmt::fmt)
 coset_add_perf_suite(load Coset::io fmt::fmt)
 coset_add_perf_suite(physics coset_perf_workloads)
 coset_add_perf_suite(propagate coset_perf_workloads)

@@ -20,11 +20,12 @@ PropagateResult propagate_on(Backend backend, const Circuit& circuit, const Paul
   return result;
 }
 
-StepReport report_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
+StepReport report_on(Backend backend, const Circuit& circuit, const std::vector<PauliSum>& observables,
                      const PropagateOptions& options) {
   StepReport report;
-  with_space(backend,
-             [&](const auto& space) { report = expectation_values(space, circuit, {observable}, options)[0].back(); });
+  with_space(backend, [&](const auto& space) {
+    report = expectation_values(space, circuit, observables, options).back().back();
+  });
   return report;
 }
 

@@ -17,7 +17,7 @@ PropagateResult propagate_on(Backend backend, const Circuit& circuit, const Paul
                              PropagateOptions options, bool portable = false);
 
 /// The last report of `expectation_values`, with the uncertainty if `options` ask for it.
-StepReport report_on(Backend backend, const Circuit& circuit, const PauliSum& observable,
+StepReport report_on(Backend backend, const Circuit& circuit, const std::vector<PauliSum>& observables,
                      const PropagateOptions& options);
 
 /// One pass of `differentiate`.

@@ -28,7 +28,7 @@ class Runs {
     for (int run = 0; run < runs; ++run) {
       StepReport last;
       const double seconds =
-          seconds_of([&] { last = report_on(backend_, circuit_, {{case_.run.observable, 1}}, options); });
+          seconds_of([&] { last = report_on(backend_, circuit_, {PauliSum{{case_.run.observable, 1}}}, options); });
       last.seconds = seconds;
       if (seconds < best.seconds) best = last;
     }
