@@ -10,15 +10,17 @@ void GateList::rotate(std::span<const PauliFactor> axis, const Angle& angle) {
   const double cos = std::cos(angle.value);
   const double sin = std::sin(angle.value);
   const bool is_clifford = std::abs(cos) < clifford_tolerance || std::abs(sin) < clifford_tolerance;
-  if (std::abs(cos) < clifford_tolerance) {
-    append(LoweredGate::Kind::quarter_turns, axis, angle.value, sin > 0 ? 1 : 3);
-  } else if (is_clifford && cos < 0) {
-    append(LoweredGate::Kind::quarter_turns, axis, angle.value, 2);
-  }
+  // A Clifford's derivative comes from a rotation by 0, which the sum must meet after it. Only then do the strings that
+  // it makes have the weights that they would have at a nearby angle.
   if (!is_clifford || angle.varies()) append(LoweredGate::Kind::rotation, axis, is_clifford ? 0 : angle.value);
   if (angle.varies()) {
     varying_angles_.push_back({angle, first_entry_});
     gates_.back().detail = varying_angles_.size();
+  }
+  if (std::abs(cos) < clifford_tolerance) {
+    append(LoweredGate::Kind::quarter_turns, axis, angle.value, sin > 0 ? 1 : 3);
+  } else if (is_clifford && cos < 0) {
+    append(LoweredGate::Kind::quarter_turns, axis, angle.value, 2);
   }
 }
 

@@ -381,6 +381,24 @@ TEST_CASE("under a weight limit, the gradient is the slope of the value, with Cl
   }
 }
 
+TEST_CASE("so it is at a Clifford angle that has no Clifford beside it") {
+  Random random(2);
+  Circuit circuit(5);
+  for (Qubit gate = 0; gate < 16; ++gate) {
+    circuit.add(gate % 3 == 0 ? "rxx" : "rzz", random.qubits(2, 5), {gate % 2 == 0 ? pi / 2 : -pi / 2});
+    for (Qubit qubit = 0; qubit < 5; ++qubit)
+      circuit.add(gate % 2 == 0 ? "ry" : "rx", {qubit}, {random.between(0.2, 1)});
+  }
+  const Problem problem{circuit, local_observable(random, 5, 6), {.cutoff = 0, .max_weight = 3}};
+  const auto value = [&](const Numbers& at) {
+    return public_engines().front()(problem.with_angles(at).noisy.circuit, problem.observable, problem.options).value;
+  };
+  const GradientResult result = differentiate_everywhere(circuit, problem.observable, problem.options);
+  CHECK(result.dropped_l2 > 0.01);
+  CHECK(difference(result.gradient, differences(value, problem.angles(), small_step, 2 * small_step),
+                   difference_error) == "");
+}
+
 TEST_CASE("so it is where a defined gate is one rotation, and the value truncates it once") {
   const Expression angle = Expression::parameter(0);
   const auto circuit_at = [&](const Numbers& angles) {
