@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace coset::detail {
 namespace {
@@ -27,12 +28,13 @@ Word sparse_random_word(std::uint64_t seed) {
 
 GateSet GateGraph::neighbours(const Node& node) const {
   GateSet gates;
-  for (const Bit bit : node.bits) {
-    if ((bit ^ 1) >= gates_with_bit_.size()) continue;
-    for (std::size_t w = 0; w < gates.words.size(); ++w) {
-      const Word column = gates_with_bit_[bit ^ 1].words[w];
-      gates.words[w] = add_column(gates.words[w], column, node.is_channel ? ~Word{0} : channels_.words[w]);
+  for (std::size_t w = 0; 64 * w < size(); ++w) {
+    const Word channels = node.is_channel ? ~Word{0} : channels_.words[w];
+    Word met = 0;
+    for (const Bit bit : node.bits) {
+      if ((bit ^ 1) < gates_with_bit_.size()) met = add_column(met, gates_with_bit_[bit ^ 1].words[w], channels);
     }
+    gates.words[w] = met;
   }
   return gates;
 }
@@ -44,36 +46,35 @@ void GateGraph::add(const Node& node, GateSet neighbours) {
     gates_with_bit_[bit].insert(gate);
   }
   used_bits_.insert(used_bits_.end(), node.bits.begin(), node.bits.end());
-  costs_.push_back(node.cost);
   if (node.is_channel) channels_.insert(gate);
   if (node.is_always_active) {
     neighbours |= always_active_;
     always_active_.insert(gate);
   }
 
-  GateSet joined;
-  for (std::size_t w = 0; w < joined.words.size(); ++w) {
-    for (Word left = neighbours.words[w] & ~joined.words[w]; left != 0; left &= ~joined.words[w]) {
-      joined |= members_[component(64 * w + lowest_bit(left))];
+  // The gate starts as a component of its own. Of two that join, the smaller one takes the number of the larger.
+  component_of_.push_back(gate);
+  components_.push_back({{}, node.cost});
+  components_[gate].members.insert(gate);
+  for (std::size_t w = 0; 64 * w < gate; ++w) {
+    for (Word left = neighbours.words[w]; left != 0; left &= ~members(component(gate)).words[w]) {
+      std::size_t larger = component(gate);
+      std::size_t smaller = component(64 * w + lowest_bit(left));
+      if (larger == smaller) continue;
+      if (components_[larger].cost < components_[smaller].cost) std::swap(larger, smaller);
+      members(smaller).for_each([&](std::size_t member) { component_of_[member] = larger; });
+      components_[larger].members |= members(smaller);
+      components_[larger].cost += components_[smaller].cost;
     }
   }
-  joined.insert(gate);
-  members_.push_back(joined);
-  last_of_component_.push_back(gate);
-  std::size_t count = 0;
-  joined.for_each([&](std::size_t member) {
-    last_of_component_[member] = gate;
-    count += costs_[member];
-  });
-  largest_component_ = std::max(largest_component_, count);
+  largest_component_ = std::max(largest_component_, components_[component(gate)].cost);
 }
 
 void GateGraph::clear() {
   for (const Bit bit : used_bits_) gates_with_bit_[bit] = {};
   used_bits_.clear();
-  last_of_component_.clear();
-  members_.clear();
-  costs_.clear();
+  component_of_.clear();
+  components_.clear();
   channels_ = always_active_ = {};
   largest_component_ = 0;
 }

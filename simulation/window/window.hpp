@@ -57,23 +57,27 @@ class GateGraph {
   /// Adds a gate, given what `neighbours` says of it.
   void add(const Node& node, GateSet neighbours);
 
-  std::size_t size() const { return last_of_component_.size(); }
+  std::size_t size() const { return component_of_.size(); }
 
   /// The largest sum of the costs of a component's gates.
   std::size_t largest_component() const { return largest_component_; }
 
-  /// The last gate of the component that `gate` is in.
-  std::size_t component(std::size_t gate) const { return last_of_component_[gate]; }
-  const GateSet& members(std::size_t component) const { return members_[component]; }
+  /// The number of the component that `gate` is in, which is that of one of its gates.
+  std::size_t component(std::size_t gate) const { return component_of_[gate]; }
+  const GateSet& members(std::size_t component) const { return components_[component].members; }
 
   void clear();
 
  private:
+  struct Component {
+    GateSet members;
+    std::size_t cost;
+  };
+
   std::vector<GateSet> gates_with_bit_;
   std::vector<Bit> used_bits_;
-  std::vector<std::size_t> last_of_component_;
-  std::vector<GateSet> members_;
-  std::vector<std::size_t> costs_;
+  std::vector<std::size_t> component_of_;
+  std::vector<Component> components_;
   GateSet channels_;
   GateSet always_active_;
   std::size_t largest_component_ = 0;

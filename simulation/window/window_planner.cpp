@@ -26,6 +26,7 @@ WindowGate placed_rotation(const Operation& rotation, KeyLayout& layout) {
                   phase % 2 == 0,
                   is_mirrored,
                   rotation.varying_angle};
+  gate.bits.reserve(2 * rotation.generator.weight());
   rotation.generator.for_each_set_bit([&](Bit bit) { gate.bits.push_back(layout.place(bit)); });
   return gate;
 }
@@ -195,10 +196,10 @@ WindowPlanner::Cut WindowPlanner::next(std::span<const Operation> operations, st
   return cut;
 }
 
-void WindowPlanner::reach(Bit bit) {
-  if (bit / 64 >= reading_bits_.size()) reading_bits_.resize(bit / 64 + 1);
-  if (reading_bits_[bit / 64] == 0) reading_words_.push_back(bit / 64);
-  reading_bits_[bit / 64] |= Word{1} << (bit ^ 1) % 64;
+void WindowPlanner::reach(PackedPauli::Piece piece) {
+  if (piece.word >= reading_bits_.size()) reading_bits_.resize(piece.word + 1);
+  if (reading_bits_[piece.word] == 0) reading_words_.push_back(piece.word);
+  reading_bits_[piece.word] |= (piece.bits & x_bits) << 1 | (piece.bits >> 1 & x_bits);
 }
 
 bool WindowPlanner::is_within_reach(const Operation& operation) const {
@@ -223,7 +224,7 @@ WindowPlanner::Scan WindowPlanner::scan(std::span<const Operation> operations, s
   graph_.clear();
   for (const std::size_t word : reading_words_) reading_bits_[word] = 0;
   reading_words_.clear();
-  layout.for_each_bit_of(support, [&](Bit bit) { reach(bit); });
+  layout.for_each_bit_of(support, [&](Bit bit) { reach({bit / 64, Word{1} << bit % 64}); });
   std::vector<Bit> bits;
   std::size_t used = 0;
   for (; used < operations.size(); ++used) {
@@ -241,7 +242,9 @@ WindowPlanner::Scan WindowPlanner::scan(std::span<const Operation> operations, s
       ++noise;
     } else {
       graph_.add(node, neighbours);
-      for (const Bit bit : bits) reach(bit);
+      for (const PackedPauli& string : operation.strings()) {
+        for (const PackedPauli::Piece piece : string.pieces) reach(piece);
+      }
     }
     if (graph_.largest_component() > largest) {
       const bool is_first_gate = graph_.size() == 1;

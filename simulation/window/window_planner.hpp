@@ -61,8 +61,8 @@ class WindowPlanner {
   Scan scan(std::span<const Operation> operations, std::span<const Word> support, const KeyLayout& layout,
             double component_scale);
 
-  /// Notes that a term may have this bit of a qubit.
-  void reach(Bit bit);
+  /// Notes that a term may have these bits of qubits.
+  void reach(PackedPauli::Piece piece);
   /// Whether an operation reads any such bit. Most operations of a wide circuit do not, and this tells it quickly.
   bool is_within_reach(const Operation& operation) const;
 
