@@ -102,9 +102,13 @@ class HostStore final : public TermStore {
     std::size_t largest_component = 0;
     or_else([&] { salvage(input); },
             [&] {
-              const ClassHashProgram grouping(window, format(), ++passes_, instructions_);
-              largest_component = grouping.largest_component;
-              scatter(grouping, input, workers);
+              if (bins == 1 && workers == 1 && static_cast<double>(rows) < host_tuning::bin_entries) {
+                put_in_one_bin(input);
+              } else {
+                const ClassHashProgram grouping(window, format(), ++passes_, instructions_);
+                largest_component = grouping.largest_component;
+                scatter(grouping, input, workers);
+              }
               run_bins(BinProgram(window, format(), rule_, room, growth_, instructions_), bins, workers);
             });
 
@@ -339,6 +343,17 @@ class HostStore final : public TermStore {
         worker.handed_back.adopt(std::exchange(page, nullptr));
       }
     });
+  }
+
+  /// A sum that fits in one bin needs no classes, which take longer to work out than it takes to run.
+  void put_in_one_bin(PageGroup& input) {
+    const int words = format().row_words();
+    Worker& worker = workers_[0];
+    for (Page*& page : input.pages) {
+      for (std::size_t i = 0; i < page->rows; ++i)
+        copy_words(page->words() + i * words, words, worker.bins[0].append(words, worker.pages));
+      worker.pages.give(std::exchange(page, nullptr));
+    }
   }
 
   void run_bins(const BinProgram& program, std::size_t bins, int workers) {
