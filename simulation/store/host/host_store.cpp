@@ -348,12 +348,13 @@ class HostStore final : public TermStore {
   /// A sum that fits in one bin needs no classes, which take longer to work out than it takes to run.
   void put_in_one_bin(PageGroup& input) {
     const int words = format().row_words();
-    Worker& worker = workers_[0];
-    for (Page*& page : input.pages) {
-      for (std::size_t i = 0; i < page->rows; ++i)
-        copy_words(page->words() + i * words, words, worker.bins[0].append(words, worker.pages));
-      worker.pages.give(std::exchange(page, nullptr));
-    }
+    workers_.for_each_page_run("coset::group_classes", 1, input, [&](Worker& worker, std::span<Page*> pages) {
+      for (Page*& page : pages) {
+        for (std::size_t i = 0; i < page->rows; ++i)
+          copy_words(page->words() + i * words, words, worker.bins[0].append(words, worker.pages));
+        worker.pages.give(std::exchange(page, nullptr));
+      }
+    });
   }
 
   void run_bins(const BinProgram& program, std::size_t bins, int workers) {
