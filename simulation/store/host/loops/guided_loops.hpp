@@ -28,6 +28,7 @@ class GuidedLoops {
     const Word cutoff = bit_cast<Word>(rule.cutoff);
     const double scale = rule.small_scale;
     std::fill_n(values.values + values.count, 8, 0.0);
+    std::fill_n(values.guides + values.count, 8, 0);
     LaneTally<Doubles, Words> small;
     Words mended = {};
     std::size_t calls = 0;

@@ -57,7 +57,7 @@ struct Slicing {
 /// At most NormTally::capacity coefficients, and the guides to test them with.
 struct GuidedValues {
   double* values;
-  const Guide* guides;
+  Guide* guides;
   std::size_t count;
 };
 
