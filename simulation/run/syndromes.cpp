@@ -13,8 +13,6 @@ namespace {
 
 /// One gate brings a near string to the value with at most the largest sine, but many gates can do so.
 constexpr double near_per_sine = 8;
-/// This is over 1 so that a near string whose tangent has partly cancelled by chance still stays.
-constexpr double most_near = 4;
 /// If the gates have more syndromes than this, as in a deep circuit with Cliffords, then a large share of all strings
 /// is near, and each through few gates. Their prospect falls in proportion.
 constexpr double most_marks_per_qubit = 4;
@@ -196,7 +194,7 @@ Prospects Syndromes::prospects(const Word* filter) const {
   const double far = std::clamp(far_per_two_sines * first.sine * second.sine, least_prospect, most_far);
   const double room =
       most_marks_per_qubit * static_cast<double>(plan_.numbering.size()) / static_cast<double>(marks_ + 1);
-  const double near = std::min(near_per_sine * first.sine, most_near) * std::min(room, 1.0);
+  const double near = std::min(near_per_sine * first.sine, 1.0) * std::min(room, 1.0);
   return {std::max(near, far), far, filter, filter_.size() - 1};
 }
 
