@@ -110,6 +110,16 @@ TEST_CASE("the derivative of Z after RX is minus the sine, also where the cosine
   }
 }
 
+TEST_CASE("a cutoff of minus zero is one of zero") {
+  const Circuit circuit = Circuit(2).add("rx", {0}, {0.3}).add("rzz", {0, 1}, {0.4}).add("rx", {0}, {0.5});
+  const Engine engine = public_engines().front();
+  const GradientResult plus = engine.differentiate(circuit, {{"Z0", 1}}, {.cutoff = 0.0});
+  const GradientResult minus = engine.differentiate(circuit, {{"Z0", 1}}, {.cutoff = -0.0});
+  CHECK(minus.terms == plus.terms);
+  CHECK(minus.value == plus.value);
+  CHECK(difference(minus.gradient, plus.gradient, 0) == "");
+}
+
 TEST_CASE("every angle has its entry, also where nothing depends on it") {
   const Circuit circuit = Circuit(70)
                               .add("u3", {69}, {1, 2, 3})

@@ -78,10 +78,10 @@ class DifferentialLoops {
   };
   enum Field : std::uint8_t { value, uncut, tangent };
 
-  /// Sets all bits of the lanes of `mask` in which the magnitude of a number is over `least`.
+  /// Sets all bits of the lanes of `mask` in which the magnitude of a number is over `least`, which may be -0.
   COSET_INLINE static void mark_over(const Doubles& numbers, double least, Words& mask) {
     const auto sizes = reinterpret_cast<Signed>(reinterpret_cast<Words>(numbers) & ~sign_bit);
-    mask |= reinterpret_cast<Words>(sizes > bit_cast<std::int64_t>(least));
+    mask |= reinterpret_cast<Words>(sizes > bit_cast<std::int64_t>(magnitude(least)));
   }
 
   /// Marks the lanes for which Rule::serves_derivative holds. The filter is read only where it decides.
