@@ -57,8 +57,8 @@ COSET_INLINE void find_tested_guides(const BinArrays& arrays, const BinProgram& 
     const Word* const own_words = list(lookup.bit / 64, lookup.other_bit / 64);
     const Word* const other_words = list(lookup.other_bit / 64, lookup.bit / 64);
     program.loops.look_up_guides(
-        {lookup, &tables.tested_changes[lookup.first_entry], own_words, other_words, entries.size()}, batch.kept,
-        passed_from, batch.kept, batch.passed);
+        {lookup, &tables.tested_changes[lookup.first_entry], own_words, other_words, entries.size()}, passed_from,
+        batch.kept, batch.passed);
     if (lookup.next == 0) return;
   }
 }

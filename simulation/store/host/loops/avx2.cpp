@@ -214,9 +214,9 @@ COSET_AVX2 __attribute__((flatten)) DifferentialOutcome turn_differentials(const
   return DifferentialLoops<Lanes>::turn(work);
 }
 
-COSET_AVX2 __attribute__((flatten)) void look_up_guides(const ListedLookup& listed, const Guide* kept_from,
-                                                        const Guide* passed_from, Guide* kept, Guide* passed) {
-  look_up_guides_one_by_one(listed, kept_from, passed_from, kept, passed);
+COSET_AVX2 __attribute__((flatten)) void look_up_guides(const ListedLookup& listed, const Guide* passed_from,
+                                                        Guide* kept, Guide* passed) {
+  look_up_guides_one_by_one(listed, passed_from, kept, passed);
 }
 
 COSET_AVX2 __attribute__((flatten)) void compare_guided(GuidedValues values, double factor, const Rule& rule,

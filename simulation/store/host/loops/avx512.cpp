@@ -342,8 +342,7 @@ COSET_AVX512 [[gnu::flatten]] Dropped cut_guided(GuidedValues values, double fac
 }
 
 /// The table of a lookup stays in four registers.
-COSET_AVX512 void look_up_guides(const ListedLookup& request, const Guide* kept_from, const Guide* passed_from,
-                                 Guide* kept, Guide* passed) {
+COSET_AVX512 void look_up_guides(const ListedLookup& request, const Guide* passed_from, Guide* kept, Guide* passed) {
   const ListedLookup listed = request;
   const bool has_other = listed.lookup.other_bit != listed.lookup.bit;
   __m512i pairs[4];
@@ -358,7 +357,7 @@ COSET_AVX512 void look_up_guides(const ListedLookup& request, const Guide* kept_
   for (std::size_t i = 0; i < listed.count; i += 8) {
     const __m512i paulis = (_mm512_rorv_epi64(_mm512_loadu_si512(listed.words + i), turn) & 3) |
                            (_mm512_rorv_epi64(_mm512_loadu_si512(listed.other_words + i), other_turn) & 12);
-    const __m512i own = _mm512_loadu_si512(kept_from + i);
+    const __m512i own = _mm512_loadu_si512(kept + i);
     const __m512i partner = _mm512_loadu_si512(passed_from + i);
     _mm512_storeu_si512(kept + i, _mm512_add_epi64(own, _mm512_permutex2var_epi64(low_kept, paulis, high_kept)));
     _mm512_storeu_si512(passed + i,

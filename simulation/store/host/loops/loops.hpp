@@ -148,9 +148,8 @@ struct BinLoops {
   void (*compare_guided)(GuidedValues values, double factor, const Rule& rule, Word* bits);
   Dropped (*cut_guided)(GuidedValues values, double factor, const Rule& rule, Word* bits);
 
-  /// Sets `kept` and `passed` to `kept_from` and `passed_from` plus what a lookup adds to each.
-  void (*look_up_guides)(const ListedLookup& listed, const Guide* kept_from, const Guide* passed_from, Guide* kept,
-                         Guide* passed);
+  /// Adds a lookup's changes to `kept`, and sets `passed` to `passed_from` plus its own. `passed_from` may be either.
+  void (*look_up_guides)(const ListedLookup& listed, const Guide* passed_from, Guide* kept, Guide* passed);
 
   /// Turns and cuts the entries of a gradient, and notes which are alive.
   DifferentialOutcome (*turn_differentials)(const DifferentialTurn& work);

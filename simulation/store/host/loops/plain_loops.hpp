@@ -144,8 +144,8 @@ COSET_INLINE void slice_by_squares(const Slicing slicing, std::size_t first_run,
 }
 
 /// See BinLoops::look_up_guides.
-inline void look_up_guides_one_by_one(const ListedLookup& request, const Guide* kept_from, const Guide* passed_from,
-                                      Guide* kept, Guide* passed) {
+inline void look_up_guides_one_by_one(const ListedLookup& request, const Guide* passed_from, Guide* kept,
+                                      Guide* passed) {
   const ListedLookup listed = request;
   const auto [first_entry, bit, other_bit, next] = listed.lookup;
   const Word other_mask = other_bit != bit ? 3 : 0;
@@ -153,7 +153,7 @@ inline void look_up_guides_one_by_one(const ListedLookup& request, const Guide* 
     const TestedGuides change =
         listed.changes[(listed.words[i] >> bit % 64 & 3) + 4 * (listed.other_words[i] >> other_bit % 64 & other_mask)];
     const Guide partner = passed_from[i];
-    kept[i] = kept_from[i] + change.kept;
+    kept[i] += change.kept;
     passed[i] = partner + change.passed;
   }
 }
