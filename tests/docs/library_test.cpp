@@ -57,7 +57,7 @@ TEST_CASE("library.md") {
   CHECK(result.steps.front().value == doctest::Approx(std::sin(0.3) * std::sin(0.2) - 0.5));
 }
 
-TEST_CASE_FIXTURE(Manual, "many_runs.md") {
+TEST_CASE_FIXTURE(Manual, "library.md: a surrogate") {
   const coset::Circuit circuit = coset::read_circuit("ansatz.qasm", {.parameters = {{"theta", 0}}});
   coset::Surrogate surrogate = coset::record(circuit, {{"Z0", 1}}, {.max_weight = 4});
   const auto [value, gradient] = surrogate.value_and_gradient(std::array{0.7});
@@ -67,7 +67,7 @@ TEST_CASE_FIXTURE(Manual, "many_runs.md") {
   CHECK(surrogate.value_with_uncertainty(space, std::array{0.7}).uncertainty < 1e-15);
 }
 
-TEST_CASE_FIXTURE(Manual, "channels.md: noise") {
+TEST_CASE_FIXTURE(Manual, "library.md: noise") {
   coset::Circuit circuit(4);
   circuit.add("x", {2}).add("cx", {2, 3});
   circuit.apply(coset::Channel::amplitude_damping(0.01), {3});
@@ -75,14 +75,14 @@ TEST_CASE_FIXTURE(Manual, "channels.md: noise") {
   CHECK(propagate(space, circuit, {{"Z3", 1}}).value == doctest::Approx(0.01 - 0.99 * 0.999));
 }
 
-TEST_CASE_FIXTURE(Manual, "channels.md: feed-forward") {
+TEST_CASE_FIXTURE(Manual, "library.md: feed-forward") {
   coset::Circuit circuit(2);
   circuit.add("ry", {0}, {0.7});
   circuit.add_bits(1).measure(0, 0).add("x", {1}).only_if({{0, true}}).reset(0);
   CHECK(propagate(space, circuit, {{"Z0 Z1", 1}}).value == doctest::Approx(std::cos(0.7)));
 }
 
-TEST_CASE_FIXTURE(Manual, "gradients.md") {
+TEST_CASE_FIXTURE(Manual, "library.md: a gradient") {
   coset::Circuit circuit(2);
   const coset::Expression theta = circuit.add_parameter("theta", 0.3);
   circuit.add("ry", {0}, {theta}).add("rzz", {0, 1}, {2 * theta}).add("rx", {1}, {0.5});
@@ -96,7 +96,7 @@ TEST_CASE_FIXTURE(Manual, "gradients.md") {
   CHECK(by_parameter[0] == doctest::Approx(std::cos(0.3) * std::cos(0.6) - 2 * std::sin(0.3) * std::sin(0.6)));
 }
 
-TEST_CASE_FIXTURE(Manual, "sums.md") {
+TEST_CASE_FIXTURE(Manual, "library.md: sums") {
   const PauliSum hamiltonian{{"Z0", 2}};
   const PauliSum observable{{"X0", 1}};
   const std::complex<double> i(0, 1);
@@ -124,13 +124,13 @@ TEST_CASE("tables.md") {
   CHECK(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), values)(0) == 290);
 }
 
-TEST_CASE_FIXTURE(Manual, "formats.md") {
+TEST_CASE_FIXTURE(Manual, "library.md: files") {
   coset::Circuit circuit = coset::read_circuit("ansatz.qasm", {.parameters = {{"theta", 0.3}}});
   coset::PauliSum energy = coset::read_pauli_sum("h2.csv", {.qubit_order = coset::QubitOrder::right});
   CHECK(propagate(space, circuit, energy).value == doctest::Approx(0.4 * std::cos(0.3)));
 }
 
-TEST_CASE_FIXTURE(Manual, "fermions.md") {
+TEST_CASE_FIXTURE(Manual, "library.md: fermions") {
   coset::Circuit circuit(4);
   coset::excite(circuit, {0, 1}, {2, 3}, 0.3);
   coset::FermionSum occupation;
@@ -142,7 +142,7 @@ TEST_CASE_FIXTURE(Manual, "fermions.md") {
         doctest::Approx(std::pow(std::sin(0.3), 2)));
 }
 
-TEST_CASE_FIXTURE(Manual, "dynamics.md") {
+TEST_CASE_FIXTURE(Manual, "library.md: an evolution") {
   coset::Evolution evolution = coset::parse_hamiltonian("Z0 Z1 + cos(2 t) X0");
   evolution.time = 1;
   evolution.jumps = coset::parse_jumps("sqrt(0.2) (X1 + 1j Y1) / 2");
@@ -153,7 +153,7 @@ TEST_CASE_FIXTURE(Manual, "dynamics.md") {
   CHECK(later.value == doctest::Approx(1 - 2 * std::exp(-0.4)));
 }
 
-TEST_CASE_FIXTURE(Manual, "checkpoints.md") {
+TEST_CASE_FIXTURE(Manual, "library.md: a checkpoint") {
   const Circuit circuit = read_circuit("circuit.qasm");
   const PauliSum observable{{"Z0", 1}};
   std::atomic<bool> flag_set_by_my_handler = true;

@@ -13,7 +13,12 @@ from matplotlib import pyplot
 from support import ROOT
 
 EXAMPLES = sorted((ROOT / "examples/python").glob("*.py"))
-MANUAL = (ROOT / "docs/python.md").read_text()
+# A block of Python, and the output that directly follows it, if there is any.
+SNIPPET = re.compile(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
+# The snippets of formats.md need files, which a test of its own gives them.
+PAGES_WITH_PYTHON = [
+    file for file in sorted(ROOT.glob("docs/*.md")) if file.stem != "formats" and "```python" in file.read_text()
+]
 
 
 @pytest.fixture(autouse=True)
@@ -30,19 +35,19 @@ def test_example(file, capsys):
 
 
 def run_snippets(page):
-    exec("\n".join(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)), {})
+    exec("\n".join(code for code, _ in SNIPPET.findall(page)), {})
 
 
-def test_the_snippets_of_the_manual_run_in_turn(capsys):
-    run_snippets(MANUAL)
-    assert len(capsys.readouterr().out.splitlines()) == MANUAL.count("print(") > 0
-
-
-@pytest.mark.parametrize("name", ["dynamics", "many_runs"])
-def test_the_snippets_of_a_guide_run_in_turn(capsys, name):
-    page = (ROOT / f"docs/{name}.md").read_text()
-    run_snippets(page)
-    assert len(capsys.readouterr().out.splitlines()) == page.count("print(") > 0
+@pytest.mark.parametrize("file", PAGES_WITH_PYTHON, ids=lambda file: file.stem)
+def test_the_snippets_of_a_page_run_in_turn_and_print_what_it_shows(capsys, file):
+    page, names = file.read_text(), {}
+    snippets = SNIPPET.findall(page)
+    assert len(snippets) == page.count("```python") > 0
+    for code, shown in snippets:
+        exec(code, names)
+        printed = capsys.readouterr().out
+        assert len(printed.splitlines()) == code.count("print(")
+        assert printed == shown or not shown
 
 
 def test_the_snippet_of_the_readme_is_exact(capsys, monkeypatch):
@@ -62,8 +67,9 @@ def test_h5py_reads_the_files_as_the_formats_say(capsys):
 
 
 def test_the_manual_and_the_docstring_have_every_keyword():
+    manual = (ROOT / "docs/options.md").read_text()
     for name in coset.Options.__annotations__:
-        assert f"`{name}`" in MANUAL and f" {name}: " in coset.Options.__doc__
+        assert f"`{name}`" in manual and f" {name}: " in coset.Options.__doc__
 
 
 @pytest.mark.parametrize("documented", [coset, coset.Circuit, coset.PauliSum])
