@@ -1,4 +1,4 @@
-// Saving a run as it goes, and resuming it. docs/checkpoints.md says what is promised, and gives the file's layout.
+// Saving a run as it goes, and resuming it. docs/checkpoints.md is the guide, and docs/formats.md gives the layout.
 #pragma once
 
 #include <coset/io/input_error.hpp>

@@ -22,7 +22,7 @@ struct NoiseModel {
   std::map<std::string, Channel, std::less<>> opaque_gates = {};
 };
 
-/// Reads a noise model in JSON. docs/formats.md gives the format.
+/// Reads a noise model in JSON. docs/noise_models.md gives the format.
 ///
 /// Throws InputError, with the line and column if the JSON is malformed, and with the rule or gate otherwise.
 NoiseModel read_noise_model(const std::filesystem::path& file);

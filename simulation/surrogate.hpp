@@ -35,7 +35,7 @@ struct ValueAndGradient {
   std::vector<double> gradient;
 };
 
-/// The expectation value as a function of the parameters. docs/surrogates.md says where it holds.
+/// The expectation value as a function of the parameters. docs/many_runs.md says where it holds.
 ///
 /// Every call that takes values throws std::invalid_argument if their count is wrong, or a value or an angle is not
 /// finite. One that has drifted over 1 first records again at those values, and then throws as `record` does. Results
