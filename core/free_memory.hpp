@@ -15,6 +15,9 @@ namespace coset::detail {
 /// `root` is where /proc and /sys are found.
 std::uint64_t free_host_bytes(const std::filesystem::path& root = "/");
 
+/// The budget of a caller who sets none: 80% of what is free, on the host or on a device.
+constexpr std::uint64_t default_budget(std::uint64_t free_bytes) { return free_bytes / 5 * 4; }
+
 /// For as long as it lives, an allocation fails if the process would hold over `bytes` more than it does now. It acts
 /// on all threads, so it is for programs, not for libraries.
 class GrowthLimit {

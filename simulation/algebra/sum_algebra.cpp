@@ -1,4 +1,5 @@
 #include <coset/algorithms/host/sorted_order.hpp>
+#include <coset/core/free_memory.hpp>
 #include <coset/simulation/algebra/operations.hpp>
 #include <coset/simulation/terms/exact_sum.hpp>
 
@@ -124,7 +125,7 @@ PackedSum sum_of_products(const AlgebraKernels& kernels, const PairJob& job, dou
 void Allowance::require(double bytes, const std::string& what) {
   constexpr double mebibyte = 1 << 20;
   if (!bytes_ && bytes < 16 * mebibyte) return;  // Asking the system would cost more than the work.
-  if (!bytes_) bytes_ = free_bytes_() / 5 * 4;
+  if (!bytes_) bytes_ = default_budget(free_bytes_());
   const auto allowed = static_cast<double>(*bytes_);
   if (bytes <= allowed) return;
   throw std::length_error(fmt::format("{} would take at least {:.0f} MiB of memory, but only {:.0f} MiB can be used",

@@ -19,7 +19,7 @@ namespace {
 constexpr std::uint64_t bytes_per_gate = 64;
 constexpr std::uint64_t bytes_per_qubit = 96;
 
-std::uint64_t default_share(std::uint64_t free_bytes, int ranks) { return free_bytes / 5 * 4 / ranks; }
+std::uint64_t default_share(std::uint64_t free_bytes, int ranks) { return default_budget(free_bytes) / ranks; }
 
 /// A run holds a sorted and a truncated copy of one observable at a time.
 std::uint64_t input_bytes(const Circuit& circuit, std::span<const PauliSum> observables,

@@ -119,7 +119,7 @@ class ReplayBatch {
   }
 
   std::uint64_t budget(std::uint64_t free_bytes) const {
-    return state_.source_.options.memory_budget.value_or(free_bytes / 5 * 4);
+    return state_.source_.options.memory_budget.value_or(default_budget(free_bytes));
   }
 
   void run_on_host(std::span<const std::size_t> sets) {
