@@ -2,7 +2,7 @@
 
 #include <coset/algorithms/decomposer.hpp>
 #include <coset/algorithms/detail/views.hpp>
-#include <coset/algorithms/portable/run_reduction.hpp>
+#include <coset/algorithms/dispatch/run_reducer.hpp>
 #include <coset/algorithms/team.hpp>
 #include <coset/core/workspace.hpp>
 
@@ -15,8 +15,7 @@ namespace coset {
 /// keys.
 template <class Result, class Space>
 std::size_t reduce_by_key_workspace_bytes(const Space& space) {
-  using Teams = detail::TeamsOn<Space>;
-  return detail::layout_bytes<detail::portable::RunReduction<Teams, Result>>(Teams{space}, std::size_t{0});
+  return detail::layout_bytes<detail::RunReducer<Space, Result>>(space, std::size_t{0});
 }
 
 /// For each run of equal neighbouring keys, writes its first key to `run_keys` and its values, combined in order, to
@@ -47,11 +46,10 @@ void reduce_by_key(const Space& space, const Keys& keys, const Values& values, c
              detail::output_argument("run_count", run_count), detail::workspace_argument(workspace)});
   using Key = detail::ItemOf<Keys>;
   using Result = detail::ItemOf<RunValues>;
-  using Teams = detail::TeamsOn<Space>;
-  const detail::portable::RunJob<Key, detail::ItemOf<Values>, Result, Op, detail::KeyOrder<Key, Decomposer>> job{
+  const detail::RunJob<Key, detail::ItemOf<Values>, Result, Op, detail::KeyOrder<Key, Decomposer>> job{
       keys.data(), values.data(),          run_keys.data(), run_values.data(), run_keys.size(), run_count.data(),
       op,          {decomposer, {}, false}};
-  detail::lay_out<detail::portable::RunReduction<Teams, Result>>(space, workspace, Teams{space}, keys.size()).run(job);
+  detail::lay_out<detail::RunReducer<Space, Result>>(space, workspace, space, keys.size()).run(job);
 }
 
 }  // namespace coset

@@ -4,11 +4,10 @@
 
 #include <coset/algorithms/cuda/cub_sort.hpp>
 #include <coset/algorithms/cuda/runtime.hpp>
-#include <coset/algorithms/cuda/sort_plan.hpp>
 #include <coset/algorithms/cuda/survey.cuh>
 #include <coset/algorithms/cuda/sweep.cuh>
-#include <coset/algorithms/cuda/ties.cuh>
 #include <coset/algorithms/cuda/tuning.hpp>
+#include <coset/algorithms/detail/ties.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +17,13 @@ namespace coset::detail::gpu {
 /// A grid for a kernel whose blocks loop over `tiles`: enough to fill the device, and no more.
 inline unsigned looping_grid(std::size_t tiles) {
   return static_cast<unsigned>(lesser<std::size_t>(tiles, 8 * device_attribute(cudaDevAttrMultiProcessorCount)));
+}
+
+/// Runs a kernel of the form that detail/teams.hpp describes.
+template <int Size, class Kernel>
+__global__ void __launch_bounds__(Size) run_in_blocks(const __grid_constant__ Kernel kernel) {
+  __shared__ __align__(16) std::byte scratch[Kernel::scratch_bytes + 1];
+  kernel(CudaBlock<Size>(), static_cast<int>(blockIdx.x), scratch);
 }
 
 /// The items for each thread of `Shape`, or as many of them as fit in the shared memory that every GPU has.
@@ -42,9 +48,9 @@ class DeviceSort {
     const std::size_t start = arena.bytes();
     spare_ = Rows<Key, Value>::take(arena, count);
     if (inspect_keys && count * max_digits >= limits.inspect_from) {
-      long_runs_ = arena.take<Run>(count / max_short_run);
+      long_runs_ = arena.take<LongRun>(count / max_short_run);
       survey_ = arena.take<Survey>(1);
-      tables_ = arena.take<std::uint64_t>(std::size_t{2} * sample_size(count) * (max_digits - 1));
+      tables_ = arena.take<std::uint64_t>(Sample::table_words(count));
     }
     finished_blocks_ = arena.take<unsigned>(max_digits);
     starts_ = arena.take<std::uint64_t>((portions_ + 1) * max_digits * radix);
@@ -64,6 +70,7 @@ class DeviceSort {
   using Order = KeyOrder<Key, Decomposer>;
   using Survey = KeySurvey<Order::bits>;
   using Plan = SortPlan<Order::bits>;
+  using Sample = SampleKeys<Key, Order, survey_threads>;
   static constexpr int max_digits = Survey::max_digits;
 
   /// For a device that has too little shared memory for `Shape`. For most types of row the two are the same.
@@ -92,8 +99,8 @@ class DeviceSort {
   /// Surveys the keys. This is the only time that the sort waits for the device.
   Survey inspect(const Job& job, int digits) const {
     zero(survey_, long_run_count_);
-    const dim3 grid(sample_size(job.count) / survey_threads, digits);
-    sample_keys<<<grid, survey_threads, 0, stream_>>>(job.input.keys, job.count, job.order, tables_, survey_);
+    const Sample sample{job.input.keys, job.count, job.order, tables_, survey_};
+    run_in_blocks<survey_threads><<<sample.teams(digits), survey_threads, 0, stream_>>>(sample);
     plan_from_sample<<<1, 1, 0, stream_>>>({job.order.begin, job.order.end}, job.count, job.in_place(), suits_cub(job),
                                            survey_);
     count_digits(job, 0, {}, survey_);
@@ -138,8 +145,10 @@ class DeviceSort {
                                        job.order.narrowed(job.order.begin, cut),
                                        long_runs_,
                                        long_run_count_};
-    sort_short_runs<<<divide_up<std::size_t>(job.count, ties_tile), ties_threads, 0, stream_>>>(ties);
-    sort_long_runs<<<looping_grid(tiles_), long_run_threads, 0, stream_>>>(ties);
+    const SortShortRuns<Key, Value, Order, short_run_threads> short_runs{ties};
+    run_in_blocks<short_run_threads><<<short_runs.teams(), short_run_threads, 0, stream_>>>(short_runs);
+    const SortLongRuns<Key, Value, Order> long_runs{ties};
+    run_in_blocks<long_run_threads><<<long_runs.teams(), long_run_threads, 0, stream_>>>(long_runs);
   }
 
   /// Makes the passes of `plan`. The survey's counts, `counted`, serve unless the sample missed a digit that varies.
@@ -171,7 +180,7 @@ class DeviceSort {
   std::size_t bytes_ = 0;  ///< from `spare_` on, all of which CUB may use
 
   Rows<Key, Value> spare_;
-  Run* long_runs_ = nullptr;
+  LongRun* long_runs_ = nullptr;
 
   // These lie in this order, so that one call zeroes any stretch of them.
   Survey* survey_ = nullptr;

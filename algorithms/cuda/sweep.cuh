@@ -1,9 +1,11 @@
 // One stable pass by an 8-bit digit that reads and writes each row once (the Onesweep method).
 //
 // A block orders one tile by digit in shared memory. It learns how many rows of each digit the earlier tiles hold by
-// looking back at what they have published: first their own counts, and later their totals with all before them.
+// looking back at what they have published: first their own counts, and later their totals with all before them. The
+// stages of those status words wrap around from pass to pass, so the words are cleared only once for a sort.
 #pragma once
 
+#include <coset/algorithms/cuda/status.cuh>
 #include <coset/algorithms/cuda/thread_scan.cuh>
 #include <coset/algorithms/cuda/warp.cuh>
 #include <coset/algorithms/detail/rows.hpp>
@@ -12,11 +14,6 @@
 #include <cstdint>
 
 namespace coset::detail::gpu {
-
-/// A status word is a 30-bit count under a 2-bit stage. The stage goes up by one when the tile's own count is there,
-/// and again for the total. It wraps around from pass to pass, so the words are cleared only once for a sort.
-inline constexpr int stage_shift = 30;
-inline constexpr unsigned stage_step = 1U << stage_shift;
 
 template <class Key, class Value, class Order>
 struct Sweep {
@@ -46,16 +43,6 @@ struct SweepShared {
   unsigned scan[warps];
   unsigned tile;
 };
-
-__device__ __forceinline__ unsigned load_status(const unsigned* word) {
-  unsigned status;
-  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(status) : "l"(word) : "memory");
-  return status;
-}
-
-__device__ __forceinline__ void store_status(unsigned* word, unsigned status) {
-  asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(word), "r"(status) : "memory");
-}
 
 /// The rows of one digit in all tiles before `tile`, whose status word for that digit is `word`.
 __device__ __forceinline__ unsigned look_back(const unsigned* word, unsigned tile, unsigned first_stage) {

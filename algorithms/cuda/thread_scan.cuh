@@ -9,11 +9,16 @@
 #include <coset/algorithms/cuda/scan_layout.hpp>
 #include <coset/algorithms/cuda/warp.cuh>
 
+#include <type_traits>
+
 namespace coset::detail::gpu {
 
 __device__ __forceinline__ bool can_rake(int threads) {
   return threads > warp_size && threads <= max_raked_threads && threads % raked_items == 0;
 }
+
+template <class Team>
+inline constexpr bool is_sized_team = requires { typename std::integral_constant<int, Team::team_size()>; };
 
 /// One thread's part in raking.
 template <class T, class Op>
@@ -157,8 +162,12 @@ template <class Team, class T, class Op>
 __device__ __forceinline__ T reduce_threads(const Team& team, void* scratch, const T& value, const Op& op,
                                             int threads) {
   const int rank = team.team_rank();
+  if constexpr (!is_sized_team<Team>) {
+    // nvcc would repeat Kokkos's arithmetic for this address in each branch, which takes as long as a small reduce.
+    scratch = __cvta_shared_to_generic(untraced(static_cast<unsigned>(__cvta_generic_to_shared(scratch))));
+  }
   if constexpr (is_raked<T>) {
-    if (can_rake(threads))
+    if (__builtin_expect(can_rake(threads), 1))
       return Rake<T, Op>(scratch, op, rank, threads, threads == team.team_size() || rank < threads).reduce(value);
   }
   return reduce_by_warps(scratch_array<T>(scratch), value, op, rank, threads);

@@ -1,4 +1,5 @@
-// The numbers that the CUDA sort is tuned by, chosen on an H100. None of them changes a result.
+// The numbers that the CUDA algorithms are tuned by, chosen on an H100. Those of reduce-by-key decide how operations
+// are grouped, and so the last bits of floating-point results. No other changes a result.
 #pragma once
 
 #include <cstddef>
@@ -23,6 +24,11 @@ constexpr int sweep_items(std::size_t key_bytes, std::size_t value_bytes) {
 template <std::size_t KeyBytes, std::size_t ValueBytes>
 using DefaultSweepShape = SweepShape<384, sweep_items(KeyBytes, ValueBytes), 2>;
 
+/// The blocks that sample the keys, and those that sort runs of ties.
+inline constexpr int survey_threads = 256;
+inline constexpr int short_run_threads = 256;
+inline constexpr int long_run_threads = 512;
+
 /// Every GPU from compute capability 7.0 on allows a block this much shared memory. One of 7.5 allows no more.
 inline constexpr std::size_t least_shared_bytes = std::size_t{64} << 10;
 
@@ -37,10 +43,14 @@ struct SortLimits {
   std::size_t shared_bytes = least_shared_bytes;
 };
 
-/// Passes stop where the run of ties that a key is in has at most this length, on average.
-inline constexpr int max_mean_ties = 32;
+/// The block of reduce-by-key, and the items for each thread by the size of a key with its result.
+inline constexpr int run_threads = 512;
+constexpr int run_items(std::size_t row_bytes) {
+  return row_bytes <= 16 ? 16 : row_bytes <= 32 ? 8 : row_bytes <= 80 ? 3 : 1;
+}
 
-/// Longer runs of ties are sorted by a block each.
-inline constexpr int max_short_run = 128;
+/// The most tiles in one launch of reduce-by-key, which keeps its workspace under a megabyte, and those in a group.
+constexpr int run_portion_tiles(std::size_t result_bytes) { return result_bytes <= 16 ? 1 << 14 : 1 << 11; }
+inline constexpr int run_group_tiles = 128;
 
 }  // namespace coset::detail::gpu

@@ -51,6 +51,11 @@ __device__ __forceinline__ T shuffle_down(const T& record, int distance) {
   return shuffle_words(record, [distance](unsigned word) { return __shfl_down_sync(all_lanes, word, distance); });
 }
 
+template <class T>
+__device__ __forceinline__ T shuffle_from(const T& record, int lane) {
+  return shuffle_words(record, [lane](unsigned word) { return __shfl_sync(all_lanes, word, lane); });
+}
+
 /// Scans the values of a warp's first `lanes` lanes. All its lanes call this, and the others get nothing of use.
 template <class T, class Op>
 __device__ __forceinline__ T scan_lanes(T value, const Op& op, int lane, int lanes) {

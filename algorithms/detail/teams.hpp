@@ -11,13 +11,6 @@
 
 namespace coset::detail {
 
-/// A team of one host thread.
-struct SoloTeam {
-  [[nodiscard]] COSET_INLINE static constexpr int team_rank() { return 0; }
-  [[nodiscard]] COSET_INLINE static constexpr int team_size() { return 1; }
-  COSET_INLINE static void team_barrier() {}
-};
-
 /// Runs a kernel on a SoloTeam. Its type names no execution space, so all host spaces share the compiled kernel.
 template <class Kernel>
 struct SoloTask {
@@ -46,6 +39,22 @@ struct HostTeams {
   }
 };
 
+/// A SizedTeam whose rank the compiler cannot trace. Kokkos calls a kernel in a loop over the league, and all that
+/// depends on the rank alone would be computed before that loop, in more registers than there are.
+template <class Member, int Size>
+struct LaunchedTeam : SizedTeam<Member, Size> {
+  int rank;
+
+  COSET_INLINE explicit LaunchedTeam(const Member& of) : SizedTeam<Member, Size>{of}, rank(of.team_rank()) {
+#ifdef __CUDA_ARCH__
+    asm volatile("" : "+r"(rank));
+    __builtin_assume(rank >= 0 && rank < Size);
+#endif
+  }
+
+  [[nodiscard]] COSET_INLINE int team_rank() const { return rank; }
+};
+
 /// Runs the same kernels on a GPU, with registers for `Resident` teams on one multiprocessor.
 ///
 /// Scratch that the device does not grant at level 0 comes from level 1, except on CUDA, whose collectives need shared
@@ -65,7 +74,7 @@ struct DeviceTeams {
     KOKKOS_FUNCTION void operator()(const Member& member) const {
       constexpr std::size_t bytes = Kernel::scratch_bytes;
       const auto& scratch = is_cuda_team<Member> ? member.team_shmem() : member.team_scratch(level);
-      kernel(sized_team<Size>(member), member.league_rank(), scratch.get_shmem(bytes));
+      kernel(LaunchedTeam<Member, Size>(member), member.league_rank(), scratch.get_shmem(bytes));
     }
   };
 
@@ -81,10 +90,22 @@ struct DeviceTeams {
 template <class Space>
 using TeamsOn = std::conditional_t<is_host_space<Space>, HostTeams<Space>, DeviceTeams<Space>>;
 
+/// Gives a kernel a team that takes the portable forms on any back end.
+template <class Kernel>
+struct WithPortableCollectives {
+  static constexpr std::size_t scratch_bytes = Kernel::scratch_bytes;
+  Kernel kernel;
+
+  template <class Team>
+  COSET_INLINE void operator()(const Team& team, int index, void* scratch) const {
+    kernel(PortableTeam<Team>{team}, index, scratch);
+  }
+};
+
 /// Adds one to a counter in the team's scratch.
 template <class Team>
 COSET_INLINE void count_in_scratch(const Team& /*team*/, std::uint32_t* counter) {
-  if constexpr (std::is_same_v<Team, SoloTeam>) {
+  if constexpr (std::is_same_v<Team, SoloTeam> || std::is_same_v<Team, PortableTeam<SoloTeam>>) {
     ++*counter;
   } else {
     Kokkos::atomic_add(counter, std::uint32_t{1});

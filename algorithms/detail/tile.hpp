@@ -32,6 +32,13 @@ COSET_INLINE void barrier(const Team& team) {
   team.team_barrier();
 }
 
+/// A team of one host thread.
+struct SoloTeam {
+  [[nodiscard]] COSET_INLINE static constexpr int team_rank() { return 0; }
+  [[nodiscard]] COSET_INLINE static constexpr int team_size() { return 1; }
+  COSET_INLINE static void team_barrier() {}
+};
+
 /// A team that takes the portable forms on any back end.
 template <class Team>
 struct PortableTeam {
@@ -51,6 +58,15 @@ COSET_INLINE constexpr T lesser(T a, T b) {
 template <class T>
 COSET_INLINE constexpr T greater(T a, T b) {
   return a < b ? b : a;
+}
+
+/// Returns `number`, but nvcc cannot tell how it came about, and so keeps nothing else in registers in its place.
+template <class Word>
+COSET_INLINE Word untraced(Word number) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+r"(number));
+#endif
+  return number;
 }
 
 /// The valid part of a tile with `N` items for each thread.

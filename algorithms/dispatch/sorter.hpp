@@ -19,7 +19,7 @@ namespace coset::detail {
 
 /// Moves whole rows in every pass. This form serves GPUs that have no other.
 template <class Space, class Key, class Value, class Decomposer>
-struct RowSorter : portable::TiledSort<portable::TiledSortTeams<Space, Value>, Key, Value, Decomposer> {
+struct RowSorter : portable::TiledSort<portable::TiledSortTeams<Space>, Key, Value, Decomposer> {
   RowSorter(Arena& arena, const Space& space, std::size_t count, bool inspect_keys)
       : RowSorter::TiledSort(arena, {space}, count, inspect_keys) {}
 };

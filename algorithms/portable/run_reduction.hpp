@@ -3,7 +3,7 @@
 // values are always combined in the same way.
 #pragma once
 
-#include <coset/algorithms/detail/key_order.hpp>
+#include <coset/algorithms/detail/run_job.hpp>
 #include <coset/algorithms/detail/teams.hpp>
 #include <coset/algorithms/portable/tuning.hpp>
 #include <coset/algorithms/team_reduce.hpp>
@@ -13,31 +13,6 @@
 #include <cstdint>
 
 namespace coset::detail::portable {
-
-template <class Key, class Value, class Result, class Op, class Order>
-struct RunJob {
-  const Key* keys;
-  const Value* values;
-  Key* run_keys;
-  Result* run_values;
-  std::size_t capacity;  ///< of `run_keys` and `run_values`
-  std::uint64_t* run_count;
-  Op op;
-  Order order;
-
-  [[nodiscard]] COSET_INLINE bool starts_run(std::size_t row) const {
-    const bool same = order.equal(keys[row], keys[row == 0 ? 0 : row - 1]);
-    return row == 0 || !same;
-  }
-};
-
-template <class Result>
-struct ChunkRuns {
-  std::uint32_t started;  ///< runs that start in the chunk
-  bool continues;         ///< whether its first row belongs to an earlier run
-  std::uint64_t earlier;  ///< runs that start before it
-  Result lead;            ///< its rows of that earlier run, combined
-};
 
 template <class Job, class Result, int Size>
 struct CountRuns {

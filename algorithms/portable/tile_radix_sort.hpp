@@ -37,11 +37,10 @@ COSET_INLINE void rank_digits(const Team& team, void* scratch, int (&digits)[N])
   for (int row = 0; row < counter_rows; ++row) column[row * size] = 0;
 
   Half* const halves = reinterpret_cast<Half*>(column);  // `auto` would drop the attribute.
-  int earlier[N];
   COSET_UNROLL
-  for (int i = 0; i < N; ++i) {
-    digits[i] = (digits[i] & 7) * 2 * size + (digits[i] >> 3);
-    earlier[i] = halves[digits[i]]++;
+  for (int i = 0; i < N; ++i) {  // One register holds the place of an item's counter, and the count before it.
+    const int counter = (digits[i] & 7) * 2 * size + (digits[i] >> 3);
+    digits[i] = untraced(counter << 16 | halves[counter]++);
   }
   team.team_barrier();
 
@@ -55,7 +54,7 @@ COSET_INLINE void rank_digits(const Team& team, void* scratch, int (&digits)[N])
   team.team_barrier();
 
   COSET_UNROLL
-  for (int i = 0; i < N; ++i) digits[i] = halves[digits[i]] + earlier[i];
+  for (int i = 0; i < N; ++i) digits[i] = untraced(halves[digits[i] >> 16] + (digits[i] & 0xffff));
   team.team_barrier();
 }
 

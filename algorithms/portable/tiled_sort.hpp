@@ -1,40 +1,31 @@
 // The portable device-wide sort, for GPUs of any warp width. It uses no warp instruction, and no team waits for
-// another.
-//
-// A pass by an 8-bit digit counts the digits of each tile, scans those counts, and scatters. A team orders one tile in
-// scratch before it scatters it, so that rows with one digit are written together. Teams that run at the same time hold
-// neighbouring tiles, so between them they fill whole cache lines.
+// another. Like the CUDA sort it surveys the keys, makes a pass for each planned digit, and sorts what ties remain.
 #pragma once
 
-#include <coset/algorithms/detail/rows.hpp>
-#include <coset/algorithms/detail/teams.hpp>
-#include <coset/algorithms/portable/tile_radix_sort.hpp>
-#include <coset/algorithms/portable/tuning.hpp>
-#include <coset/algorithms/team_reduce.hpp>
+#include <coset/algorithms/detail/sample_keys.hpp>
+#include <coset/algorithms/detail/ties.hpp>
+#include <coset/algorithms/portable/digit_pass.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
 namespace coset::detail::portable {
 
-/// Three teams fit on a multiprocessor, but only two if values need registers as well.
-template <class Space, class Value>
-using TiledSortTeams = DeviceTeams<Space, 256, has_values<Value> ? 2 : 3>;
+/// Large tiles gain more than a third team on each multiprocessor would.
+template <class Space>
+using TiledSortTeams = DeviceTeams<Space, 256, 2>;
 
-/// A row goes to the sum of its digit's `starts`, `counts` and `offsets`, and of its position in its ordered tile.
-template <class Key, class Order>
-struct DigitPass {
-  Chunks chunks;
+/// All keys are read only to confirm that a digit does not vary.
+template <class Order>
+struct DecideToRead {
   Order order;
-  int shift;
-  int width;
-  std::uint64_t* starts;  ///< for each digit: its rows, and after the scans those with a smaller digit
-  std::uint64_t* counts;  ///< for each chunk and digit: its rows, and after the scans those in earlier chunks
+  KeySurvey<Order::bits>* survey;
 
-  /// For each tile and digit: its rows earlier in the chunk, less its start in the ordered tile.
-  std::int32_t* offsets;
-
-  [[nodiscard]] COSET_INLINE std::uint32_t digit(const Key& key) const { return order.digit(key, shift, width); }
+  COSET_INLINE void operator()(std::size_t /*index*/) const {
+    for (int shift = order.begin; shift < order.end; shift += radix_bits) {
+      if (!survey->varying.any(shift, radix_bits)) survey->reads_keys = true;
+    }
+  }
 };
 
 template <class Key, class Order, int Size>
@@ -43,181 +34,15 @@ struct InspectChunk {
   Chunks chunks;
   Order order;
   const Key* keys;
-  VaryingBits<Order::words>* varying;
+  KeySurvey<Order::bits>* survey;
 
   template <class Team>
   COSET_INLINE void operator()(const Team& team, int chunk, void* scratch) const {
+    if (!survey->reads_keys) return;
     const Key reference = keys[0];
     VaryingBits<Order::words> own;
     for_each_key(team, keys, chunks, chunk, [&](const Key& key) { own.add(order, key, reference); });
-    for (int i = 0; i < Order::words; ++i) {
-      const std::uint64_t word[1] = {own.words[i]};
-      const std::uint64_t merged = team_reduce(PortableTeam<Team>{team}, scratch, word, BitOr());
-      if (team.team_rank() == 0) Kokkos::atomic_fetch_or(varying->words + i, merged);
-    }
-  }
-};
-
-/// Replaces `count` numbers, `stride` apart, by their exclusive sums, and returns their total. Does not end with a
-/// barrier.
-template <class Team, class Number>
-COSET_INLINE Number exclusive_sums(const Team& team, void* scratch, Number* numbers, int count, int stride = 1) {
-  const int share = divide_up(count, team.team_size());
-  const int first = team.team_rank() * share;
-  const int last = lesser(first + share, count);
-  Number sum[1] = {0};
-  for (int i = first; i < last; ++i) sum[0] += numbers[i * stride];
-  const Number total = team_exclusive_scan(PortableTeam<Team>{team}, scratch, sum, 0);
-  for (int i = first; i < last; ++i) {
-    const Number number = numbers[i * stride];
-    numbers[i * stride] = sum[0];
-    sum[0] += number;
-  }
-  return total;
-}
-
-/// This thread's keys or values of a tile, striped. Positions past the end repeat the first.
-template <class Team, class T, int N>
-COSET_INLINE void load_striped(const Team& team, const T* from, Tile<N> tile, T (&items)[N]) {
-  COSET_UNROLL
-  for (int i = 0; i < N; ++i) items[i] = from[tile.holds(striped(team)[i]) ? striped(team)[i] : 0];
-}
-
-template <class Key, class Order, int Size, int N>
-struct CountChunk {
-  static constexpr std::size_t scratch_bytes =
-      scratch_bytes_for<std::uint32_t>(radix) + team_scan_scratch_bytes<SoloTeam, std::uint32_t>(Size);
-  static constexpr int share = divide_up(radix, Size);  ///< digits for each thread
-  DigitPass<Key, Order> pass;
-  const Key* keys;
-
-  template <class Team>
-  COSET_INLINE void operator()(const Team& team, int chunk, void* scratch) const {
-    auto* const sizes = scratch_array<std::uint32_t>(scratch);
-    const int first_digit = team.team_rank() * share;
-    const int digits = greater(0, lesser(share, radix - first_digit));
-    std::uint32_t earlier[share] = {};
-    for (int i = 0; i < digits; ++i) sizes[first_digit + i] = 0;
-    team.team_barrier();
-    const std::size_t end = pass.chunks.end(chunk);
-    for (std::size_t first = pass.chunks.begin(chunk); first < end; first += Size * N) {
-      if (end - first >= Size * N) {
-        count_tile(team, sizes, first, Tile<N>(team, whole_tile));
-      } else {
-        count_tile(team, sizes, first, Tile<N>(team, static_cast<int>(end - first)));
-      }
-      team.team_barrier();
-      std::uint32_t own[share];
-      std::uint32_t starts[share];
-      for (int i = 0; i < share; ++i) starts[i] = own[i] = i < digits ? sizes[first_digit + i] : 0;
-      for (int i = 0; i < digits; ++i) sizes[first_digit + i] = 0;
-      team_exclusive_scan(PortableTeam<Team>{team}, sizes + radix, starts, 0);
-      std::int32_t* const offsets = pass.offsets + first / (Size * N) * radix + first_digit;
-      for (int i = 0; i < share; ++i) {
-        if (i < digits) offsets[i] = static_cast<std::int32_t>(earlier[i] - starts[i]);
-        earlier[i] += own[i];
-      }
-    }
-    for (int i = 0; i < share; ++i) {
-      if (i < digits) pass.counts[chunk * radix + first_digit + i] = earlier[i];
-    }
-  }
-
-  template <class Team>
-  COSET_INLINE void count_tile(const Team& team, std::uint32_t* sizes, std::size_t first, Tile<N> tile) const {
-    Uninitialized<Key, N> own;
-    load_striped(team, keys + first, tile, own.items);
-    COSET_UNROLL
-    for (int i = 0; i < N; ++i) {
-      if (tile.holds(striped(team)[i])) count_in_scratch(team, sizes + pass.digit(own.items[i]));
-    }
-  }
-};
-
-/// Runs one team for each digit, which scans that digit's counts over the chunks.
-template <class Key, class Order, int Size>
-struct ScanChunks {
-  static constexpr std::size_t scratch_bytes = team_scan_scratch_bytes<SoloTeam, std::uint64_t>(Size);
-  DigitPass<Key, Order> pass;
-
-  template <class Team>
-  COSET_INLINE void operator()(const Team& team, int digit, void* scratch) const {
-    const std::uint64_t total = exclusive_sums(team, scratch, pass.counts + digit, pass.chunks.count, radix);
-    if (team.team_rank() == 0) pass.starts[digit] = total;
-  }
-};
-
-/// Runs on one team, and scans the totals of the digits.
-template <int Size>
-struct ScanDigits {
-  static constexpr std::size_t scratch_bytes = team_scan_scratch_bytes<SoloTeam, std::uint64_t>(Size);
-  std::uint64_t* starts;
-
-  template <class Team>
-  COSET_INLINE void operator()(const Team& team, int /*index*/, void* scratch) const {
-    exclusive_sums(team, scratch, starts, radix);
-  }
-};
-
-template <class Key, class Value, class Order, int Size, int N>
-struct ScatterTile {
-  static constexpr std::size_t offset_bytes = scratch_bytes_for<std::uint64_t>(radix);
-  static constexpr std::size_t scratch_bytes =
-      offset_bytes + greater(rank_scratch_bytes<SoloTeam>(Size), exchange_bytes<Key, Value, N>(Size));
-
-  DigitPass<Key, Order> pass;
-  int chunk_tiles;
-  Rows<const Key, const Value> source;
-  Rows<Key, Value> target;
-
-  template <class Team>
-  COSET_INLINE void operator()(const Team& any_team, int tile, void* scratch) const {
-    const PortableTeam<Team> team{any_team};
-    const std::size_t rows = pass.chunks.rows - std::size_t{Size * N} * tile;
-    if (rows >= Size * N) {
-      scatter(team, scratch, tile, Tile<N>(team, whole_tile));
-    } else {
-      scatter(team, scratch, tile, Tile<N>(team, static_cast<int>(rows)));
-    }
-  }
-
-  template <class Team>
-  COSET_INLINE void scatter(const Team& team, void* all_scratch, int index, Tile<N> tile) const {
-    auto* const offsets = scratch_array<std::uint64_t>(all_scratch);
-    void* const scratch = scratch_array<char>(all_scratch, offset_bytes);
-    const Rows<const Key, const Value> rows = source.from(std::size_t{Size * N} * index);
-    Uninitialized<Key, N> keys;
-    Uninitialized<Value, N> values;
-    load_striped(team, rows.keys, tile, keys.items);
-    if constexpr (has_values<Value>) load_striped(team, rows.values, tile, values.items);
-    for (int digit = team.team_rank(); digit < radix; digit += Size) {
-      offsets[digit] = pass.starts[digit] + pass.counts[index / chunk_tiles * radix + digit] +
-                       pass.offsets[std::size_t{radix} * index + digit];
-    }
-    order_tile(team, scratch, keys.items, values.items, tile);
-    COSET_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const int position = striped(team)[i];
-      if (!tile.holds(position)) continue;
-      const std::uint64_t row = offsets[pass.digit(keys.items[i])] + position;
-      target.keys[row] = keys.items[i];
-      if constexpr (has_values<Value>) target.values[row] = values.items[i];
-    }
-  }
-
-  /// Takes and leaves the items striped.
-  template <class Team>
-  COSET_INLINE void order_tile(const Team& team, void* scratch, Key (&keys)[N], Value (&values)[N],
-                               Tile<N> tile) const {
-    int ranks[N];
-    exchange_rows(team, scratch, keys, values, striped(team), blocked<N>(team));
-    const int low_width = lesser(pass.width, rank_bits);
-    rank_keys(team, scratch, keys, tile.mine, pass.order, pass.shift, low_width, ranks);
-    if (pass.width > low_width) {
-      exchange_rows(team, scratch, keys, values, ranks, blocked<N>(team));
-      rank_keys(team, scratch, keys, tile.mine, pass.order, pass.shift + low_width, pass.width - low_width, ranks);
-    }
-    exchange_rows(team, scratch, keys, values, ranks, striped(team));
+    merge_varying(team, scratch, own, survey->varying);
   }
 };
 
@@ -230,59 +55,86 @@ class TiledSort {
   TiledSort(Arena& arena, const Teams& teams, std::size_t count, bool inspect_keys,
             std::size_t inspect_from = tiled_sort_inspect_from)
       : teams_(teams),
-        chunks_(count, Teams::size, N, tiled_sort_chunks),
+        chunks_(count, size, N, tiled_sort_chunks),
         inspect_from_(inspect_keys ? inspect_from : SIZE_MAX),
         spare_(Rows<Key, Value>::take(arena, count)),
         starts_(arena.take<std::uint64_t>(radix)),
         counts_(arena.take<std::uint64_t>(radix * lesser(divide_up(count, tile), tiled_sort_chunks))),
-        offsets_(arena.take<std::int32_t>(radix * divide_up(count, tile))),
-        varying_(arena.take<Varying>(1)) {}
+        offsets_(arena.take<std::int32_t>(radix * divide_up(count, tile))) {
+    if (count * Survey::max_digits < inspect_from_) return;
+    survey_ = arena.take<Survey>(1);
+    zeros_ = arena.take<std::uint64_t>(1 + Sample::table_words(count));
+    long_runs_ = arena.take<LongRun>(count / max_short_run);
+  }
 
   /// `job.count` is the count that this was made for, and is not 0.
   void run(const Job& job) const {
     const Order& order = job.order;
-    const std::size_t digits = divide_up(order.end - order.begin, radix_bits);
-    const bool inspected = digits > 1 && job.count * digits >= inspect_from_;
-    const Varying varying = inspected ? inspect(job) : Varying();
-    const auto needs_pass = [&](int shift) { return !inspected || varying.any(shift, radix_bits); };
-    int passes = 0;
-    for (int shift = order.begin; shift < order.end; shift += radix_bits) passes += needs_pass(shift) ? 1 : 0;
-
+    SortPlan<Order::bits> plan = plan_all_digits<Order::bits>({order.begin, order.end});
+    if (plan.passes > 1 && job.count * plan.passes >= inspect_from_) {
+      plan = plan_from_survey({order.begin, order.end}, job.count, inspect(job, plan.passes));
+    }
     Rows<const Key, const Value> source = job.input;
-    for (int shift = order.begin; shift < order.end; shift += radix_bits) {
-      if (!needs_pass(shift)) continue;
-      const Rows<Key, Value> target = next_buffer(source.keys, job.output, spare_, passes--);
+    Rows<Key, Value> target;
+    for (int pass = 0; pass < plan.passes; ++pass) {
+      const int shift = plan.shifts[pass];
+      target = next_buffer(source.keys, job.output, spare_, plan.steps() - pass);
       run_pass({chunks_, order, shift, lesser(order.end - shift, radix_bits), starts_, counts_, offsets_}, source,
                target);
       source = target.as_const();
     }
+    if (plan.leaves_ties) source = sort_ties(job, target, plan.shifts[0]).as_const();
     if (source.keys != job.output.keys) {
       for_each_index(teams_.space, "coset::radix_sort::copy", job.count, CopyRows<Key, Value>{source, job.output});
     }
   }
 
  private:
+  static constexpr int size = Teams::size;
+  static constexpr std::size_t tile = std::size_t{size} * N;
   using Order = KeyOrder<Key, Decomposer>;
-  using Varying = VaryingBits<Order::words>;
+  using Survey = KeySurvey<Order::bits>;
+  using Sample = SampleKeys<Key, Order, size>;
 
-  static constexpr std::size_t tile = std::size_t{Teams::size} * N;
-
-  void run_pass(const DigitPass<Key, Order>& pass, Rows<const Key, const Value> source, Rows<Key, Value> target) const {
-    constexpr int size = Teams::size;
-    teams_.run("coset::radix_sort::count", chunks_.count, CountChunk<Key, Order, size, N>{pass, source.keys});
-    teams_.run("coset::radix_sort::scan", radix, ScanChunks<Key, Order, size>{pass});
-    teams_.run("coset::radix_sort::scan", 1, ScanDigits<size>{starts_});
-    teams_.run(
-        "coset::radix_sort::scatter", static_cast<int>(divide_up(chunks_.rows, tile)),
-        ScatterTile<Key, Value, Order, size, N>{pass, static_cast<int>(chunks_.chunk_rows / tile), source, target});
+  template <class Kernel>
+  void launch(const char* label, int teams, const Kernel& kernel) const {
+    teams_.run(label, teams, WithPortableCollectives<Kernel>{kernel});
   }
 
-  /// Finds the bits that vary. This is the only time that the sort waits for the device.
-  [[nodiscard]] Varying inspect(const Job& job) const {
-    for_each_index(teams_.space, "coset::radix_sort::inspect", 1, Fill<Varying>{varying_, {}});
-    teams_.run("coset::radix_sort::inspect", chunks_.count,
-               InspectChunk<Key, Order, Teams::size>{chunks_, job.order, job.input.keys, varying_});
-    return read_back(teams_.space, "coset::radix_sort::inspect", varying_);
+  void run_pass(const DigitPass<Key, Order>& pass, Rows<const Key, const Value> source, Rows<Key, Value> target) const {
+    launch("coset::radix_sort::count", chunks_.count, CountChunk<Key, Order, size, N>{pass, source.keys});
+    launch("coset::radix_sort::scan", radix, ScanChunks<Key, Order, size>{pass});
+    launch("coset::radix_sort::scan", 1, ScanDigits<size>{starts_});
+    launch("coset::radix_sort::scatter", static_cast<int>(divide_up(chunks_.rows, tile)),
+           ScatterTile<Key, Value, Order, size, N>{pass, static_cast<int>(chunks_.chunk_rows / tile), source, target});
+  }
+
+  /// Surveys the keys. This is the only time that the sort waits for the device.
+  [[nodiscard]] Survey inspect(const Job& job, int digits) const {
+    constexpr const char* label = "coset::radix_sort::inspect";
+    for_each_index(teams_.space, label, 1, Fill<Survey>{survey_, {}});
+    for_each_index(teams_.space, label, 1 + Sample::table_words(job.count), Fill<std::uint64_t>{zeros_, 0});
+    const Sample sample{job.input.keys, job.count, job.order, zeros_ + 1, survey_};
+    launch(label, sample.teams(digits), sample);
+    for_each_index(teams_.space, label, 1, DecideToRead<Order>{job.order, survey_});
+    launch(label, chunks_.count, InspectChunk<Key, Order, size>{chunks_, job.order, job.input.keys, survey_});
+    return read_back(teams_.space, label, survey_);
+  }
+
+  /// Sorts `rows`, which are in order of the bits from `cut` up, and returns where they then are.
+  [[nodiscard]] Rows<Key, Value> sort_ties(const Job& job, Rows<Key, Value> rows, int cut) const {
+    const Ties<Key, Value, Order> ties{rows,
+                                       next_buffer(rows.keys, job.output, spare_, 1),
+                                       job.count,
+                                       job.order.narrowed(cut, job.order.end),
+                                       job.order.narrowed(job.order.begin, cut),
+                                       long_runs_,
+                                       zeros_};
+    const SortShortRuns<Key, Value, Order, size> short_runs{ties};
+    launch("coset::radix_sort::short_runs", short_runs.teams(), short_runs);
+    const SortLongRuns<Key, Value, Order> long_runs{ties};
+    launch("coset::radix_sort::long_runs", long_runs.teams(), long_runs);
+    return ties.target;
   }
 
   Teams teams_;
@@ -292,7 +144,9 @@ class TiledSort {
   std::uint64_t* starts_;
   std::uint64_t* counts_;
   std::int32_t* offsets_;
-  Varying* varying_;
+  Survey* survey_ = nullptr;
+  std::uint64_t* zeros_ = nullptr;  ///< the number of long runs, and then the tables of the sample
+  LongRun* long_runs_ = nullptr;
 };
 
 }  // namespace coset::detail::portable

@@ -9,11 +9,11 @@
 
 namespace coset::detail::portable {
 
-/// The sort's items for each thread. Odd counts meet no bank conflicts.
+/// The sort's items for each thread. Odd counts meet no bank conflicts, and large tiles write longer stretches.
 constexpr int tiled_sort_items(std::size_t key_bytes, std::size_t value_bytes) {
   const std::size_t widest = greater(key_bytes, value_bytes);
-  if (widest <= 4) return value_bytes == 0 ? 23 : 19;
-  if (widest <= 8) return 15;
+  if (widest <= 4) return value_bytes == 0 ? 35 : 29;
+  if (widest <= 8) return 17;
   return widest <= 16 ? 7 : 3;
 }
 

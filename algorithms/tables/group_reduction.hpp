@@ -1,7 +1,7 @@
 // The second half of the sort method: turns sorted rows into the columns of the result.
 #pragma once
 
-#include <coset/algorithms/portable/run_reduction.hpp>
+#include <coset/algorithms/dispatch/run_reducer.hpp>
 #include <coset/algorithms/tables/folds.hpp>
 #include <coset/algorithms/tables/key_sort.hpp>
 
@@ -133,7 +133,7 @@ class GroupReduction {
         firsts_(arena.take<Word>(most_groups)),
         row_states_(arena.take<Word>(span.all * state_words)),
         group_states_(arena.take<Word>(most_groups * state_words)),
-        scratch_(arena.take<std::byte>(layout_bytes<Runs<Mean::State>>(Teams{space}, span.all))) {}
+        scratch_(arena.take<std::byte>(layout_bytes<Runs<Mean::State>>(space, span.all))) {}
 
   /// Finds the first position of each group, and writes their number to `groups`. This comes before the rest.
   void find_groups(const SortedRows& sorted, std::uint64_t* groups) {
@@ -173,15 +173,14 @@ class GroupReduction {
   }
 
  private:
-  using Teams = TeamsOn<Space>;
   template <class State>
-  using Runs = portable::RunReduction<Teams, State>;
+  using Runs = RunReducer<Space, State>;
 
   template <class State, class Job>
   void reduce(const Job& job) const {
     static_assert(sizeof(State) <= sizeof(Mean::State));
     Arena arena(scratch_);
-    Runs<State>(arena, Teams{space_}, span_.all).run(job);
+    Runs<State>(arena, space_, span_.all).run(job);
   }
 
   template <class Write>

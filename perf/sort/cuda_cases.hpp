@@ -124,7 +124,7 @@ void measure_sort(Session& session, const std::string& name, int key_bits = 8 * 
 template <class Key, class Value>
 void measure_portable_sort(Session& session, const std::string& name) {
   if (!session.wants(name)) return;
-  using Teams = detail::portable::TiledSortTeams<Space, Value>;
+  using Teams = detail::portable::TiledSortTeams<Space>;
   using Sort = detail::portable::TiledSort<Teams, Key, Value, KeyTraits<Key>>;
   Bench<Key, Value> bench(session, name, 8 * sizeof(Key));
   const std::size_t count = bench.count;

@@ -13,17 +13,6 @@ namespace coset::test {
 /// Kokkos keeps a little over 8 KiB of the 48 for itself.
 inline constexpr std::size_t narrow_scratch_bytes = std::size_t{39} << 10;
 
-template <class Kernel>
-struct WithPortableCollectives {
-  static constexpr std::size_t scratch_bytes = Kernel::scratch_bytes;
-  Kernel kernel;
-
-  template <class Team>
-  COSET_INLINE void operator()(const Team& team, int index, void* scratch) const {
-    kernel(detail::PortableTeam<Team>{team}, index, scratch);
-  }
-};
-
 /// Takes the place of detail::DeviceTeams. The teams are real on a GPU, and simulated on the host.
 template <class Space>
 struct NarrowTeams {
@@ -36,7 +25,7 @@ struct NarrowTeams {
     if constexpr (detail::is_host_space<Space>) {
       SimulatedTeams<Space, size>{space}.run(label, teams, kernel);
     } else {
-      detail::DeviceTeams<Space, size, 1>{space}.run(label, teams, WithPortableCollectives<Kernel>{kernel});
+      detail::DeviceTeams<Space, size, 1>{space}.run(label, teams, detail::WithPortableCollectives<Kernel>{kernel});
     }
   }
 };

@@ -138,14 +138,14 @@ void check_runs(const Space& space, std::size_t count) {
   const auto run_values = uninitialized<Affine>(space, totals.size());
   const auto runs = uninitialized<std::uint64_t>(space, 1);
   detail::lay_out<portable::RunReduction<Teams, Affine>>(space, workspace, Teams{space}, count)
-      .run(portable::RunJob<Key, Affine, Affine, Compose, Order>{keys.data(),
-                                                                 values.data(),
-                                                                 run_keys.data(),
-                                                                 run_values.data(),
-                                                                 totals.size(),
-                                                                 runs.data(),
-                                                                 {},
-                                                                 {{}, {}, false}});
+      .run(detail::RunJob<Key, Affine, Affine, Compose, Order>{keys.data(),
+                                                               values.data(),
+                                                               run_keys.data(),
+                                                               run_values.data(),
+                                                               totals.size(),
+                                                               runs.data(),
+                                                               {},
+                                                               {{}, {}, false}});
   CHECK(download(space, runs)[0] == totals.size());
   CHECK((download(space, run_values) == totals));
 

@@ -87,7 +87,7 @@ TEST_CASE("reduce-by-key on teams of many threads") {
     std::vector<int> run_keys(test.run_keys.size());
     std::vector<Affine> run_values(run_keys.size());
     std::uint64_t runs = 0;
-    const detail::portable::RunJob<int, Affine, Affine, Compose, detail::KeyOrder<int, KeyTraits<int>>> job{
+    const detail::RunJob<int, Affine, Affine, Compose, detail::KeyOrder<int, KeyTraits<int>>> job{
         test.keys.data(), test.values.data(), run_keys.data(), run_values.data(), run_keys.size(), &runs, {},
         {{}, {}, false}};
     detail::lay_out<detail::portable::RunReduction<Teams, Affine>>(Host(), workspace, Teams(), test.keys.size())
@@ -97,6 +97,54 @@ TEST_CASE("reduce-by-key on teams of many threads") {
     CHECK(run_values == test.run_values);
   });
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+TEST_CASE("reduce-by-key on CUDA joins runs across groups of tiles, and across launches") {
+  const Kokkos::Cuda space;
+  Workspace<Kokkos::Cuda> workspace;
+  for_each_case({4096, 4097, 1500001}, [&](const RunsCase& test) {
+    const auto keys = upload(space, test.keys);
+    const auto values = upload(space, test.values);
+    for (const int most_tiles : {3, 2 * detail::gpu::run_group_tiles + 5}) {
+      const auto run_keys = upload(space, std::vector<int>(test.run_keys.size()));
+      const auto run_values = upload(space, std::vector<Affine>(run_keys.size()));
+      const auto runs = upload(space, std::vector<std::uint64_t>{99});
+      const detail::RunJob<int, Affine, Affine, Compose, detail::KeyOrder<int, KeyTraits<int>>> job{
+          keys.data(), values.data(),  run_keys.data(), run_values.data(), run_keys.size(), runs.data(),
+          {},          {{}, {}, false}};
+      detail::lay_out<detail::gpu::RunSweep<Affine>>(space, workspace, space, keys.size(), most_tiles).run(job);
+      CHECK(download(space, runs)[0] == run_keys.size());
+      CHECK((download(space, run_keys) == test.run_keys));
+      CHECK((download(space, run_values) == test.run_values));
+    }
+  });
+}
+
+TEST_CASE("floating-point sums have the same bits on every run on CUDA") {
+  const Kokkos::Cuda space;
+  Workspace<Kokkos::Cuda> workspace;
+  std::mt19937_64 random(3);
+  std::vector<std::uint64_t> keys(std::size_t{1} << 22);
+  std::vector<double> values(keys.size());
+  std::vector<long double> exact(1);
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    if (random() % 30000 == 0 && row > 0) exact.push_back(0);
+    keys[row] = exact.size();
+    exact.back() += values[row] = std::normal_distribution()(random);
+  }
+  std::vector<std::vector<double>> results;
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    const auto sums = uninitialized<double>(space, exact.size());
+    reduce_by_key(space, upload(space, keys), upload(space, values), uninitialized<std::uint64_t>(space, exact.size()),
+                  sums, Count<Kokkos::Cuda>("test"), workspace);
+    results.push_back(download(space, sums));
+  }
+  CHECK((results == std::vector(3, results[0])));
+  for (std::size_t run = 0; run < exact.size(); ++run) {
+    CHECK(results[0][run] == doctest::Approx(static_cast<double>(exact[run])).epsilon(1e-11));
+  }
+}
+#endif
 
 TEST_CASE("sums widen before they add, both zeros are one key, and so are equal NaNs") {
   const Default space;

@@ -42,12 +42,15 @@ void check_portable(const Teams& teams, const std::vector<std::size_t>& counts) 
 TEST_CASE("the portable sort on host teams") {
   check_portable<std::uint32_t, std::uint32_t>(detail::HostTeams<Host>(), {1, 15, 100, 40001});
   check_portable<std::int16_t, Words<2>>(SimulatedTeams<Host, 20>(), {50, 601});
+  check_portable<std::uint64_t, std::uint32_t>(detail::HostTeams<Host>(), {129, 3840, 9001});
+  check_portable<std::uint64_t, std::uint32_t>(SimulatedTeams<Host, 20>(), {601});
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
 TEST_CASE("the portable sort on CUDA") {
-  const detail::portable::TiledSortTeams<Kokkos::Cuda, std::uint32_t> teams;
-  check_portable<std::uint32_t, std::uint32_t>(teams, {1, 100, 4864, 40001});
+  const detail::portable::TiledSortTeams<Kokkos::Cuda> teams;
+  check_portable<std::uint32_t, std::uint32_t>(teams, {1, 100, 7424, 40001});
+  check_portable<std::uint64_t, std::uint32_t>(teams, {129, 3840, 50001});
   check_portable<Limbs<std::uint32_t, 3>, std::uint32_t>(teams, {100, 40001});
 }
 

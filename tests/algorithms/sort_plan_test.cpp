@@ -1,10 +1,10 @@
 #include <doctest/doctest.h>
-#include <coset/algorithms/cuda/sort_plan.hpp>
+#include <coset/algorithms/detail/sort_plan.hpp>
 
 #include <cmath>
 #include <vector>
 
-namespace coset::detail::gpu {
+namespace coset::detail {
 namespace {
 
 /// The survey that `count` keys are expected to give, if they are uniform in the bits `varying` and zero elsewhere.
@@ -55,4 +55,4 @@ TEST_CASE("without a survey the passes cover the bit range") {
 }
 
 }  // namespace
-}  // namespace coset::detail::gpu
+}  // namespace coset::detail

@@ -1,5 +1,5 @@
 // A block has one dictionary from keys to group numbers, and each of its warps has its own state for every group. A
-// warp takes fixed rows in a fixed order, and nothing is added atomically, so sums are the same on every run.
+// warp takes fixed rows in a fixed order, and only counts are added atomically, so sums are the same on every run.
 //
 // Warps only read the dictionary. One that meets a new key stops, and the block enters such keys between two barriers.
 #include <coset/algorithms/cuda/runtime.hpp>
@@ -48,9 +48,9 @@ struct Peers {
   unsigned lanes;  ///< 0 for a lane with no row
   unsigned group;
 
-  /// Votes on each bit of the group's number.
-  __device__ __forceinline__ void find_lanes(bool holds_row) {
-    lanes = __ballot_sync(all_lanes, holds_row);
+  /// Votes on each bit of the group's number. `holders` are the lanes that have a row.
+  __device__ __forceinline__ void find_lanes(unsigned holders, bool holds_row) {
+    lanes = holders;
     COSET_UNROLL
     for (int bit = 0; bit < group_bits; ++bit) {
       // The select that C++ compiles to makes the whole kernel a fifth slower.
@@ -119,12 +119,22 @@ class BlockHash {
   __device__ static int warp() { return gpu::warp_of(static_cast<int>(threadIdx.x)); }
   __device__ static int warps() { return gpu::warp_of(static_cast<int>(blockDim.x)); }
 
+  /// The row of an item in its tile. Those past the end repeat the last.
+  __device__ static int position(int item, int valid) {
+    return valid == tile_rows ? item * warp_size + lane() : lesser(item * warp_size + lane(), valid - 1);
+  }
+
   __device__ Word* codes(int key) const { return reinterpret_cast<Word*>(&dictionary_ + 1) + key * block_hash_groups; }
 
   template <class Fold>
   __device__ typename Fold::State* states(Fold /*fold*/, int of_warp, int measure) const {
     Word* const words = codes(Keys) + of_warp * job_.state_offsets[job_.measure_count] + job_.state_offsets[measure];
     return reinterpret_cast<typename Fold::State*>(words);
+  }
+
+  /// A warp has fewer than 2^32 rows, so its counts take the fast atomics of 32 bits, in the first half of their room.
+  __device__ unsigned* counts(int of_warp, int measure) const {
+    return reinterpret_cast<unsigned*>(states(IntegerSum(), of_warp, measure));
   }
 
   __device__ __forceinline__ void clear() const {
@@ -146,7 +156,7 @@ class BlockHash {
     const std::size_t ahead = first + warps() * tile_rows + lane() * items;
     cells.with_items([&](const auto* column) {
       COSET_UNROLL
-      for (int i = 0; i < items; ++i) words[i] = convert(column[first + lesser(i * warp_size + lane(), valid - 1)]);
+      for (int i = 0; i < items; ++i) words[i] = convert(column[first + position(i, valid)]);
       if (ahead < rows_) asm volatile("prefetch.global.L2 [%0];" : : "l"(column + ahead));
     });
   }
@@ -169,7 +179,12 @@ class BlockHash {
   /// Adds the rows of a tile to the warp's states, unless some lane misses a key.
   __device__ __forceinline__ bool add_tile(std::size_t tile, Miss& miss) const {
     const std::size_t first = tile * tile_rows;
-    const int valid = static_cast<int>(lesser<std::size_t>(rows_ - first, tile_rows));
+    return first + tile_rows <= rows_ ? add_rows<true>(first, miss) : add_rows<false>(first, miss);
+  }
+
+  template <bool Whole>
+  __device__ __forceinline__ bool add_rows(std::size_t first, Miss& miss) const {
+    const int valid = Whole ? tile_rows : static_cast<int>(rows_ - first);
     Word key_codes[Keys][items];
     COSET_UNROLL
     for (int key = 0; key < Keys; ++key) {
@@ -180,34 +195,39 @@ class BlockHash {
     for (int i = 0; i < items; ++i) {
       unsigned slot = 0;
       peers[i].group = find(key_codes, i, slot);
-      if (peers[i].group == empty_slot) miss = {first + lesser(i * warp_size + lane(), valid - 1), slot};
+      if (peers[i].group == empty_slot) miss = {first + position(i, valid), slot};
     }
     if (__any_sync(all_lanes, miss.slot != empty_slot)) return false;
     COSET_UNROLL
-    for (int i = 0; i < items; ++i) peers[i].find_lanes(i * warp_size + lane() < valid);
+    for (int i = 0; i < items; ++i) {
+      const bool holds_row = i * warp_size + lane() < valid;
+      peers[i].find_lanes(Whole ? all_lanes : __ballot_sync(all_lanes, holds_row), holds_row);
+    }
     for (int measure = 0; measure < job_.measure_count; ++measure) accumulate(measure, first, valid, peers);
     return true;
   }
 
   __device__ __forceinline__ void accumulate(int measure, std::size_t first, int valid,
                                              const Peers (&peers)[items]) const {
-    const auto add = [&](auto fold, const auto& state_of_item) {
-      auto* const own = states(fold, warp(), measure);
+    if (job_.measures[measure].counts()) {
+      unsigned* const own = counts(warp(), measure);
       COSET_UNROLL
       for (int i = 0; i < items; ++i) {
-        const auto state = state_of_item(i);
-        if (peers[i].led_by(lane())) own[peers[i].group] = fold(own[peers[i].group], state);
-        __syncwarp();
+        if (i * warp_size + lane() < valid) atomicAdd(own + peers[i].group, 1);
       }
-    };
-    if (job_.measures[measure].counts()) {
-      add(IntegerSum(), [&](int i) { return static_cast<Word>(__popc(peers[i].lanes)); });
       return;
     }
     Word words[items];
     load(job_.measures[measure].values, first, valid, words, [](auto item) { return word_of(item); });
-    with_fold(job_.measures[measure],
-              [&](auto fold) { add(fold, [&](int i) { return peers[i].reduce(fold, fold.lift(words[i]), lane()); }); });
+    with_fold(job_.measures[measure], [&](auto fold) {
+      auto* const own = states(fold, warp(), measure);
+      COSET_UNROLL
+      for (int i = 0; i < items; ++i) {
+        const auto state = peers[i].reduce(fold, fold.lift(words[i]), lane());
+        if (peers[i].led_by(lane())) own[peers[i].group] = fold(own[peers[i].group], state);
+        __syncwarp();
+      }
+    });
   }
 
   /// Threads with equal keys have the same slot, which one of them wins. The others look again. Returns false if this
@@ -229,6 +249,12 @@ class BlockHash {
         job_.partial.codes(key)[row] = group < dictionary_.groups ? codes(key)[group] : job_.keys[key].code(0);
       }
       for (int measure = 0; measure < job_.measure_count; ++measure) {
+        if (job_.measures[measure].counts()) {
+          Word total = 0;
+          for (int other = 0; other < warps(); ++other) total += counts(other, measure)[group];
+          job_.partial.states(measure)[row] = total;
+          continue;
+        }
         with_fold(job_.measures[measure], [&](auto fold) {
           auto total = fold.identity();
           for (int other = 0; other < warps(); ++other) total = fold(total, states(fold, other, measure)[group]);

@@ -1,17 +1,19 @@
-// Which passes the CUDA sort makes. Needs no CUDA.
+// Which passes a sort on a GPU makes. The numbers were chosen on an H100, and change no result.
 #pragma once
 
-#include <coset/algorithms/cuda/tuning.hpp>
 #include <coset/algorithms/detail/key_order.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
-namespace coset::detail::gpu {
+namespace coset::detail {
+
+/// Passes stop where the run of ties that a key is in has at most this length, on average.
+inline constexpr int max_mean_ties = 32;
 
 inline constexpr int passes_per_count = 8;
 
-/// The passes whose digits one read of the keys counts.
+/// The passes whose digits one read of the keys counts, in the CUDA sort.
 struct CountedPasses {
   int shifts[passes_per_count] = {};
   int passes = 0;
@@ -31,7 +33,7 @@ struct KeySurvey {
   /// For each digit that the passes could stop at, the pairs of samples that agree in it and in all above it.
   std::uint64_t tied_pairs[max_digits] = {};
 
-  /// All keys are read to confirm the sample, and that read counts the digits that the sample asks for.
+  /// All keys are read to confirm the sample. On CUDA that read also counts the digits that the sample asks for.
   bool reads_keys = false;
   CountedPasses counted;
 };
@@ -102,4 +104,4 @@ COSET_INLINE SortPlan<Bits> plan_from_survey(BitRange bits, std::size_t count, c
   return plan;
 }
 
-}  // namespace coset::detail::gpu
+}  // namespace coset::detail
