@@ -52,7 +52,11 @@ void check_kills(int kills) {
         random() % 3 == 0 ? Words{"--backend", "serial"} : Words{"--threads", std::to_string(1 + random() % 3)};
     const Outcome outcome = run_coset(folder, saved_job + place, ":", [&](int process) {
       if (kills == 0) return;
-      std::this_thread::sleep_for(length * (random() % 1000) / 1000);
+      if (kills > 1) std::this_thread::sleep_for(length * (random() % 1000) / 1000);
+      // On a busy machine all other kills may come before the first checkpoint, so the last one waits for it.
+      for (int waited = 0; kills == 1 && waited < 60'000 && !std::filesystem::exists(folder / "c.h5"); ++waited) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      }
       ::kill(process, SIGKILL);
     });
     CAPTURE(outcome.err);
