@@ -116,6 +116,8 @@ def measure(name: str, settings: argparse.Namespace) -> None:
     peer_replay = min(best_seconds(partial(peer, sets[1]), seconds) for peer in peers.values())
     peer_recording = best_seconds(lambda: record_peer(None), seconds)
     recording = best_seconds(record, seconds)
+    for _ in range(12):  # An optimizer makes hundreds of calls, and the first of a large surrogate have one thread.
+        surrogate.value_and_gradient(sets[1])
     replay = best_seconds(lambda: surrogate.value_and_gradient(sets[1]), seconds)
     in_batch = best_seconds(lambda: surrogate.values_and_gradients(sets), seconds) / len(sets)
     cells = [(recording, peer_recording), (replay, peer_replay), (in_batch, peer_replay)]

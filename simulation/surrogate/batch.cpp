@@ -1,4 +1,4 @@
-// Replays many sets of parameters, on host threads or on a device.
+// Replays sets of parameters, on host threads or on a device.
 #include <coset/core/free_memory.hpp>
 #include <coset/core/wording.hpp>
 #include <coset/simulation/surrogate/state.hpp>
@@ -41,7 +41,7 @@ class ReplayBatch {
     while (!left.empty()) {
       const auto far = std::ranges::stable_partition(left, [&](std::size_t set) { return is_near(set); });
       const std::span<const std::size_t> near(left.begin(), far.begin());
-      if (!near.empty() && !run_on_device(near)) run_on_host(near);
+      if (!near.empty() && !run_in_turn(near) && !run_on_device(near)) run_on_host(near);
       left.erase(left.begin(), far.begin());
       if (!left.empty()) state_.record_after_drift(values_of(left[0]));
     }
@@ -122,6 +122,33 @@ class ReplayBatch {
     return state_.source_.options.memory_budget.value_or(default_budget(free_bytes));
   }
 
+  /// Lets all threads share each set. Returns false if the tape is too small for that, or the sets are enough to keep
+  /// the threads busy.
+  bool run_in_turn(std::span<const std::size_t> sets) {
+    const Tape& tape = recording().tape;
+    const bool is_forced = space_.least_share_of_level == 1;
+    const std::size_t threads = space_.host.threads;
+    if (!is_forced && (!state_.gains_from(space_.host.threads) || sets.size() * SharedReplay::least_threads > threads))
+      return false;
+    const bool is_due = is_forced || state_.replays_before_shared_++ == SharedReplay::replays_to_make;
+    if (!state_.shared_ && is_due && SharedReplay::bytes_per_node * tape.size() <= budget(free_host_bytes()) / 2)
+      state_.shared_.emplace(tape, recording().angles.size());
+    if (!state_.shared_ && sets.size() > 1) return false;
+    Group group;
+    for (std::size_t i = 0; i < sets.size(); ++i) {
+      begin(group, sets.subspan(i, 1), 1);
+      load(group, 0);
+      if (state_.shared_) {
+        group.values[0] =
+            state_.shared_->run(space_.host, space_.least_share_of_level, tape, group.factors, group.slopes);
+      } else {
+        state_.host_.run(tape, group.factors, group.values, group.slopes);
+      }
+      store(group, 0);
+    }
+    return true;
+  }
+
   void run_on_host(std::span<const std::size_t> sets) {
     const Tape& tape = recording().tape;
     const std::uint64_t room = budget(free_host_bytes()) / 2 / HostReplay::bytes_per_set(tape, has_gradients());
@@ -143,6 +170,8 @@ class ReplayBatch {
   bool run_on_device(std::span<const std::size_t> sets) {
     const Tape& tape = recording().tape;
     if (!space_.on_device || tape.size() * sets.size() < space_.least_work_in_level) return false;
+    // Copying the tape to the device takes about as long as one replay on each host thread.
+    if (space_.least_work_in_level > 0 && sets.size() <= static_cast<std::size_t>(space_.host.threads)) return false;
     const Levels& levels = state_.levels_ ? *state_.levels_ : state_.levels_.emplace(tape, recording().angles.size());
     const std::uint64_t of_tape = 40 * tape.size() + 20 * tape.runs.size();
     const std::uint64_t of_set = HostReplay::bytes_per_set(tape, has_gradients()) +

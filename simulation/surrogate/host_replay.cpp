@@ -1,4 +1,4 @@
-// level_kernels.hpp does the same operations in the same order, and must change with these.
+// level_kernels.hpp and shared_replay.cpp do the same operations in the same order, and must change with these.
 #include <coset/simulation/store/host/vector_dispatch.hpp>
 #include <coset/simulation/surrogate/host_replay.hpp>
 

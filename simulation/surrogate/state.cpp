@@ -134,6 +134,8 @@ Recording SurrogateState::make_recording(std::span<const double> values) const {
 void SurrogateState::record(std::span<const double> values) {
   recording_ = make_recording(values);
   levels_.reset();
+  shared_.reset();
+  replays_before_shared_ = 0;
   ++recordings_;
   for (std::size_t position = 0; position < values.size(); ++position)
     source_.parameters[position].value = values[position];

@@ -5,6 +5,7 @@
 #include <coset/simulation/surrogate/angle_map.hpp>
 #include <coset/simulation/surrogate/host_replay.hpp>
 #include <coset/simulation/surrogate/levels.hpp>
+#include <coset/simulation/surrogate/shared_replay.hpp>
 
 #include <optional>
 #include <span>
@@ -43,6 +44,8 @@ struct ReplaySpace {
   std::function<std::uint64_t()> free_device_bytes = {};
   /// The device gets a batch only if its levels have this many nodes times sets on average.
   std::uint64_t least_work_in_level = 20'000;
+  /// A thread takes no fewer nodes of a level of a SharedReplay. With 1, which is for tests, every set gets one.
+  std::size_t least_share_of_level = 1'000;
 };
 
 /// on_spaces.cpp defines it. With `as_device`, which is for tests, every batch goes through the kernels of a device.
@@ -66,6 +69,11 @@ class SurrogateState {
   std::optional<double> try_replay(std::span<const double> values, std::span<double> gradient);
   double replay(std::span<const double> values, std::span<double> gradient);
 
+  /// Whether a batch of one set is faster on so many threads than a single replay.
+  bool gains_from(int threads) const {
+    return threads >= SharedReplay::least_threads && recording_.tape.size() >= SharedReplay::least_nodes;
+  }
+
   /// batch.cpp defines it.
   Replayed replay(const ReplaySpace& space, std::span<const double> sets, bool with_gradients);
 
@@ -84,6 +92,8 @@ class SurrogateState {
   Recording recording_;
   std::uint64_t recordings_ = 1;
   std::optional<Levels> levels_;  // made for the first batch on a device
+  std::optional<SharedReplay> shared_;
+  int replays_before_shared_ = 0;
 
   // The scratch of a single replay.
   HostReplay host_;

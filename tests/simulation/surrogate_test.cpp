@@ -151,7 +151,7 @@ TEST_CASE("constants stay in range through a long circuit and for extreme coeffi
   }
 }
 
-TEST_CASE("a batch has the bits of single replays, on every space and through the kernels of a device") {
+TEST_CASE("a batch has the bits of single replays, on every space, by levels on threads and on a device") {
   for (std::uint64_t seed = 0; seed < 6; ++seed) {
     Random random(seed);
     const Circuit fixed = with_noise(random, cx_bricks(random, 8, 4, 1), all_noise, 20, 0.1).circuit;

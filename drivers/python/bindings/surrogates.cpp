@@ -1,4 +1,4 @@
-// A single replay is made on the caller's thread, since it needs no Kokkos and may take only microseconds.
+// A small single replay is made on the caller's thread, since it needs no Kokkos and may take only microseconds.
 
 #include <coset/io/circuits/program.hpp>
 #include <coset/io/surrogate_file.hpp>
@@ -79,6 +79,7 @@ void bind_surrogates(nb::module_& module) {
   nb::class_<Surrogate>(module, "Surrogate")
       .def("parameters", parameters)
       .def("try_replay", try_replay, WithoutGil())
+      .def("gains_from", [](const Surrogate& self, int threads) { return self.state().gains_from(threads); })
       .def("drift", [](const Surrogate& self, const Values& values) { return self.drift(span_of(values)); })
       .def("record_again", record_again, WithoutGil())
       .def("replay", replay)

@@ -58,6 +58,11 @@ class _Engine:
             raise ValueError(f"this build has no back end {name!r}; it has {', '.join(built)}")
         return "serial" if self._is_forked else name or built[0]
 
+    @property
+    def running_threads(self) -> int:
+        """The host threads that a call would find started."""
+        return 0 if self._is_forked or self._refusal is not None else self._threads or 0
+
     def check_ranks(self) -> None:
         if self._is_child:
             raise RuntimeError(

@@ -120,10 +120,21 @@ class Surrogate:
 
     def _replay(self, numbers: Floats, gradient: Floats) -> float:
         with self._lock:
-            while (value := self._native.try_replay(numbers, gradient)) is None:
+            while (value := self._try_replay(numbers, gradient)) is None:
                 warn(_DRIFTED, DriftWarning)
                 self.record_again(numbers)
             return value
+
+    def _try_replay(self, numbers: Floats, gradient: Floats) -> float | None:
+        """None if it would have to record first."""
+        if numbers.size == 0 or not self._native.gains_from(engine.running_threads):
+            return self._native.try_replay(numbers, gradient)
+        if self._native.drift(numbers) > 1:
+            return None
+        values, gradient[:] = self._run(
+            lambda backend, watch: self._native.replay(backend, numbers, gradient.size > 0, watch)
+        )
+        return float(values[0])
 
     def _replay_batch(self, sets: npt.ArrayLike, with_gradients: bool) -> tuple[Floats, Floats]:
         numbers = np.asarray(sets)

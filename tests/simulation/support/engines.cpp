@@ -46,6 +46,10 @@ std::vector<detail::ReplaySpace> replay_spaces() {
   std::vector<detail::ReplaySpace> spaces;
   for (const bool as_device : {false, true})
     for_each_space([&](const auto& space) { spaces.push_back(detail::replay_space_on(space, as_device)); });
+  for_each_space([&](const auto& space) {
+    spaces.push_back(detail::replay_space_on(space, false));
+    spaces.back().least_share_of_level = 1;
+  });
   return spaces;
 }
 

@@ -45,7 +45,7 @@ std::vector<Engine> public_engines();
 /// Each space that is built, with these overrides.
 std::vector<Engine> engines_with(const detail::EngineOverrides& overrides);
 
-/// Each space that is built, as a surrogate's batch uses it, and then with every batch sent to the kernels of a device.
+/// Each space that is built: as a batch uses it, with the kernels of a device, and with threads that share each set.
 std::vector<detail::ReplaySpace> replay_spaces();
 
 /// The tuned host path with each instruction set before this processor's best.
