@@ -29,6 +29,7 @@ target_include_directories(coset_drivers_common PUBLIC .)
 add_executable(coset
   command/arguments.cpp
   command/converge.cpp
+  command/echo.cpp
   command/inputs.cpp
   command/inspect.cpp
   command/job.cpp

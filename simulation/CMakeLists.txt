@@ -5,7 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/(on_spaces|mpi_transport|no_mpi)\\.cpp$")
 coset_add_library(model ${sources} ../core/wording.cpp)
 target_link_libraries(coset_model PUBLIC Coset::core PRIVATE fmt::fmt "$<BUILD_INTERFACE:utf8::cpp>")
 
-coset_add_library(simulation run/on_spaces.cpp surrogate/on_spaces.cpp)
+coset_add_library(simulation run/on_spaces.cpp run/echo/on_spaces.cpp surrogate/on_spaces.cpp)
 target_link_libraries(coset_simulation PUBLIC Coset::model Coset::algorithms Kokkos::kokkos)
 if(COSET_HAS_MPI)
   target_sources(coset_model PRIVATE comm/mpi_transport.cpp)

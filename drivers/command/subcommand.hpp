@@ -58,6 +58,7 @@ struct Subcommand {
 Subcommand run_command();
 Subcommand evolve_command();
 Subcommand converge_command();
+Subcommand echo_command();
 Subcommand sweep_command();
 Subcommand inspect_command();
 Subcommand sum_command();

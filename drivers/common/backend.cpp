@@ -102,6 +102,10 @@ std::vector<std::vector<StepReport>> Backend::sweep(const Circuit& circuit, cons
   return on_space(name_, [&](const auto& space) { return coset::sweep(space, circuit, observables, points, options); });
 }
 
+EchoResult Backend::echo(const Circuit& circuit, const PauliSum& observable, const EchoOptions& options) const {
+  return on_space(name_, [&](const auto& space) { return coset::echo(space, circuit, observable, options); });
+}
+
 Replayed Backend::replay(Surrogate& surrogate, std::span<const double> sets, bool with_gradients) const {
   return on_space(name_, [&](const auto& space) { return surrogate.replay(space, sets, with_gradients); });
 }

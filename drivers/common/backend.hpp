@@ -2,6 +2,7 @@
 #pragma once
 
 #include <coset/simulation/commuting_groups.hpp>
+#include <coset/simulation/echo.hpp>
 #include <coset/simulation/gradient.hpp>
 #include <coset/simulation/propagate.hpp>
 #include <coset/simulation/sum_algebra.hpp>
@@ -56,6 +57,7 @@ class Backend {
                                const PropagateOptions& options) const;
   std::vector<std::vector<StepReport>> sweep(const Circuit& circuit, const std::vector<PauliSum>& observables,
                                              const SweepPoints& points, const PropagateOptions& options) const;
+  EchoResult echo(const Circuit& circuit, const PauliSum& observable, const EchoOptions& options) const;
   Replayed replay(Surrogate& surrogate, std::span<const double> sets, bool with_gradients) const;
   Overlap value_with_uncertainty(Surrogate& surrogate, std::span<const double> values) const;
   std::vector<PauliSum> commuting_groups(const PauliSum& sum, Commutation commutation) const;

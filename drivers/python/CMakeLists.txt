@@ -6,9 +6,9 @@ include(Nanobind.cmake)
 
 set(package "${PROJECT_BINARY_DIR}/python/coset")
 nanobind_add_module(coset_python NB_SUPPRESS_WARNINGS
-                    bindings/circuits.cpp bindings/evolutions.cpp bindings/fermions.cpp bindings/ladders.cpp
-                    bindings/module.cpp bindings/runs.cpp bindings/sums.cpp bindings/surrogates.cpp
-                    bindings/sweeps.cpp)
+                    bindings/circuits.cpp bindings/echoes.cpp bindings/evolutions.cpp bindings/fermions.cpp
+                    bindings/ladders.cpp bindings/module.cpp bindings/runs.cpp bindings/sums.cpp
+                    bindings/surrogates.cpp bindings/sweeps.cpp)
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF) # not ours to lint
 target_link_libraries(coset_python PRIVATE coset_drivers_backend coset_drivers_common)
 set_target_properties(coset_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "$<1:${package}>"

@@ -63,6 +63,7 @@ auto read_within(std::optional<std::uint64_t> budget, const std::string& source,
 
 void bind_sums(nb::module_& module, nb::class_<Backend>& backend);
 void bind_circuits(nb::module_& module);
+void bind_echoes(nb::module_& module, nb::class_<Backend>& backend);
 void bind_evolutions(nb::module_& module);
 void bind_fermions(nb::module_& module);
 void bind_ladders(nb::module_& module);

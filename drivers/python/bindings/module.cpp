@@ -61,6 +61,7 @@ NB_MODULE(_core, module) {
   python::bind_fermions(module);
   python::bind_runs(module, backend);
   python::bind_ladders(module);
+  python::bind_echoes(module, backend);
   python::bind_surrogates(module);
   python::bind_sweeps(module, backend);
 }

@@ -27,6 +27,7 @@ from ._channel import Channel
 from ._circuit import Circuit
 from ._circuit_sources import parse_circuit, read_circuit, to_circuit, trotter_step
 from ._converge import Convergence, Rung, converge, converge_values
+from ._echo import Echo, EchoRun, echo
 from ._engine import built_backends
 from ._errors import DriftWarning, InputError, MemoryBudgetExceeded
 from ._evolution import evolve
@@ -49,6 +50,8 @@ __all__ = [
     "Circuit",
     "Convergence",
     "DriftWarning",
+    "Echo",
+    "EchoRun",
     "ExchangeReport",
     "Expression",
     "GradientResult",
@@ -73,6 +76,7 @@ __all__ = [
     "converge",
     "converge_values",
     "differentiate",
+    "echo",
     "evolve",
     "expectation",
     "expectation_values",

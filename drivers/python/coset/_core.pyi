@@ -206,6 +206,32 @@ class Options:
     def set_communicator(self, fortran_handle: int, /) -> None: ...
     def join_circuits(self, circuits: Sequence[Circuit], /) -> None: ...
 
+class EchoOptions:
+    tolerance: float | None
+    max_seconds: float
+    terms: int | None
+    samples: int | None
+    seed: int
+
+class EchoRun:
+    terms: int
+    samples: int
+    value: float
+    sampling_error: float
+    interference: float
+    splits: float
+    norm_kept: float
+    seconds: float
+
+class EchoResult:
+    value: float
+    uncertainty: float
+    uncertainty_kind: Any
+    runs: list[EchoRun]
+    rotations: int
+    kick_rotations: int
+    seconds: float
+
 class Progress:
     steps_done: int
     fraction: float
@@ -381,6 +407,9 @@ class Backend:
     def differentiate(
         self, circuit: Circuit, observable: PauliSum, options: Options, watch: Watch, /
     ) -> tuple[list[StepReport], list[float], list[float]]: ...
+    def echo(
+        self, circuit: Circuit, observable: PauliSum, settings: EchoOptions, options: Options, watch: Watch, /
+    ) -> EchoResult: ...
     def sweep(
         self,
         circuit: Circuit,
