@@ -167,12 +167,13 @@ Flags sampling_flags(EchoArguments& to) {
 Subcommand echo_command() {
   const auto arguments = std::make_shared<EchoArguments>();
   RunArguments& to = arguments->run;
-  return {"echo",
-          "Find the operator Loschmidt echo of a circuit that is U, a kick, and U undone",
-          {{circuit_argument(to)}, echo_input_flags(to), sampling_flags(*arguments), backend_flags(to), {json_flag(to)}},
-          [arguments] { run_echo_command(*arguments); },
-          "The echo of an observable O under a circuit C is tr(O C^H O C) / 2^n. For one Pauli string, that is its own "
-          "coefficient after the circuit."};
+  return {
+      "echo",
+      "Find the operator Loschmidt echo of a circuit that is U, a kick, and U undone",
+      {{circuit_argument(to)}, echo_input_flags(to), sampling_flags(*arguments), backend_flags(to), {json_flag(to)}},
+      [arguments] { run_echo_command(*arguments); },
+      "The echo of an observable O under a circuit C is tr(O C^H O C) / 2^n. For one Pauli string, that is its own "
+      "coefficient after the circuit."};
 }
 
 }  // namespace coset::drivers

@@ -105,8 +105,8 @@ std::string help_line(const std::vector<Subcommand>& subcommands, const std::str
 
 ExitStatus execute(int argc, const char* const* argv) {
   const std::vector<Subcommand> subcommands = {
-      run_command(),     evolve_command(), converge_command(), echo_command(), sweep_command(),
-      inspect_command(), sum_command(),    groups_command(),
+      run_command(),   evolve_command(),  converge_command(), echo_command(),
+      sweep_command(), inspect_command(), sum_command(),      groups_command(),
   };
   try {
     detail::Ranks::of(launched_ranks()).together([&] {

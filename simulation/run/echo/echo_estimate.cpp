@@ -5,6 +5,36 @@
 #include <cmath>
 
 namespace coset::detail {
+namespace {
+
+double decay_of(const EchoRun& run) { return std::clamp(1 - run.value, 0.0, 1.0); }
+
+/// Guards against a value that still moves with the limit.
+double trend_error(std::span<const EchoTally> tallies) {
+  double largest = 0;
+  for (const EchoTally& tally : tallies.last(std::min(tallies.size(), echo_tuning::trend_runs + 1))) {
+    largest = std::max(largest, std::abs(tally.run().value - tallies.back().run().value));
+  }
+  return echo_tuning::trend_factor * largest;
+}
+
+/// Guards against one that stands still because all runs lose the same interference. That happens above all where the
+/// kick nearly commutes with U as a whole, and some of it then shows within the samples.
+double split_error(const EchoRun& run) {
+  const auto share = [&](double half_at) { return run.splits / (run.splits + half_at); };
+  return echo_tuning::interference_factor * std::abs(run.interference) * share(echo_tuning::interference_splits) +
+         echo_tuning::decay_share * decay_of(run) * share(echo_tuning::decay_splits);
+}
+
+/// The cutoff falls with the limit, but the share of the norm that it takes need not.
+double cutoff_error(const EchoTally& tally, double typical_sine) {
+  const double loss = (1 - tally.run().norm_kept) * std::max(1.0, echo_tuning::small_sine / typical_sine);
+  const double factor = echo_tuning::loss_factor + echo_tuning::loss_factor_by_decay * decay_of(tally.run()) +
+                        echo_tuning::loss_factor_by_loss * loss;
+  return factor * loss + echo_tuning::kick_loss_factor * std::pow(tally.kick_loss(), 3);
+}
+
+}  // namespace
 
 void EchoTally::add(const EchoSample& sample) {
   const auto count = static_cast<double>(++run_.samples);
@@ -14,6 +44,7 @@ void EchoTally::add(const EchoSample& sample) {
   take_in(run_.interference, sample.interference);
   take_in(run_.splits, static_cast<double>(sample.splits));
   take_in(run_.norm_kept, sample.norm_kept);
+  take_in(kick_loss_, sample.kick_loss);
   squared_deviations_ += from_earlier_mean * (sample.value - run_.value);
   bound_ = std::max(bound_, sample.bound);
   has_choices_ = has_choices_ || sample.choices > 0;
@@ -22,16 +53,25 @@ void EchoTally::add(const EchoSample& sample) {
 
 bool EchoTally::is_telling() const { return is_certain() || run_.samples >= echo_tuning::least_samples; }
 
-EchoUncertainty::EchoUncertainty(std::span<const EchoTally> tallies) {
-  namespace tuning = echo_tuning;
-  const EchoRun& last = tallies.back().run();
-  sampling = tuning::standard_errors * last.sampling_error;
-  systematic = 0.01;
-  total = 1 + std::abs(last.value);
-  if (tallies.back().bound() < total) {
-    total = tallies.back().bound();
-    kind = UncertaintyKind::bound;
+EchoUncertainty::EchoUncertainty(std::span<const EchoTally> tallies, double typical_sine) {
+  const EchoTally& last = tallies.back();
+  const EchoRun& run = last.run();
+  if (!last.is_certain()) {
+    sampling = echo_tuning::standard_errors * run.sampling_error +
+               echo_tuning::unseen_samples / static_cast<double>(run.samples);
   }
+  systematic = trend_error(tallies) + split_error(run) + cutoff_error(last, typical_sine);
+
+  total = 1 + std::abs(run.value);
+  const auto offer = [this](double uncertainty, UncertaintyKind its_kind) {
+    if (uncertainty >= total) return;
+    total = uncertainty;
+    kind = its_kind;
+  };
+  if (tallies.size() > echo_tuning::trend_runs && last.is_telling()) {
+    offer(std::max(sampling + systematic, echo_tuning::rounding), UncertaintyKind::estimate);
+  }
+  offer(last.bound(), UncertaintyKind::bound);
 }
 
 }  // namespace coset::detail

@@ -23,11 +23,13 @@ class EchoTally {
   /// Whether it has enough samples to tell their spread.
   bool is_telling() const;
   double bound() const { return bound_; }
+  double kick_loss() const { return kick_loss_; }
 
  private:
   EchoRun run_;
   double squared_deviations_ = 0;
   double bound_ = 0;
+  double kick_loss_ = 0;
   bool has_choices_ = false;
 };
 
@@ -38,7 +40,7 @@ struct EchoUncertainty {
   double total = 0;       ///< their sum, or the bound or the range where that is less
   UncertaintyKind kind = UncertaintyKind::range;
 
-  explicit EchoUncertainty(std::span<const EchoTally> tallies);
+  EchoUncertainty(std::span<const EchoTally> tallies, double typical_sine);
 };
 
 }  // namespace coset::detail

@@ -66,23 +66,43 @@ class EchoLadder {
   double seconds_per_sample() const { return top().seconds / static_cast<double>(top().samples); }
 
   /// The run with the highest limit gets more samples until they are no longer what it lacks most, and then the next
-  /// one begins. The time decides only where that ends.
+  /// one begins.
   void climb() {
     tallies_.emplace_back(std::max<std::uint64_t>(echo_tuning::first_terms, plan_.start.size()));
     add_samples(1);
-    has_deadline_ = true;
+    deadline_ = std::min(echo_tuning::search_time * options_.max_seconds, echo_tuning::search_seconds) + seconds();
+    skip_to_certain_run();
+    deadline_ = options_.max_seconds;
     for (bool may_rise = true;;) {
       try {
         if (!take_next_step(may_rise)) break;
       } catch (const OutOfTime&) {
         break;
       } catch (const MemoryBudgetExceeded&) {
-        if (tallies_.size() == 1) throw;
+        if (tallies_.size() == 1) break;
         tallies_.pop_back();
         may_rise = false;
       }
     }
     if (tallies_.size() > 1 && !tallies_.back().is_telling()) tallies_.pop_back();
+  }
+
+  /// A small problem needs no sampling. If one sample of each run soon comes to a limit that the sum does not outgrow,
+  /// the ladder starts from there.
+  void skip_to_certain_run() {
+    try {
+      while (!tallies_.back().is_certain()) begin_next_run();
+      tallies_.erase(tallies_.begin(), tallies_.end() - 1);
+    } catch (const OutOfTime&) {
+      tallies_.erase(tallies_.begin() + 1, tallies_.end());
+    } catch (const MemoryBudgetExceeded&) {
+      tallies_.erase(tallies_.begin() + 1, tallies_.end());
+    }
+  }
+
+  void begin_next_run() {
+    tallies_.emplace_back(top().terms * echo_tuning::growth);
+    add_samples(1);
   }
 
   /// Returns whether there was anything left to do.
@@ -91,20 +111,22 @@ class EchoLadder {
       add_samples(echo_tuning::least_samples - top().samples);
       return true;
     }
-    const EchoUncertainty uncertainty(tallies_);
+    const EchoUncertainty uncertainty(tallies_, plan_.typical_sine);
     const double enough = std::max(options_.tolerance.value_or(0) / plan_.squared_norm, echo_tuning::rounding);
     if (uncertainty.total <= enough) return false;
 
-    const bool lacks_samples = uncertainty.sampling > echo_tuning::sampling_share * uncertainty.systematic;
-    if (!lacks_samples && may_rise && can_afford_next_run(uncertainty)) {
-      tallies_.emplace_back(top().terms * echo_tuning::growth);
-      add_samples(1);
+    const bool lacks_samples =
+        uncertainty.sampling > echo_tuning::sampling_share * std::max(uncertainty.systematic, enough);
+    const bool has_had_its_time = top().seconds > echo_tuning::run_time * seconds_left();
+    const bool could_be_enough =
+        uncertainty.kind == UncertaintyKind::estimate && uncertainty.systematic < echo_tuning::tolerance_share * enough;
+    if (may_rise && !could_be_enough && (!lacks_samples || has_had_its_time) && can_afford_next_run(uncertainty)) {
+      begin_next_run();
       return true;
     }
     const double affordable = echo_tuning::planned_time * seconds_left() / seconds_per_sample();
-    if (affordable < 1 || uncertainty.sampling <= echo_tuning::idle_sampling_share * uncertainty.systematic) {
-      return false;
-    }
+    const bool is_idle = uncertainty.sampling <= echo_tuning::idle_sampling_share * uncertainty.systematic;
+    if (affordable < 1 || is_idle) return false;
     add_samples(static_cast<std::uint64_t>(std::min(affordable, static_cast<double>(top().samples))));
     return true;
   }
@@ -150,7 +172,7 @@ class EchoLadder {
 
   void check_end() const {
     if (options_.stop != nullptr && *options_.stop) throw RunStopped("the run was stopped");
-    if (has_deadline_ && seconds_left() <= 0) throw OutOfTime();
+    if (seconds() >= deadline_) throw OutOfTime();
   }
 
   /// A run as it is for the observable that was given.
@@ -160,7 +182,7 @@ class EchoLadder {
   }
 
   EchoResult result() const {
-    const EchoUncertainty uncertainty(tallies_);
+    const EchoUncertainty uncertainty(tallies_, plan_.typical_sine);
     EchoResult result{.value = scaled(top()).value,
                       .uncertainty = uncertainty.total * plan_.squared_norm,
                       .uncertainty_kind = uncertainty.kind,
@@ -179,7 +201,7 @@ class EchoLadder {
   PropagateWorkspace workspace_;
   PropagateOptions sample_options_;
   std::vector<EchoTally> tallies_;
-  bool has_deadline_ = false;
+  double deadline_ = HUGE_VAL;  // in seconds from the start
 };
 
 }  // namespace

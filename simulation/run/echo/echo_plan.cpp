@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <stdexcept>
@@ -19,6 +20,17 @@ void check_unitary(const GateList& gates, const Circuit& circuit) {
                     "matrix, a reset or a measurement that is not final; give such a circuit an overlap instead",
                     source, circuit[source].name));
   }
+}
+
+double typical_sine_of(std::span<const Operation> rotations) {
+  double sines = 0;
+  double squares = 0;
+  for (const Operation& rotation : rotations) {
+    const double sine = std::min(std::abs(rotation.sin), std::abs(rotation.cos));
+    sines += sine;
+    squares += sine * sine;
+  }
+  return sines > 0 ? squares / sines : 1;
 }
 
 }  // namespace
@@ -52,8 +64,14 @@ EchoPlan::EchoPlan(const Circuit& circuit, const PauliSum& observable) {
 
   Mirror mirror = find_mirror(gates, strings);
   parities = find_parities(mirror, numbering.size());
+  // No split comes of a parity that the observable's strings share, and that lasts from the start.
+  std::erase_if(parities, [&](const Parity& parity) {
+    const auto is_odd = [&](const PackedPauli& string) { return anticommute(string, parity.string); };
+    return parity.first == 0 && (std::ranges::none_of(strings, is_odd) || std::ranges::all_of(strings, is_odd));
+  });
   marker_x = PackedPauli::of_bit(2 * numbering.number(marker));
   half = std::move(mirror.half);
+  typical_sine = typical_sine_of(half);
   kick = {{.operations = {}, .clifford = std::move(mirror.kick_clifford)},
           {.operations = std::move(mirror.kick), .clifford = {}}};
   diagonal_kick = kick;

@@ -23,6 +23,7 @@ struct EchoPlan {
   QubitNumbering numbering;
 
   MeteredVector<Operation> half;  ///< see Mirror
+  double typical_sine = 1;        ///< of those rotations; see CircuitPlan
   std::vector<Parity> parities;
   /// The kick, and the same without the new terms that its rotations make.
   std::vector<Segment> kick;

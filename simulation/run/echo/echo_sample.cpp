@@ -15,6 +15,12 @@ namespace {
 /// No coefficient of a sum with a norm of 1 exceeds this, even while one part is doubled to weigh it.
 constexpr double largest_coefficient = 4;
 
+double cutoff_for(const EchoPlan& plan, std::uint64_t terms) {
+  const double factor = echo_tuning::cutoff / (plan.typical_sine * plan.typical_sine);
+  return std::clamp(factor, echo_tuning::least_cutoff, echo_tuning::most_cutoff) /
+         std::sqrt(static_cast<double>(terms));
+}
+
 /// A copy of a sum in host memory, for its overlap with what the kick makes of it.
 class HeldTerms {
  public:
@@ -66,13 +72,9 @@ class SampledSum {
     sum_.load(start);
     for (std::size_t done = 0; done < plan_.half.size() && size() > 0;) {
       done += take_gates(done);
-      for (; next_parity_ < plan_.parities.size() && plan_.parities[next_parity_].first <= done; ++next_parity_) {
-        unused_.emplace(plan_.parities[next_parity_].end, next_parity_);
-      }
-      while (size() > limit && !unused_.empty()) {
-        split_by(plan_.parities[unused_.extract(std::prev(unused_.end())).value().second]);
-      }
-      if (size() > 0 && squares_dropped() - squares_made_up_ > echo_tuning::loss_to_make_up) make_up_loss();
+      const bool has_lost_much = squares_dropped() - squares_made_up_ > echo_tuning::loss_to_make_up;
+      if (size() > limit || (size() > 0 && has_lost_much)) make_up_loss();
+      if (size() > limit) shrink_to(limit, done);
     }
     if (size() == 0) return {.norm_kept = 0, .choices = 1, .bound = HUGE_VAL};
     kick();
@@ -81,19 +83,24 @@ class SampledSum {
 
  private:
   std::uint64_t size() const { return sum_.store().size(); }
-  double squared_norm() const { return sum_.store().total({}, 1).rounded(); }
   double squares_dropped() const { return std::pow(sum_.dropped().l2, 2); }
 
-  void apply(MeteredVector<Operation> operations) {
-    const Segment segment{.operations = std::move(operations), .clifford = {}};
+  void apply_pending() {
+    const Segment segment{.operations = std::exchange(pending_, {}), .clifford = {}};
     sum_.apply({&segment, 1}, before_pass_);
+  }
+
+  double squared_norm() {
+    apply_pending();
+    return sum_.store().total({}, 1).rounded();
   }
 
   /// Applies the next few rotations, and returns their number. It takes more at a time while the sum grows slowly.
   std::size_t take_gates(std::size_t first) {
     const auto gates = std::span(plan_.half).subspan(first, std::min(gates_at_once_, plan_.half.size() - first));
     const auto before = static_cast<double>(size());
-    apply({gates.begin(), gates.end()});
+    pending_.insert(pending_.end(), gates.begin(), gates.end());
+    apply_pending();
     sample_.most_terms = std::max(sample_.most_terms, size());
     const double growth = static_cast<double>(size()) / before;
     if (growth < echo_tuning::slow_growth) gates_at_once_ = std::min(gates_at_once_ + 1, echo_tuning::most_gates);
@@ -107,36 +114,47 @@ class SampledSum {
     return std::ldexp(static_cast<double>(mix_bits(random_) >> 11), -53);
   }
 
-  /// Returns the squared norm, and notes that what it lacks of 1 is about to be made up for.
-  double settle_loss() {
+  /// Gives the sum a norm of 1 again.
+  void make_up_loss() {
     const double left = squared_norm();
     sample_.norm_kept *= std::min(left, 1.0);
     squares_made_up_ = squares_dropped();
-    return left;
+    pending_.push_back(scaling(plan_.marker_x, 1 / std::sqrt(left)));
   }
 
-  void make_up_loss() { apply({scaling(plan_.marker_x, 1 / std::sqrt(settle_loss()))}); }
+  /// Splits the sum until it is within the limit, by the parities that last longest.
+  void shrink_to(std::uint64_t limit, std::size_t gates_done) {
+    for (; next_parity_ < plan_.parities.size() && plan_.parities[next_parity_].first <= gates_done; ++next_parity_) {
+      unused_.emplace(plan_.parities[next_parity_].end, next_parity_);
+    }
+    sample_.bound = HUGE_VAL;
+    while (size() > limit && !unused_.empty()) {
+      const auto longest = std::prev(unused_.end());
+      split_by(plan_.parities[longest->second]);
+      unused_.erase(longest);
+    }
+  }
 
-  /// Keeps either the even terms, which commute with the parity, or the odd ones.
+  /// Keeps either the even terms, which commute with the parity, or the odd ones. Requires a norm of 1.
   void split_by(const Parity& parity) {
     // Doubling the odd terms adds three times their weight to the squared norm, and drops none.
-    const double whole = settle_loss();
-    apply({scaling(parity.string, 2)});
-    const double odd = std::clamp((squared_norm() - whole) / 3, 0.0, whole);
-    const double even = whole - odd;
-    const bool is_choice = std::min(odd, even) > echo_tuning::least_part * whole;
-    sample_.choices += is_choice ? 1 : 0;
-    sample_.splits += is_choice && parity.end != Parity::endless ? 1 : 0;
-    sample_.bound = HUGE_VAL;
+    pending_.push_back(scaling(parity.string, 2));
+    const double odd = (squared_norm() - 1) / 3;
+    if (std::min(odd, 1 - odd) < echo_tuning::least_part) return pending_.push_back(scaling(parity.string, 0.5));
+    ++sample_.choices;
+    sample_.splits += parity.end == Parity::endless ? 0 : 1;
 
-    const bool keeps_odd = is_choice ? draw() * whole < odd : odd > even;
+    const bool keeps_odd = draw() < odd;
     PackedPauli unwanted = parity.string;
     if (keeps_odd) unwanted.assign_product(parity.string, plan_.marker_x);
-    apply({scaling(unwanted, 0), scaling(plan_.marker_x, 1 / std::sqrt(keeps_odd ? 4 * odd : even))});
+    pending_.push_back(scaling(unwanted, 0));
+    pending_.push_back(scaling(plan_.marker_x, 1 / std::sqrt(keeps_odd ? 4 * odd : 1 - odd)));
+    apply_pending();
   }
 
   void kick() {
-    const double whole = settle_loss();
+    const double whole = squared_norm();
+    sample_.norm_kept *= std::min(whole, 1.0);
     const HeldTerms terms(sum_.store(), *settings_.whole_budget);
     sum_.set_cutoff(echo_tuning::kick_cutoff * settings_.rule.cutoff);
     const double diagonal = [&] {
@@ -145,12 +163,14 @@ class SampledSum {
       copy.apply(plan_.diagonal_kick, before_pass_);
       return terms.overlap(copy.store()) / whole;
     }();
+    const double dropped_before = squares_dropped();
     sum_.apply(plan_.kick, before_pass_);
+    sample_.kick_loss = (squares_dropped() - dropped_before) / whole;
     sample_.value = terms.overlap(sum_.store()) / whole;
     sample_.interference = sample_.value - diagonal;
 
     // A unit vector that loses d and is scaled up again moves by at most 2 d, and the echo by twice that.
-    sample_.bound += 4 * sum_.dropped().l1 / std::min(sample_.norm_kept, 1.0);
+    sample_.bound += 4 * sum_.dropped().l1 / sample_.norm_kept;
     sample_.most_terms = std::max(sample_.most_terms, size());
     sample_.meetings = sum_.dropped().meetings;
     sample_.peak_bytes = settings_.whole_budget->peak();
@@ -164,6 +184,7 @@ class SampledSum {
   Word random_;
   WindowedSum sum_;
 
+  MeteredVector<Operation> pending_;  // they go into the next pass, so that they need none of their own
   EchoSample sample_;
   std::size_t gates_at_once_ = 1;
   double squares_made_up_ = 0;
@@ -179,7 +200,7 @@ EchoSampler::EchoSampler(const EchoPlan& plan, std::uint64_t terms, std::uint64_
     : plan_(plan),
       terms_(terms),
       seed_(mix_bits(mix_bits(seed) + terms)),
-      options_{.cutoff = echo_tuning::cutoff / std::sqrt(static_cast<double>(terms))},
+      options_{.cutoff = cutoff_for(plan, terms)},
       start_(plan.start, options_, RunPlan(Circuit(1), options_, Purpose::value)) {}
 
 EchoSample EchoSampler::take(std::uint64_t number, const Backend& backend, const PropagateOptions& options,

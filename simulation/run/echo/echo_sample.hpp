@@ -20,8 +20,9 @@ namespace coset::detail {
 /// What a sample has found, for the observable with a norm of 1.
 struct EchoSample {
   double value = 0;
-  double interference = 0;  ///< see EchoRun
-  double norm_kept = 1;
+  double interference = 0;    ///< see EchoRun
+  double norm_kept = 1;       ///< before the kick
+  double kick_loss = 0;       ///< the share of the squared norm that was dropped within the kick
   std::uint64_t choices = 0;  ///< all splits into two parts that both had terms
   std::uint64_t splits = 0;   ///< those of them by a parity that ends
   /// The value is no further than this from the exact one. It is infinite once the sum has outgrown its limit.
