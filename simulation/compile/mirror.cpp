@@ -76,30 +76,33 @@ struct FoldedCircuit {
   }
 };
 
+/// Takes the inverse of a rotation off the end of the circuit, of which the rotations from `first` on are left. Where
+/// that inverse has merged with a smaller rotation of the kick, the kick's share stays. Returns whether it was there.
+bool take_inverse(FoldedCircuit& circuit, std::size_t first, const Rotation& rotation) {
+  Rotations& all = circuit.rotations;
+  const Rotation before_clifford = Rotation::about(circuit.clifford.image(rotation.generator), rotation.angle);
+  const auto found = find_at_end(all.begin() + static_cast<std::ptrdiff_t>(first), all.end(), before_clifford.generator);
+  if (found == all.end()) return false;
+  const double rest = std::remainder(found->angle + before_clifford.angle, 2 * pi);
+  if (std::abs(rest) >= std::max(std::abs(found->angle), std::abs(rotation.angle))) return false;
+  found->angle = rest;
+  if (std::abs(rest) < angle_tolerance) all.erase(found);
+  return true;
+}
+
 /// Takes each rotation out that can move to the start of the circuit, if its inverse can move to the end. Returns
 /// those of the start.
 Rotations peel(FoldedCircuit& circuit) {
-  Rotations& all = circuit.rotations;
   Rotations peeled;
   Rotations left;
-  for (auto at = all.begin(); at != all.end();) {
-    Rotation rotation = std::move(*at++);
+  for (std::size_t at = 0; at < circuit.rotations.size(); ++at) {
+    Rotation rotation = std::move(circuit.rotations[at]);
     const auto blocks = [&](const Rotation& earlier) { return anticommute(earlier.generator, rotation.generator); };
-    if (std::ranges::none_of(left | std::views::reverse, blocks)) {
-      // This is what the inverse looks like before the Clifford.
-      const Rotation inverse = Rotation::about(circuit.clifford.image(rotation.generator), -rotation.angle);
-      const auto found = find_at_end(at, all.end(), inverse.generator);
-      if (found != all.end() && std::abs(std::remainder(found->angle - inverse.angle, 2 * pi)) < angle_tolerance) {
-        const auto position = at - all.begin();
-        all.erase(found);
-        at = all.begin() + position;
-        peeled.push_back(std::move(rotation));
-        continue;
-      }
-    }
-    left.push_back(std::move(rotation));
+    const bool is_mirrored =
+        std::ranges::none_of(left | std::views::reverse, blocks) && take_inverse(circuit, at + 1, rotation);
+    (is_mirrored ? peeled : left).push_back(std::move(rotation));
   }
-  all = std::move(left);
+  circuit.rotations = std::move(left);
   return peeled;
 }
 

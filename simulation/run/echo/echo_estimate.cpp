@@ -11,9 +11,11 @@ double decay_of(const EchoRun& run) { return std::clamp(1 - run.value, 0.0, 1.0)
 
 /// Guards against a value that still moves with the limit.
 double trend_error(std::span<const EchoTally> tallies) {
+  const EchoRun& last = tallies.back().run();
   double largest = 0;
   for (const EchoTally& tally : tallies.last(std::min(tallies.size(), echo_tuning::trend_runs + 1))) {
-    largest = std::max(largest, std::abs(tally.run().value - tallies.back().run().value));
+    const double noise = std::hypot(tally.run().sampling_error, last.sampling_error);
+    largest = std::max(largest, std::abs(tally.run().value - last.value) - echo_tuning::trend_noise * noise);
   }
   return echo_tuning::trend_factor * largest;
 }

@@ -32,8 +32,10 @@ inline constexpr double fast_growth = 3;
 /// The sampling error counts this many times. The second number, over that of the samples, stands for rare ones.
 inline constexpr double standard_errors = 2.6;
 inline constexpr double unseen_samples = 0.2;
-/// The trend is the largest distance to this many earlier runs, and counts this many times.
+/// The trend is the largest distance to this many earlier runs, less this many of its standard errors. It counts
+/// this many times.
 inline constexpr std::size_t trend_runs = 2;
+inline constexpr double trend_noise = 1;
 inline constexpr double trend_factor = 1.2;
 /// Splits may hide this many times the interference that the kick shows. With the second number of them, half of that
 /// counts.
