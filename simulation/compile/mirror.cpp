@@ -81,7 +81,8 @@ struct FoldedCircuit {
 bool take_inverse(FoldedCircuit& circuit, std::size_t first, const Rotation& rotation) {
   Rotations& all = circuit.rotations;
   const Rotation before_clifford = Rotation::about(circuit.clifford.image(rotation.generator), rotation.angle);
-  const auto found = find_at_end(all.begin() + static_cast<std::ptrdiff_t>(first), all.end(), before_clifford.generator);
+  const auto found =
+      find_at_end(all.begin() + static_cast<std::ptrdiff_t>(first), all.end(), before_clifford.generator);
   if (found == all.end()) return false;
   const double rest = std::remainder(found->angle + before_clifford.angle, 2 * pi);
   if (std::abs(rest) >= std::max(std::abs(found->angle), std::abs(rotation.angle))) return false;

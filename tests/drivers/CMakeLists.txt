@@ -10,6 +10,7 @@ coset_add_test(command SOURCES command_test.cpp converge_test.cpp evolve_test.cp
 coset_add_test(command-checkpoint SOURCES checkpoint_command_test.cpp LIBRARIES coset_test_command)
 add_test(NAME command-checkpoint-large COMMAND test-command-checkpoint --no-skip --test-case=large*)
 set_tests_properties(command-checkpoint-large PROPERTIES LABELS slow ENVIRONMENT OMP_WAIT_POLICY=passive)
+coset_add_test(command-echo SOURCES echo_command_test.cpp LIBRARIES coset_test_command)
 coset_add_test(command-jobs SOURCES jobs_test.cpp LIBRARIES coset_test_command)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT COSET_SANITIZE AND NOT COSET_DEVICE) # those hold memory of their own
   coset_add_test(command-resident-memory SOURCES resident_memory_test.cpp LIBRARIES coset_test_command)

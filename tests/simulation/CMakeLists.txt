@@ -15,6 +15,7 @@ coset_add_test(simulation-model SOURCES circuit_test.cpp expression_test.cpp pau
 coset_add_test(simulation-dense SOURCES dense_test.cpp join_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-truncation SOURCES fermion_limits_test.cpp guided_test.cpp reorder_test.cpp truncation_test.cpp uncertainty_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-dynamics SOURCES dynamics_test.cpp symmetry_test.cpp LIBRARIES coset_test_simulation)
+coset_add_test(simulation-echo SOURCES echo_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-noise SOURCES noise_test.cpp noisy_truncation_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-gradient SOURCES gradient_test.cpp surrogate_test.cpp LIBRARIES coset_test_simulation)
 coset_add_test(simulation-contract SOURCES many_runs_test.cpp pitfalls_test.cpp propagate_test.cpp LIBRARIES coset_test_simulation)

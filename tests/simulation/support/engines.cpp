@@ -1,5 +1,6 @@
 #include "engines.hpp"
 
+#include <coset/simulation/run/echo/echo_ladder.hpp>
 #include <coset/simulation/surrogate/state.hpp>
 
 #include <support/spaces.hpp>
@@ -25,7 +26,7 @@ std::vector<Engine> public_engines() {
   std::vector<Engine> engines;
   for_each_space([&]<class Space>(const Space& space) {
     engines.push_back({Space::name(), std::bind_front(coset::propagate<Space>, space),
-                       std::bind_front(coset::differentiate<Space>, space),
+                       std::bind_front(coset::differentiate<Space>, space), std::bind_front(coset::echo<Space>, space),
                        std::bind_front(coset::expectation_values<Space>, space),
                        std::bind_front(coset::sweep<Space>, space)});
   });
@@ -37,7 +38,7 @@ std::vector<Engine> engines_with(const detail::EngineOverrides& overrides) {
   for_each_space([&]<class Space>(const Space& space) {
     const detail::Backend backend = backend_with(space, overrides);
     engines.push_back({Space::name() + describe(overrides), std::bind_front(detail::run_propagation, backend),
-                       std::bind_front(detail::run_gradient, backend)});
+                       std::bind_front(detail::run_gradient, backend), std::bind_front(detail::run_echo, backend)});
   });
   return engines;
 }

@@ -1,6 +1,7 @@
 // The ways to run a propagation in this build, behind one type, so that test files need not include Kokkos.
 #pragma once
 
+#include <coset/simulation/echo.hpp>
 #include <coset/simulation/gradient.hpp>
 #include <coset/simulation/run/backend.hpp>
 #include <coset/simulation/sweep.hpp>
@@ -23,6 +24,7 @@ struct Engine {
   std::string name;
   Call<PropagateResult> run;
   Call<GradientResult> differentiate;
+  std::function<EchoResult(const Circuit&, const PauliSum&, const EchoOptions&)> echo = {};
   Call<std::vector<std::vector<StepReport>>, std::vector<PauliSum>> expectation_values = {};  ///< of public engines
   std::function<std::vector<std::vector<StepReport>>(const Circuit&, const std::vector<PauliSum>&, const SweepPoints&,
                                                      const PropagateOptions&)>
