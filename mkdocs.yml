@@ -51,6 +51,7 @@ nav:
       - accuracy.md
       - performance.md
       - comparing.md
+      - challenges.md
   - Development:
       - building.md
       - architecture.md

@@ -133,6 +133,18 @@ class LadderPrinter {
   std::size_t runs_ = 0;
 };
 
+/// Points to `coset echo` if an observable's overlap with itself is asked for and has got no estimate. It is empty
+/// otherwise.
+std::string echo_note(const Inputs& inputs, const Convergence& result) {
+  const PauliSum& strings = inputs.settings.options.overlap_strings;
+  const PauliSum& observable = inputs.observables[0];
+  const std::vector<Overlap>& overlaps = result.best.steps.back().overlaps;
+  const bool is_echo =
+      overlaps.size() == 1 && observable.size() == 1 && std::ranges::equal(strings.string(0), observable.string(0));
+  if (!is_echo || overlaps[0].uncertainty_kind != UncertaintyKind::range) return {};
+  return "If the circuit is some U, a kick, and U undone, 'coset echo' finds this overlap with far less work.\n";
+}
+
 /// Reports that not even the first run fitted in the budget.
 [[noreturn]] void give_up(const MemoryBudgetExceeded& stop, bool as_json) {
   if (as_json) print_json(stop);
@@ -168,6 +180,7 @@ void converge(ConvergeArguments& arguments) {
 
   std::string notes = run.steps ? "No cutoff removes the Trotter error. To include it, leave out --steps.\n" : "";
   notes += reorder_note(options);
+  if (!run.json) notes += echo_note(inputs, results.at(0));
   if (!run.json) return print(notes);
   if (!notes.empty()) std::cerr << "coset: " << notes;
   print_json(inputs.settings, ladder, run.observables, results);

@@ -12,6 +12,7 @@ import statistics
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import coset
 import numpy as np
@@ -22,7 +23,7 @@ RANDOM_STATES = 3
 EXACT_PRECISION = 0.002
 
 Rotation = tuple[str, tuple[int, ...], float]  # the Paulis, their qubits and the angle
-State = npt.NDArray[np.complex128]
+State: TypeAlias = npt.NDArray[np.complex128]
 
 ALL = tuple(range(QUBITS))
 CHAIN = [(q, q + 1) for start in (0, 1) for q in range(start, QUBITS - 1, 2)]
@@ -106,7 +107,7 @@ def after_string(state: State, paulis: str, qubits: tuple[int, ...]) -> State:
         if pauli != "Z":
             state = np.flip(state, qubit)
         if pauli != "X":
-            state = state * np.reshape([1, -1] if pauli == "Z" else [-1j, 1j], shape)
+            state = state * (1 if pauli == "Z" else -1j) * np.reshape([1, -1], shape)
     return state
 
 

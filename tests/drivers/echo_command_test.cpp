@@ -38,6 +38,12 @@ TEST_CASE_FIXTURE(EchoCommand, "echo refuses flags that do not go together, and 
   check_refused(run("Z0", {"--json"}), 1, "gate 1 ('reset')");
 }
 
+TEST_CASE_FIXTURE(KickedIsing, "converge points to echo where a string's own coefficient is out of its reach") {
+  subcommand = "converge";
+  CHECK(contains(run("X62", {"--overlap", "X62", "--repeat", "20", "--cutoffs", "0.01"}).out, "'coset echo'"));
+  CHECK(!contains(run("X62", {"--overlap", "Z62", "--repeat", "20", "--cutoffs", "0.01"}).out, "'coset echo'"));
+}
+
 TEST_CASE_FIXTURE(EchoCommand, "echo comes within 0.02 of the public value for 49 qubits and 648 gates") {
   const auto file = shared_file("reference/challenges/echo_49x648.qasm");
   if (!file) return;
