@@ -1,7 +1,7 @@
 """Measures how often the uncertainty of `coset.echo` covers its error, on mirrored circuits of 16 qubits.
 
-The exact values come from state vectors with random amplitudes, and are good to about 0.001. The file that --exact names
-keeps them for later calls.
+The exact values come from state vectors with random amplitudes, and are good to about 0.001. The file that --exact
+names keeps them for later calls.
 """
 
 import argparse

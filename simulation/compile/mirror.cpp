@@ -13,7 +13,7 @@
 namespace coset::detail {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+constexpr double half_turn = std::numbers::pi;
 /// Two rotations undo each other if their angles add up to less than this. Files often have ten digits or so.
 constexpr double angle_tolerance = 1e-9;
 
@@ -61,17 +61,17 @@ struct FoldedCircuit {
 
   /// Half turns go into the Clifford, since a transpiler may write an inverse with angles that differ by pi.
   void rotate(std::span<const PauliFactor> axis, double angle) {
-    const double half_turns = std::round(angle / pi);
-    append(Rotation::about(clifford.image(axis), angle - half_turns * pi));
+    const double half_turns = std::round(angle / half_turn);
+    append(Rotation::about(clifford.image(axis), angle - half_turns * half_turn));
     GateList pauli;
-    pauli.rotate(axis, std::fmod(half_turns, 2) * pi);
+    pauli.rotate(axis, std::fmod(half_turns, 2) * half_turn);
     if (pauli.size() > 0) clifford.precede_with(pauli, 0, CliffordFrame::Conjugation::heisenberg);
   }
 
   void append(Rotation rotation) {
     const auto same = find_at_end(rotations.begin(), rotations.end(), rotation.generator);
     if (same == rotations.end()) return rotations.push_back(std::move(rotation));
-    same->angle = std::remainder(same->angle + rotation.angle, 2 * pi);
+    same->angle = std::remainder(same->angle + rotation.angle, 2 * half_turn);
     if (std::abs(same->angle) < angle_tolerance) rotations.erase(same);
   }
 };
@@ -84,7 +84,7 @@ bool take_inverse(FoldedCircuit& circuit, std::size_t first, const Rotation& rot
   const auto found =
       find_at_end(all.begin() + static_cast<std::ptrdiff_t>(first), all.end(), before_clifford.generator);
   if (found == all.end()) return false;
-  const double rest = std::remainder(found->angle + before_clifford.angle, 2 * pi);
+  const double rest = std::remainder(found->angle + before_clifford.angle, 2 * half_turn);
   if (std::abs(rest) >= std::max(std::abs(found->angle), std::abs(rotation.angle))) return false;
   found->angle = rest;
   if (std::abs(rest) < angle_tolerance) all.erase(found);

@@ -199,6 +199,13 @@ TEST_CASE("the ladder of an echo meets a tolerance, and its uncertainty covers t
   }
 }
 
+TEST_CASE("an echo of tiny rotations does not take the 1 that its first cutoffs leave for the answer") {
+  const Mirrored circuit{repeated(ising_step(1, 4, 0.004, 0.004), 400), layer_kick(4, 0, "rz", 0.8)};
+  const EchoResult result = public_engines().back().echo(circuit, first_z, {.tolerance = 0.05, .max_seconds = 600});
+  CHECK(result.uncertainty <= 0.05);
+  CHECK(std::abs(result.value - dense_echo(circuit, first_z)) <= result.uncertainty);
+}
+
 TEST_CASE("the samples of an echo have the same bits on every engine, and others for another seed") {
   Random random(6);
   constexpr std::size_t width = 70;

@@ -29,8 +29,7 @@ double split_error(const EchoRun& run) {
 }
 
 /// The cutoff falls with the limit, but the share of the norm that it takes need not.
-double cutoff_error(const EchoTally& tally, double typical_sine) {
-  const double loss = (1 - tally.run().norm_kept) * std::max(1.0, echo_tuning::small_sine / typical_sine);
+double cutoff_error(const EchoTally& tally, double loss) {
   const double factor = echo_tuning::loss_factor + echo_tuning::loss_factor_by_decay * decay_of(tally.run()) +
                         echo_tuning::loss_factor_by_loss * loss;
   return factor * loss + echo_tuning::kick_loss_factor * std::pow(tally.kick_loss(), 3);
@@ -62,7 +61,8 @@ EchoUncertainty::EchoUncertainty(std::span<const EchoTally> tallies, double typi
     sampling = echo_tuning::standard_errors * run.sampling_error +
                echo_tuning::unseen_samples / static_cast<double>(run.samples);
   }
-  systematic = trend_error(tallies) + split_error(run) + cutoff_error(last, typical_sine);
+  const double loss = (1 - run.norm_kept) * std::max(1.0, echo_tuning::small_sine / typical_sine);
+  systematic = trend_error(tallies) + split_error(run) + cutoff_error(last, loss);
 
   total = 1 + std::abs(run.value);
   const auto offer = [this](double uncertainty, UncertaintyKind its_kind) {
@@ -70,7 +70,9 @@ EchoUncertainty::EchoUncertainty(std::span<const EchoTally> tallies, double typi
     total = uncertainty;
     kind = its_kind;
   };
-  if (tallies.size() > echo_tuning::trend_runs && last.is_telling()) {
+  // An echo may stay at 1 only because the cutoff takes each term that would have led to the kick.
+  const bool has_moved = decay_of(run) + echo_tuning::rounding >= echo_tuning::least_decay_by_loss * loss;
+  if (tallies.size() > echo_tuning::trend_runs && last.is_telling() && has_moved) {
     offer(std::max(sampling + systematic, echo_tuning::rounding), UncertaintyKind::estimate);
   }
   offer(last.bound(), UncertaintyKind::bound);

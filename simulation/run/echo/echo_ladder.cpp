@@ -44,7 +44,7 @@ class EchoLadder {
   }
 
   EchoResult run() {
-    if (plan_.start.size() == 0) return {.uncertainty_kind = UncertaintyKind::bound, .runs = {}};
+    if (plan_.start.empty()) return {.uncertainty_kind = UncertaintyKind::bound, .runs = {}};
     if (options_.terms) {
       tallies_.emplace_back(*options_.terms);
       add_samples(1);

@@ -51,6 +51,8 @@ inline constexpr double loss_factor_by_decay = 0.3;
 inline constexpr double loss_factor_by_loss = 0.2;
 /// Where the typical sine is under this, L rises by their ratio, since the same strings are dropped again and again.
 inline constexpr double small_sine = 0.15;
+/// There is no estimate while the decay is under this share of L.
+inline constexpr double least_decay_by_loss = 0.1;
 /// What is lost within the kick counts with its cube, times this. It matters only where little is left.
 inline constexpr double kick_loss_factor = 2;
 /// An uncertainty under this is all rounding.
