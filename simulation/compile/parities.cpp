@@ -21,6 +21,7 @@ std::vector<PackedPauli> steps_of_kick(const Mirror& mirror) {
 // begins after it, and the others are multiplied by that one, which makes them commute and changes none of their ends.
 std::vector<Parity> find_parities(const Mirror& mirror, std::size_t qubits) {
   std::vector<Parity> open;  // by falling end
+  open.reserve(2 * qubits);
   for (Bit bit = 0; bit < 2 * qubits; ++bit) open.push_back({PackedPauli::of_bit(bit)});
 
   const std::vector<PackedPauli> kick = steps_of_kick(mirror);
