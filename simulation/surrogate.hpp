@@ -56,7 +56,7 @@ class Surrogate {
 
   /// Replays many sets of values, which follow each other in `sets`. Runs on `space`, which is one that `propagate`
   /// takes, and waits for it. Work that is too little for a GPU stays on the host. Many threads also share a
-  /// single set of a large surrogate, once it has been replayed ten times, for three times its memory more.
+  /// single set of a large surrogate, once it has been replayed ten times, for more memory.
   template <class Space>
   Replayed replay(const Space& space, std::span<const double> sets, bool with_gradients = false);
 

@@ -34,7 +34,7 @@ constexpr std::size_t select_chunks(int team_size) { return team_size == 1 ? 256
 inline constexpr int run_items = 5;
 inline constexpr std::size_t run_chunks = 2048;
 
-// The numbers below have not been timed on a GPU.
+// The numbers below have not been tuned on a GPU.
 
 /// The merge sort keeps keys of up to this size in its tiles, and compares wider ones where they are in memory.
 inline constexpr std::size_t max_tile_key_bytes = 16;

@@ -128,7 +128,8 @@ class ReplayBatch {
     const Tape& tape = recording().tape;
     const bool is_forced = space_.least_share_of_level == 1;
     const std::size_t threads = space_.host.threads;
-    if (!is_forced && (!state_.gains_from(space_.host.threads) || sets.size() * SharedReplay::least_threads > threads))
+    if (!is_forced &&
+        (!state_.gains_from(space_.host.threads) || sets.size() * SharedReplay::threads_to_match_one > threads))
       return false;
     const bool is_due = is_forced || state_.replays_before_shared_++ == SharedReplay::replays_to_make;
     if (!state_.shared_ && is_due && SharedReplay::bytes_per_node * tape.size() <= budget(free_host_bytes()) / 2)

@@ -17,7 +17,9 @@ class SharedReplay {
  public:
   /// Smaller tapes, and fewer threads, are faster with a HostReplay.
   static constexpr std::size_t least_nodes = 400'000;
-  static constexpr int least_threads = 4;
+  static constexpr int least_threads = 8;
+  /// About so many threads are as fast together as one is with a HostReplay.
+  static constexpr int threads_to_match_one = 4;
   /// Making the copy takes about as long as this many replays on one thread.
   static constexpr int replays_to_make = 10;
   /// The most memory that it takes while it is made.

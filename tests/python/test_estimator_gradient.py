@@ -37,6 +37,7 @@ def test_the_noise_of_the_estimator_counts():
     assert ours.gradients[0] == close(ParamShiftEstimatorGradient(aer).run(*problem).result().gradients[0])
 
 
+@pytest.mark.filterwarnings("ignore:Unknown solver options. iprint")  # L_BFGS_B passes it to any SciPy
 def test_vqe_finds_the_ground_state_with_no_finite_differences():
     hamiltonian = SparsePauliOp(["ZZI", "IZZ", "XII", "IXI", "IIX"], [-1, -1, -0.7, -0.7, -0.7])
     estimator, ansatz = EstimatorV2(), real_amplitudes(3, reps=3)

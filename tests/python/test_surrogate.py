@@ -161,11 +161,11 @@ def test_threads_share_the_replay_of_a_large_surrogate_with_the_same_bits(python
         energy = {f"Z{q} Z{q + 1}": -1 for q in range(59)} | {f"X{q}": -0.5 for q in range(60)}
         sets = np.random.default_rng(1).uniform(-1, 1, (14, ansatz.num_parameters))
         surrogate = coset.record(ansatz, energy, parameters=sets[0], max_weight=5)
-        assert surrogate._native.gains_from(4), surrogate.size
+        assert surrogate._native.gains_from(8), surrogate.size
         values, gradients = surrogate.values_and_gradients(sets)
         for one, value, gradient in zip(sets, values, gradients):
             found = surrogate.value_and_gradient(one)
             assert found[0] == value == surrogate.value(one) and np.array_equal(found[1], gradient)
         """,
-        OMP_NUM_THREADS="4",
+        OMP_NUM_THREADS="8",
     )
