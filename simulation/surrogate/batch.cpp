@@ -131,7 +131,7 @@ class ReplayBatch {
     if (!is_forced &&
         (!state_.gains_from(space_.host.threads) || sets.size() * SharedReplay::threads_to_match_one > threads))
       return false;
-    const bool is_due = is_forced || state_.replays_before_shared_++ == SharedReplay::replays_to_make;
+    const bool is_due = is_forced || state_.replays_before_shared_++ == SharedReplay::replays_without;
     if (!state_.shared_ && is_due && SharedReplay::bytes_per_node * tape.size() <= budget(free_host_bytes()) / 2)
       state_.shared_.emplace(tape, recording().angles.size());
     if (!state_.shared_ && sets.size() > 1) return false;

@@ -20,8 +20,8 @@ class SharedReplay {
   static constexpr int least_threads = 8;
   /// About so many threads are as fast together as one is with a HostReplay.
   static constexpr int threads_to_match_one = 4;
-  /// Making the copy takes about as long as this many replays on one thread.
-  static constexpr int replays_to_make = 10;
+  /// Making the copy takes as long as some fifteen replays on one thread, so this many go without it.
+  static constexpr int replays_without = 10;
   /// The most memory that it takes while it is made.
   static constexpr std::size_t bytes_per_node = 112;
 
