@@ -6,6 +6,7 @@
 #include <coset/simulation/sum_algebra.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
