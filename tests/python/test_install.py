@@ -2,7 +2,9 @@
 
 import json
 import os
+import platform
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -54,9 +56,10 @@ print(coset.__file__)
     return environment
 
 
-def check_wheel(folder, *pip_options, **variables):
-    run("sh", ROOT / "scripts/build_wheel.sh", folder, *pip_options, folder=folder, PYTHON=sys.executable, **variables)
-    environment = check_install(folder, *folder.glob("coset-*-manylinux*.whl"))
+def check_wheel(folder):
+    """Returns the module and the command, as installed from the one wheel in the folder."""
+    (wheel,) = folder.glob("coset-*-manylinux*.whl")
+    environment = check_install(folder, wheel)
     programs = [*environment.glob("lib/*/site-packages/coset/_core*.so"), *environment.glob("lib/**/*.scripts/coset")]
     assert len(programs) == 2
     for program in programs:
@@ -64,6 +67,7 @@ def check_wheel(folder, *pip_options, **variables):
         carried = [Path(path) for name, path in needed.items() if name.startswith(("libhdf5", "libgomp", "libomp"))]
         assert len(carried) >= 1 + ("openmp" in coset.built_backends())
         assert all(path.resolve().is_relative_to(environment.resolve()) for path in carried)
+    return programs
 
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="auditwheel is for Linux")
@@ -71,7 +75,19 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="auditwheel is for
 
 @on_linux
 def test_a_wheel_of_this_build(tmp_path, build_dir):
-    check_wheel(tmp_path, "--config-settings=cmake.source-dir=tests/python/prebuilt", COSET_BUILD_DIR=str(build_dir))
+    prebuilt = "--config-settings=cmake.source-dir=tests/python/prebuilt"
+    packing = sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", "plain", prebuilt, ROOT
+    run(*packing, folder=tmp_path, COSET_BUILD_DIR=str(build_dir))
+    repairing = "sh", ROOT / "scripts/repair_wheel.sh", *tmp_path.glob("plain/*.whl")
+
+    # No compiler for C++20 makes programs for a system as old as this.
+    too_old = [*repairing, f"manylinux_2_17_{platform.machine()}", tmp_path]
+    refused = subprocess.run(too_old, env=CLEAN | {"PYTHON": sys.executable}, capture_output=True, text=True)
+    assert refused.returncode != 0 and "too-recent versioned symbols" in refused.stderr
+    assert not list(tmp_path.glob("*.whl"))
+
+    run(*repairing, "auto", tmp_path, folder=tmp_path, PYTHON=sys.executable)
+    check_wheel(tmp_path)
 
     # As with --user, the package then lies outside the interpreter's own folders.
     prefix, (wheel,) = tmp_path / "prefix", tmp_path.glob("coset-*.whl")
@@ -82,8 +98,22 @@ def test_a_wheel_of_this_build(tmp_path, build_dir):
 
 @pytest.mark.slow
 @on_linux
+@pytest.mark.skipif(not any(map(shutil.which, ("micromamba", "mamba", "conda"))), reason="there is no conda")
 def test_a_wheel(tmp_path, compiling):
-    check_wheel(tmp_path, *compiling)
+    # The script has its own compiler, which a Kokkos that is already installed would not suit.
+    options = [option for option in compiling if not re.search(r"(_COMPILER|_ROOT)=|=installed$", option)]
+    run("sh", ROOT / "scripts/build_wheel.sh", tmp_path, *options, folder=tmp_path, PYTHON=sys.executable)
+    (wheel,) = tmp_path.glob("coset-*.whl")
+    assert min(map(int, re.findall(r"manylinux_2_(\d+)_", wheel.name))) <= 28
+
+    # Under glibc 2.28 itself. The second folder has libgcc_s and zlib, which every manylinux system provides.
+    tools = ROOT / "build/wheel-tools"
+    (loader,) = tools.glob("*/sysroot/lib64/ld-2.28.so")
+    old_system = loader, "--inhibit-cache", "--library-path", f"{loader.parent}:{tools / 'lib'}"
+    module, command = check_wheel(tmp_path)
+    assert "libstdc++" not in run(*old_system, "--list", module, folder=tmp_path)
+    report = run(*old_system, command, "inspect", "result.h5", "--json", folder=tmp_path, LD_BIND_NOW="1")
+    assert json.loads(report)["value"] == close(0.5**0.5)
 
 
 @pytest.mark.slow
