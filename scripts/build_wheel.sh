@@ -27,8 +27,8 @@ python=$("${PYTHON:-python3}" -c 'import sysconfig; print(sysconfig.get_python_v
 tools=$root/build/wheel-tools # always the same path, by which the cache of Kokkos knows the compiler
 rm -rf "$tools"
 CONDA_OVERRIDE_GLIBC=2.28 "$conda" create --quiet --yes --prefix "$tools" --override-channels --channel conda-forge \
-  "gxx_impl_$platform=12" "sysroot_$platform=2.28" "python=$python" pip 'hdf5=2.*=nompi*' fmt=12 cli11=2 utfcpp=4 \
-  nlohmann_json=3
+  "gxx_impl_$platform=12" "sysroot_$platform=2.28" "python=$python" pip 'hdf5=2.*=nompi*' cli11=2 utfcpp=4 \
+  nlohmann_json=3 fmt=12.1 # nvcc cannot compile 12.2 as headers
 
 export CC="$tools/bin/$machine-conda-linux-gnu-gcc" CXX="$tools/bin/$machine-conda-linux-gnu-g++"
 export CUDAHOSTCXX="$CXX" CMAKE_PREFIX_PATH="$tools" HDF5_ROOT="$tools" PYTHON="$tools/bin/python"
