@@ -80,7 +80,7 @@ def test_a_wheel_of_this_build(tmp_path, build_dir):
     run(*packing, folder=tmp_path, COSET_BUILD_DIR=str(build_dir))
     repairing = "sh", ROOT / "scripts/repair_wheel.sh", *tmp_path.glob("plain/*.whl")
 
-    # No compiler for C++20 makes programs for a system as old as this.
+    # This build needs a newer C++ library than that tag allows.
     too_old = [*repairing, f"manylinux_2_17_{platform.machine()}", tmp_path]
     refused = subprocess.run(too_old, env=CLEAN | {"PYTHON": sys.executable}, capture_output=True, text=True)
     assert refused.returncode != 0 and "too-recent versioned symbols" in refused.stderr
