@@ -34,7 +34,9 @@ export CC="$tools/bin/$machine-conda-linux-gnu-gcc" CXX="$tools/bin/$machine-con
 export CUDAHOSTCXX="$CXX" CMAKE_PREFIX_PATH="$tools" HDF5_ROOT="$tools" PYTHON="$tools/bin/python"
 # RHEL 8's C++ library is too old, so ours is linked in, and a shared {fmt} must not bring a second one. This machine's
 # MPI and driver may refer to a newer glibc than the linker sees.
-export CXXFLAGS=-DFMT_HEADER_ONLY LDFLAGS='-static-libstdc++ -Wl,--as-needed,--allow-shlib-undefined'
+export CXXFLAGS=-DFMT_HEADER_ONLY LDFLAGS="-static-libstdc++ -Wl,--allow-shlib-undefined -specs=$tools/as-needed"
+# As a plain option, nvcc would put this after the GPU's driver, and the wheel would not load without one.
+printf '*link:\n+ --as-needed\n' >"$tools/as-needed"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
