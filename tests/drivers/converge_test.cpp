@@ -236,6 +236,16 @@ TEST_CASE_FIXTURE(Converge, "a value that stands still while the work grows is n
   check_met(ladder(observable, {"--repeat=5", "--tolerance=0.03", without_hurry}), exact, 0.03);
 }
 
+// The value is that of the method MIX for figure 4b, in the same repository. The methods differ by up to 0.045.
+TEST_CASE_FIXTURE(Converge, "a value that rests at a turning point is not certified") {
+  write_kicked_step(folder, "6*pi/32");
+  circuit = "step.qasm";
+  const double published = 0.6809;
+  const Json printed = ladder("Z62", {"--repeat=20", "--cutoffs=5e-3,1.5e-3,5e-4,2.5e-4,1.4e-4,1e-4,7e-5"});
+  CHECK(error_of(printed, published) > 0.15);
+  check_covers(printed, published);
+}
+
 TEST_CASE_FIXTURE(ConvergeKicked, "what an earlier run has dropped from the observable stays in the uncertainty") {
   const double exact = untruncated("Z62", {"--repeat=4"}).at("value");
   REQUIRE(

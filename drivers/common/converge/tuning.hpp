@@ -75,6 +75,10 @@ inline constexpr double gap_power = 0.35;
 /// second.
 inline constexpr double power_offset = 0.55;
 inline constexpr double most_power = 2;
+/// The spread goes back further until it and the gap are under this share of the value's whole way. Then what that adds
+/// fades with the second as a power. Both were also fitted to the kicked Ising model of docs/challenges.md.
+inline constexpr double settled = 0.125;
+inline constexpr double settled_power = 3;
 /// There is no estimate until the work is this large, and has grown by this factor.
 inline constexpr double least_work = 1e4;
 inline constexpr double least_growth = 10;
