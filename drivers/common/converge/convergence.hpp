@@ -43,6 +43,9 @@ struct Rung {
   std::optional<double> change = {};
   double norm_kept = 1;
 
+  /// The share of the squared norm that truncation has lost.
+  double lost_norm() const { return 1 - (norm_kept * norm_kept); }
+
   /// The number of the step that the first report is for, counted from 1.
   std::size_t first_step() const { return settings.repeat + 1 - steps.size(); }
 };

@@ -36,23 +36,22 @@ double largest_distance(const Series& series, Runs runs, std::size_t number, dou
 /// The power of the work by which the squared norm that the plain rule loses has lately fallen, if that is known.
 std::optional<double> loss_power(const Series& plain) {
   const Runs runs = plain.recent(tuning::spread_span);
-  const auto lost = [](const FinishedRun* run) { return 1 - std::pow(run->rung.norm_kept, 2); };
-  if (!plain.has_grown(tuning::least_growth) || lost(runs.back()) <= 0) return std::nullopt;
-  const double fall = std::max(1.0, lost(runs.front()) / lost(runs.back()));
+  const double lost = runs.back()->rung.lost_norm();
+  if (!plain.has_grown(tuning::least_growth) || lost <= 0) return std::nullopt;
+  const double fall = std::max(1.0, runs.front()->rung.lost_norm() / lost);
   return std::log(fall) / std::log(runs.back()->meetings() / runs.front()->meetings());
 }
 
 /// A spread over all runs with enough work, since a value can rest at a turning point for decades of it. Coarser runs
-/// count less only as far as they lose more of the norm. It fades once the distance that the number has `lately` moved
-/// is a small share of its whole way.
-double swing(const Series& series, const Series& plain, std::size_t number, double lately) {
-  const std::optional<double> power = loss_power(plain);
+/// count less only by the `power` of `loss_power`. It fades once the distance that the number has `lately` moved is a
+/// small share of its whole way.
+double swing(const Series& series, std::size_t number, double power, double lately) {
   const FinishedRun& last = *series.runs.back();
   const Runs runs = series.recent(last.meetings() / tuning::least_work);
   const double value = last.numbers.all[number].value;
   const double whole_way = largest_distance(series, runs, number, value, series.cost(), 0);
-  if (!power || whole_way == 0) return 0;
-  return largest_distance(series, runs, number, value, series.cost(), *power) *
+  if (whole_way == 0) return 0;
+  return largest_distance(series, runs, number, value, series.cost(), power) *
          std::pow(std::min(1.0, lately / (tuning::settled * whole_way)), tuning::settled_power);
 }
 
@@ -189,13 +188,14 @@ Numbers estimated_numbers(const Series& series, std::span<const Series> all, con
   const Series& plain = all[0];
   const double usual = usual_error(plain, size) * std::pow(std::min(1.0, plain.cost() / series.cost()), gap_power);
   const Runs runs = series.recent(tuning::spread_span);
+  const std::optional<double> swing_power = loss_power(plain);
   for (std::size_t i = 0; i < numbers.all.size(); ++i) {
     const double value = numbers.all[i].value;
     // Only the last value is known to every rule.
     const std::optional<double> gap = i == 0 ? gap_to_others(series, all, gap_power) : std::nullopt;
     const double spread = largest_distance(series, runs, i, value, series.cost(), spread_power);
-    const double moved =
-        tuning::spread_factor * (std::max(spread, swing(series, plain, i, spread + gap.value_or(0))) + gap.value_or(0));
+    const double swung = swing_power ? swing(series, i, *swing_power, spread + gap.value_or(0)) : 0;
+    const double moved = tuning::spread_factor * (std::max(spread, swung) + gap.value_or(0));
     // Where nearly all of the norm is gone, a value may creep up for many decades of work.
     if (i == 0 && plain.runs.back()->rung.norm_kept < tuning::little_norm &&
         moved >= tuning::unsettled * std::abs(value - size.identity))

@@ -24,7 +24,7 @@ std::unique_ptr<Ladder> LengthLadder::make_level(std::size_t level) {
 double LengthLadder::limit_error(std::size_t level, std::size_t number) const {
   const auto change_at = [&](std::size_t at) { return std::abs(value_at(at, number) - value_at(at - 1, number)); };
   const FinishedRun& plain = *answer_of(level).history_run;
-  const double lost = 1 - std::pow(plain.rung.norm_kept, 2);
+  const double lost = plain.rung.lost_norm();
   return tuning::length_change_factor *
              std::max(change_at(level), tuning::earlier_length_change * change_at(level - 1)) +
          tuning::length_loss_factor * std::pow(lost, tuning::length_loss_power) * runner_.size().l1 *

@@ -59,7 +59,7 @@ class Alarm {
 };
 
 void add_step(FinishedRun& run, const StepReport& step, const PauliSum& overlap_strings) {
-  const double lost_norm = 1 - (run.rung.norm_kept * run.rung.norm_kept);
+  const double lost_norm = run.rung.lost_norm();
   const double sensitivity =
       std::min(1.0, tuning::overlap_sensitivity + (tuning::overlap_sensitivity_by_loss * lost_norm));
   run.add({step.value, step.dropped_l1 + std::abs(step.mended), UncertaintyKind::bound}, {});
