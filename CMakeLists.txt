@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Coset VERSION 0.1.0 LANGUAGES CXX)
+project(Coset VERSION 0.2.0 LANGUAGES CXX)
 
 include(CMakeDependentOption)
 option(COSET_ENABLE_SIMULATION "Build the simulator, io and the command; the algorithms alone need only Kokkos" ON)

@@ -6,8 +6,13 @@
 
 #include <array>
 #include <cstddef>
+#include <fstream>
+#include <limits>
 #include <string>
 #include <vector>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "harness.hpp"
 #include "propagate/coset_run.hpp"
@@ -80,18 +85,41 @@ SizedInput running_angle(std::size_t turns) {
           {{{"Z0", 1}}}};
 }
 
-/// Returns the last report of the last observable, with the seconds of the fastest reading and run.
-StepReport read_and_run(Backend backend, const SizedInput& input) {
-  StepReport report;
+/// A size from Linux's status of this process, or NaN if there is none.
+double status_mib(const std::string& field) {
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(field + ':')) return std::stod(line.substr(field.size() + 1)) / 1024;
+  }
+  return std::numeric_limits<double>::quiet_NaN();
+}
+
+/// How far `work` raises the resident memory. A report's `peak_bytes` would not do, since it leaves out small inputs.
+template <class Work>
+double resident_mib_of(Work&& work) {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+  std::ofstream("/proc/self/clear_refs") << "5";  // resets the peak
+  const double before = status_mib("VmRSS");
+  work();
+  return status_mib("VmHWM") - before;
+}
+
+struct Cost {
+  double seconds;
+  double mib;
+};
+
+Cost read_and_run(Backend backend, const SizedInput& input) {
   const auto work = [&] {
     const Circuit circuit = parse_circuit(input.text, input.reading);
     std::vector<PauliSum> observables = input.observables;
     for (std::size_t left = input.reading.detectors.size(); left > 0; --left)
       observables.push_back({{fmt::format("Z{}", circuit.qubits() - left), 1}});
-    report = report_on(backend, circuit, observables, {.uncertainty = false});
+    report_on(backend, circuit, observables, {.uncertainty = false});
   };
-  report.seconds = best_seconds_of(2, [] {}, work);
-  return report;
+  return {best_seconds_of(2, [] {}, work), resident_mib_of(work)};
 }
 
 void run_growth(Session& session) {
@@ -100,7 +128,7 @@ void run_growth(Session& session) {
     SizedInput (*make)(std::size_t);
     std::size_t size;
   };
-  constexpr std::array<Kind, 7> kinds = {{{"ladder", cx_ladder, 10'000},
+  constexpr std::array<Kind, 7> kinds = {{{"ladder", cx_ladder, 100'000},
                                           {"magnetization", wide_magnetization, 100'000},
                                           {"correlators", all_correlators, 10'000},
                                           {"detectors", all_detectors, 2'400},
@@ -110,16 +138,16 @@ void run_growth(Session& session) {
   for (const auto& [name, make, full_size] : kinds) {
     if (!session.wants(name)) continue;
     const std::size_t size = session.quick ? full_size / 10 : full_size;
-    const StepReport small = read_and_run(session.backend, make(size / 10));
-    const StepReport large = read_and_run(session.backend, make(size));
-    session.record(
-        {name,
-         large.seconds,
-         "a tenth of it",
-         small.seconds,
-         {{"size", static_cast<double>(size)},
-          {"growth", large.seconds / small.seconds},
-          {"memory_growth", static_cast<double>(large.peak_bytes) / static_cast<double>(small.peak_bytes)}}});
+    const Cost small = read_and_run(session.backend, make(size / 10));
+    const Cost large = read_and_run(session.backend, make(size));
+    session.record({name,
+                    large.seconds,
+                    "a tenth of it",
+                    small.seconds,
+                    {{"size", static_cast<double>(size)},
+                     {"growth", large.seconds / small.seconds},
+                     {"host_mib", large.mib},
+                     {"memory_growth", large.mib / small.mib}}});
   }
 }
 
