@@ -74,6 +74,26 @@ Program load_program(const std::string& file, const RunArguments& arguments, con
   return within_budget(arguments, file, [&] { return detail::read_program(file, options); });
 }
 
+bool holds_hamiltonian(const std::string& file, const RunArguments& arguments) {
+  if (std::error_code is_absent; !fs::is_regular_file(file, is_absent)) return false;  // a pipe is read only once
+  const auto read = [&] { return detail::sums::read_file(file, {.qubit_order = QubitOrder::left}, Role::hamiltonian); };
+  try {
+    return !within_budget(arguments, file, read).sum.empty();
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+Program load_circuit(const RunArguments& arguments, const ReadCircuitOptions& options) {
+  try {
+    return load_program(arguments.source, arguments, options);
+  } catch (const InputError&) {
+    if (!holds_hamiltonian(arguments.source, arguments)) throw;
+    throw UsageError(in_quotes(arguments.source) + " holds a sum, not a circuit; for a Hamiltonian, give --time to " +
+                     "'coset evolve' or 'coset converge'");
+  }
+}
+
 /// Why `text` is not a sum, or nothing if it is one.
 std::optional<std::string> fault_as_sum(const std::string& text, std::optional<QubitOrder> order, Role role) {
   try {
@@ -282,7 +302,7 @@ Inputs load_inputs(const RunArguments& arguments, std::optional<Backend>& backen
   if (arguments.prepare) inputs.programs.push_back(load_program(*arguments.prepare, arguments, reading));
   reading.detectors = detectors_among(arguments);
   inputs.programs.push_back(arguments.time ? load_evolution(arguments, inputs, backend)
-                                           : load_program(arguments.source, arguments, reading));
+                                           : load_circuit(arguments, reading));
   check_parameters(arguments, inputs.programs);
 
   const std::size_t qubits = inputs.programs.back().written_qubits();

@@ -324,6 +324,10 @@ TEST_CASE_FIXTURE(Converge, "converge takes a Hamiltonian too, and refuses wrong
   }
   check_refused(run("Z0", {"--steps", "1"}), 2, "need --time");
   check_refused(run("Z0", {"--time", "1", "--steps", "2", "--repeat", "2"}), 2, "--repeat cannot be combined");
+  for (const char* text : {"0.6 X0 + 0.8 Z0\n", "4.0 [0^ 0 1^ 1] +\n-1.0 [0^ 0]\n", "XZ 0.5\n"}) {
+    folder.write("h.txt", text);
+    check_refused(run_coset(folder, {"converge", "h.txt", "--observable", "Z0"}), 2, "for a Hamiltonian, give --time");
+  }
   for (const char* cutoffs : {"1e-4,1e-3", "0,1", "1e-3,", "", "-1"}) {
     check_refused(run("Z0", {"--cutoffs", cutoffs}), 2, "--cutoffs must be falling numbers");
   }

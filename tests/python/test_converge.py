@@ -91,6 +91,13 @@ def test_ctrl_c_stops_a_ladder():
     assert coset.converge(STEP, "Z62").ended_by == "exact"
 
 
+def test_a_hamiltonian_without_a_time_and_several_observables_point_the_way():
+    with pytest.raises(TypeError, match="converge with time"):
+        coset.converge(coset.PauliSum("X0"), "Z0")
+    with pytest.raises(TypeError, match="converge_values"):
+        coset.converge("X0", ["Z0", "Y0"], time=1)
+
+
 @pytest.mark.parametrize(
     ("keywords", "message"),
     [

@@ -118,7 +118,7 @@ def load_circuit(
         return converted
     raise TypeError(
         f"{role} must be a circuit of Coset, Qiskit, Stim, Cirq or pytket, a tape of PennyLane, or a file, not "
-        + type_name(source)
+        f"{type_name(source)}; a Hamiltonian goes to evolve, or to converge with time"
     )
 
 

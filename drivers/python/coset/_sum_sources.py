@@ -147,7 +147,7 @@ def _of_pairs(
         if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str)):
             raise TypeError(
                 f"{role} must list pairs such as ('X0 Y3', 0.5), not {pair!r}; "
-                "expectation_values takes several observables"
+                "expectation_values and converge_values take several observables"
             )
         string, coefficient = pair
         if _DENSE_LABEL.fullmatch(string):
