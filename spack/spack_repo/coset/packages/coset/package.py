@@ -21,7 +21,6 @@ class Coset(CMakePackage, CudaPackage, ROCmPackage):
     license("Apache-2.0")
 
     version("main", branch="main", preferred=True)
-    version("0.2.0", commit="06cca36901d042b6196b80d802eeb644a43ea1a8")
     version("0.1.0", commit="5c3e745a0f262e8b8461e2cee1ae9fcff826dc5f")
 
     variant(
