@@ -119,7 +119,7 @@ std::uint64_t left_in_slurm_job(const fs::path& root) {
   for (const std::uint64_t limit :
        {slurm_bytes("SLURM_MEM_PER_NODE"), slurm_bytes("SLURM_MEM_PER_GPU") * slurm_count("SLURM_GPUS_ON_NODE"),
         slurm_bytes("SLURM_MEM_PER_CPU") * slurm_count("SLURM_CPUS_ON_NODE")}) {
-    if (limit > 0) return left_of(limit, read_number(root / "proc/self/status", "VmRSS:").value_or(0) * 1024);
+    if (limit > 0) return left_of(limit, process_bytes("VmRSS", root).value_or(0));
   }
   return unlimited;
 }
@@ -127,7 +127,7 @@ std::uint64_t left_in_slurm_job(const fs::path& root) {
 std::uint64_t left_in_address_space(const fs::path& root) {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
-  return left_of(limit.rlim_cur, read_number(root / "proc/self/status", "VmSize:").value_or(0) * 1024);
+  return left_of(limit.rlim_cur, process_bytes("VmSize", root).value_or(0));
 }
 
 }  // namespace
@@ -136,11 +136,16 @@ std::uint64_t free_host_bytes(const fs::path& root) {
   return std::min({left_in_system(root), left_in_cgroups(root), left_in_slurm_job(root), left_in_address_space(root)});
 }
 
+std::optional<std::uint64_t> process_bytes(const std::string& field, const fs::path& root) {
+  const std::optional<std::uint64_t> kibibytes = read_number(root / "proc/self/status", field + ':');
+  return kibibytes ? std::optional(*kibibytes * 1024) : std::nullopt;
+}
+
 GrowthLimit::GrowthLimit(std::uint64_t bytes) {
   getrlimit(RLIMIT_DATA, &before_);
-  const std::optional<std::uint64_t> kibibytes = read_number("/proc/self/status", "VmData:");
-  if (!kibibytes) return;
-  const rlimit lowered{std::min<std::uint64_t>(before_.rlim_cur, *kibibytes * 1024 + bytes), before_.rlim_max};
+  const std::optional<std::uint64_t> held = process_bytes("VmData");
+  if (!held) return;
+  const rlimit lowered{std::min<std::uint64_t>(before_.rlim_cur, *held + bytes), before_.rlim_max};
   setrlimit(RLIMIT_DATA, &lowered);
 }
 

@@ -5,6 +5,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
+#include <string>
 
 namespace coset::detail {
 
@@ -14,6 +16,9 @@ namespace coset::detail {
 ///
 /// `root` is where /proc and /sys are found.
 std::uint64_t free_host_bytes(const std::filesystem::path& root = "/");
+
+/// A size from Linux's status of this process, such as "VmRSS".
+std::optional<std::uint64_t> process_bytes(const std::string& field, const std::filesystem::path& root = "/");
 
 /// The budget of a caller who sets none: 80% of what is free, on the host or on a device.
 constexpr std::uint64_t default_budget(std::uint64_t free_bytes) { return free_bytes / 5 * 4; }

@@ -13,6 +13,7 @@ coset_add_library(io
   hdf5/table_parts.cpp
   input_error.cpp
   noise/model_file.cpp
+  noise/model_json.cpp
   noise/placement.cpp
   pauli_sum_file.cpp
   product_state_text.cpp

@@ -3,28 +3,23 @@
 // Every function here throws std::invalid_argument for a value that is wrong, as Channel does. `within` puts the
 // value's place in front of the cause.
 #include <coset/core/wording.hpp>
+#include <coset/io/noise/model_json.hpp>
 #include <coset/io/noise_model.hpp>
 #include <coset/io/pauli_sum_file.hpp>
 #include <coset/io/text/numbers.hpp>
 #include <coset/io/text/source_text.hpp>
-#include <coset/simulation/model/metered.hpp>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <complex>
 #include <limits>
-#include <set>
 #include <stdexcept>
 
 namespace coset {
 namespace detail {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int max_depth = 16;
+using Json = ModelJson;
 
 [[noreturn]] void refuse(const std::string& cause) { throw std::invalid_argument(cause); }
 
@@ -221,52 +216,16 @@ NoiseRule read_rule(const Json& value) {
           .before = member_or_default(value, "before", read_switch)};
 }
 
-/// The library's message without its code, its place, which counts bytes, and the text that it last read.
-std::string cause_of(const Json::exception& error, std::string_view before) {
-  std::string message = error.what();
-  message.erase(std::min(message.find("; last read: "), message.size()));
-  const std::size_t found = message.find(before);
-  return found == std::string::npos ? message : message.substr(found + before.size());
-}
-
-/// Refuses a key that repeats, of which the JSON library would keep only one value.
-Json parse_json(const SourceText& source) {
-  std::vector<std::set<std::string>> keys;  // of each open object
-  bool is_in_rules = false;
-  std::size_t rules = 0;
-  const auto place = [&] { return is_in_rules && keys.size() > 1 ? fmt::format("rule {}: ", rules) : ""; };
-  const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    Meter::add_input(2 * sizeof(Json));  // about what each event adds to the tree
-    if (depth > max_depth) refuse("nests deeper than any noise model does");
-    if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::object_start) {
-      keys.emplace_back();
-      if (depth == 2 && is_in_rules) ++rules;
-    }
-    if (event != Json::parse_event_t::key) return true;
-    const auto key = parsed.get<std::string>();
-    if (depth == 1) is_in_rules = key == "rules";
-    if (!keys.back().insert(key).second) refuse(fmt::format("{}the key {} is given twice", place(), in_quotes(key)));
-    return true;
-  };
-  try {
-    return Json::parse(source.text(), check, true, true);
-  } catch (const Json::parse_error& error) {
-    source.fail(std::max<std::size_t>(error.byte, 1) - 1, "this is not JSON: " + cause_of(error, " - "));
-  } catch (const Json::exception& error) {
-    refuse(place() + cause_of(error, "] "));
-  }
-}
-
 NoiseModel read_model(const SourceText& source) {
   NoiseModel model{source.name()};
+  const Json root = parse_model_json(source);
   try {
-    const Json root = parse_json(source);
     check_keys(root, {"rules", "opaque"});
     if (const auto rules = root.find("rules"); rules != root.end() && *rules != Json::array()) {
       model.rules = list_of(*rules, "rule", read_rule);
     }
-    const Json gates = root.value("opaque", Json::object());
+    if (!root.contains("opaque")) return model;
+    const Json& gates = root.at("opaque");
     if (!gates.is_object()) refuse("'opaque' to be an object with a channel for each name", gates);
     for (const auto& gate : gates.items()) {
       model.opaque_gates.emplace(

@@ -1,13 +1,16 @@
 // The suite `growth` reads and runs circuits that are large in some way but keep their sums small. The peer of each is
 // the same circuit at a tenth of the size, so `growth` should be about 10.
+#include <coset/core/free_memory.hpp>
 #include <coset/io/circuit_file.hpp>
 
 #include <fmt/format.h>
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <fstream>
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 #ifdef __GLIBC__
@@ -24,6 +27,7 @@ struct SizedInput {
   std::string text;
   ReadCircuitOptions reading = {};
   std::vector<PauliSum> observables = {};  ///< besides the detectors
+  std::string noise = "{}";
 };
 
 /// Repeats a line, in which {0} counts from 0 and {1} is one more.
@@ -85,13 +89,20 @@ SizedInput running_angle(std::size_t turns) {
           {{{"Z0", 1}}}};
 }
 
-/// A size from Linux's status of this process, or NaN if there is none.
-double status_mib(const std::string& field) {
-  std::ifstream status("/proc/self/status");
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with(field + ':')) return std::stod(line.substr(field.size() + 1)) / 1024;
-  }
-  return std::numeric_limits<double>::quiet_NaN();
+/// The matrix of each gate is in the noise model.
+SizedInput opaque_gates(std::size_t gates) {
+  const std::string entry = R"("g{0}": {{"type": "unitary", "matrix": [[0.8, [0, -0.6]], [[0, -0.6], 0.8]]}},)";
+  std::string entries = numbered_lines(gates, entry);
+  entries.pop_back();
+  return {.text = "OPENQASM 2.0;\nqreg q[1];\n" + numbered_lines(gates, "opaque g{0} a;\ng{0} q[0];\n"),
+          .observables = {{{"Z0", 1}}},
+          .noise = R"({"opaque": {)" + entries + "}}"};
+}
+
+/// A size of this process, or NaN where the system does not tell.
+double process_mib(const std::string& field) {
+  const std::optional<std::uint64_t> bytes = detail::process_bytes(field);
+  return bytes ? static_cast<double>(*bytes) / 0x1p20 : std::numeric_limits<double>::quiet_NaN();
 }
 
 /// How far `work` raises the resident memory. A report's `peak_bytes` would not do, since it leaves out small inputs.
@@ -101,9 +112,9 @@ double resident_mib_of(Work&& work) {
   malloc_trim(0);
 #endif
   std::ofstream("/proc/self/clear_refs") << "5";  // resets the peak
-  const double before = status_mib("VmRSS");
+  const double before = process_mib("VmRSS");
   work();
-  return status_mib("VmHWM") - before;
+  return process_mib("VmHWM") - before;
 }
 
 struct Cost {
@@ -113,13 +124,17 @@ struct Cost {
 
 Cost read_and_run(Backend backend, const SizedInput& input) {
   const auto work = [&] {
-    const Circuit circuit = parse_circuit(input.text, input.reading);
+    ReadCircuitOptions reading = input.reading;
+    reading.noise = parse_noise_model(input.noise);
+    const Circuit circuit = parse_circuit(input.text, reading);
     std::vector<PauliSum> observables = input.observables;
     for (std::size_t left = input.reading.detectors.size(); left > 0; --left)
       observables.push_back({{fmt::format("Z{}", circuit.qubits() - left), 1}});
     report_on(backend, circuit, observables, {.uncertainty = false});
   };
-  return {best_seconds_of(2, [] {}, work), resident_mib_of(work)};
+  return {best_seconds_of(
+              2, [] {}, work),
+          resident_mib_of(work)};
 }
 
 void run_growth(Session& session) {
@@ -128,13 +143,14 @@ void run_growth(Session& session) {
     SizedInput (*make)(std::size_t);
     std::size_t size;
   };
-  constexpr std::array<Kind, 7> kinds = {{{"ladder", cx_ladder, 100'000},
+  constexpr std::array<Kind, 8> kinds = {{{"ladder", cx_ladder, 100'000},
                                           {"magnetization", wide_magnetization, 100'000},
                                           {"correlators", all_correlators, 10'000},
                                           {"detectors", all_detectors, 2'400},
                                           {"parity", long_parity, 100'000},
                                           {"feed-forward", feed_forward, 1'000},
-                                          {"running-angle", running_angle, 100'000}}};
+                                          {"running-angle", running_angle, 100'000},
+                                          {"opaque-gates", opaque_gates, 100'000}}};
   for (const auto& [name, make, full_size] : kinds) {
     if (!session.wants(name)) continue;
     const std::size_t size = session.quick ? full_size / 10 : full_size;

@@ -66,6 +66,20 @@ TEST_CASE("no key is ignored") {
   CHECK(channel_error(R"("type": "dephasing", "p": 0.1, "qubits": 2)").starts_with("unknown key 'qubits'"));
 }
 
+TEST_CASE("a key may repeat in another object, but not in its own, however far apart") {
+  std::string gates;
+  for (int gate = 0; gate < 1000; ++gate)
+    gates += "\"g" + std::to_string(gate) + R"(": {"type": "dephasing", "p": 0.1}, )";
+  const auto model_with = [&](const std::string& last) {
+    return R"({"opaque": {)" + gates + '"' + last + R"(": {"type": "depolarizing", "qubits": 2, "p": 0.1}}})";
+  };
+  const NoiseModel model = parse_noise_model(model_with("type"));
+  CHECK(model.opaque_gates.size() == 1001);
+  CHECK(model.opaque_gates.at("g999").qubits() == 1);
+  CHECK(model.opaque_gates.at("type").qubits() == 2);
+  CHECK(model_error(model_with("g0")) == " the key 'g0' is given twice");
+}
+
 TEST_CASE("a wrong rule is named, with its cause") {
   CHECK(rule_error("") == "the key 'channel' is missing");
   CHECK(rule_error(dephasing + R"(, "gates": [])") == "'gates': expected a list with at least one name, but found []");
