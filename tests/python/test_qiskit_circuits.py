@@ -12,6 +12,7 @@ from qiskit.quantum_info import (
     DensityMatrix,
     Operator,
     Pauli,
+    PauliList,
     SparseObservable,
     SparsePauliOp,
     Statevector,
@@ -139,6 +140,24 @@ def test_one_exponential_of_terms_in_conflict_needs_a_synthesis(operator):
         with pytest.raises(ValueError, match=r"do not commute.*MatrixExponential.*SuzukiTrotter\(order=1\)"):
             check_operation(operation, Operator(np.eye(2**operation.num_qubits)))
     check_operation(library.PauliEvolutionGate(operator, 0.7, synthesis=SuzukiTrotter(order=1)), gate.definition)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_conflict_among_many_commuting_terms_is_found(seed):
+    random = np.random.default_rng(seed)
+    diagonal = PauliList.from_symplectic(random.integers(2, size=(700, 12)), np.zeros((700, 12)))
+    diagonal.z[:, 0] = False
+    diagonal.z[random.integers(700), 0] = True
+    clifford = random_clifford(12, seed=seed)
+
+    def convert(terms):
+        circuit = QuantumCircuit(12)
+        circuit.append(library.PauliEvolutionGate(SparsePauliOp(terms.evolve(clifford)), 0.1), range(12))
+        return coset.to_circuit(circuit)
+
+    assert convert(diagonal).qubits == 12
+    with pytest.raises(ValueError, match="do not commute"):
+        convert(diagonal.insert(int(random.integers(700)), Pauli("I" * 11 + "X")))
 
 
 def test_the_evolution_of_a_wide_projector_is_not_expanded():

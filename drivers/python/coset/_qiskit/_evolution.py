@@ -13,6 +13,14 @@ from scipy.sparse import csr_array
 from ._steps import Step
 
 _PAIRS_AT_ONCE = 1 << 22  # about how many pairs of terms that share a qubit are compared in one go
+_PROBES = 64  # each misses a term's conflicts with a chance of one half
+
+
+def _anticommutes_with_any(x: Any, z: Any) -> Any:
+    """For each term, without looking at pairs: the others commute with it only if every product of them does."""
+    x, z = x.astype(np.uint8), z.astype(np.uint8)  # an overflow keeps the parity
+    chosen = np.random.default_rng(0).integers(2, size=(x.shape[0], _PROBES), dtype=np.uint8)
+    return ((x @ (z.T @ chosen) + z @ (x.T @ chosen)) & 1).any(axis=1)
 
 
 def _terms_commute(gate: Any) -> bool:
@@ -38,10 +46,12 @@ def _terms_commute(gate: Any) -> bool:
         [(one, other.T.tocsr()) for pair in pairs for one, other in (pair, pair[::-1])]
         for pairs in ([(x, z)], crossing, opposite)
     ]
-    partners = sum(one @ np.diff(other.indptr) for pairs in products for one, other in pairs)
-    starts = np.flatnonzero(np.diff(np.cumsum(partners) // _PAIRS_AT_ONCE, prepend=-1))
-    for first, end in pairwise([*starts, len(whole)]):
-        odd, crossed, orthogonal = (sum(one[first:end] @ other for one, other in pairs) for pairs in products)
+    partners = [sum(one @ np.diff(other.indptr) for one, other in pairs) for pairs in products]
+    suspects = np.flatnonzero(_anticommutes_with_any(x, z) | (partners[1] > 0))
+    starts = np.flatnonzero(np.diff(np.cumsum(sum(partners)[suspects]) // _PAIRS_AT_ONCE, prepend=-1))
+    for first, end in pairwise([*starts, len(suspects)]):
+        terms = suspects[first:end]
+        odd, crossed, orthogonal = (sum(one[terms] @ other for one, other in pairs) for pairs in products)
         odd.data %= 2
         if ((odd + crossed > 0) > (orthogonal > 0)).nnz:
             return False
