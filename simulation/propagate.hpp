@@ -97,6 +97,9 @@ struct Progress {
   std::size_t steps_done = 0;
   double fraction = 0;  ///< of the gates of all repeats
   std::uint64_t terms = 0;
+  /// The share of its memory budget that this rank's terms need. Near 1, the run is about to outgrow it. A report's
+  /// `peak_bytes` does not tell this, since a run takes more memory while it can.
+  double fullness = 0;
 };
 
 enum class Direction : std::uint8_t {
@@ -287,7 +290,7 @@ namespace detail {
 struct NumberList {
   const char* name;
   const char* prefix;
-  std::vector<Overlap> StepReport::* field;
+  std::vector<Overlap> StepReport::*field;
 };
 
 inline constexpr std::array<NumberList, 4> number_lists = {

@@ -66,12 +66,14 @@ std::vector<std::string> built_backends() {
   };
 }
 
-Backend::Backend(std::string name, int threads) : name_(std::move(name)) {
+Backend::Backend(std::string name, int threads) : name_(std::move(name)), owns_kokkos_(!Kokkos::is_initialized()) {
   require_gpu_if_built();
-  detail::initialize_kokkos(name_ == "serial" ? 1 : threads);
+  if (owns_kokkos_) detail::initialize_kokkos(name_ == "serial" ? 1 : threads);
 }
 
-Backend::~Backend() { Kokkos::finalize(); }
+Backend::~Backend() {
+  if (owns_kokkos_) Kokkos::finalize();
+}
 
 int Backend::threads() const { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
 

@@ -30,7 +30,8 @@ struct HostMatrix {
   std::span<const std::complex<double>> values;
 };
 
-/// Keeps Kokkos running. A process can have only one, and results must be destroyed before it.
+/// Starts Kokkos and ends it, unless it is running already. A process can start it only once, and results must be
+/// destroyed before it ends.
 class Backend {
  public:
   /// `name` is one of `built_backends()`. With `threads` of 0, OpenMP chooses.
@@ -81,6 +82,7 @@ class Backend {
 
  private:
   std::string name_;
+  bool owns_kokkos_;
 };
 
 /// The terms that act on one number of qubits.

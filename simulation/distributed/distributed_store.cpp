@@ -45,6 +45,7 @@ class DistributedStore final : public TermStore {
   }
 
   std::uint64_t size() const override { return totals_.terms; }
+  double fullness() const override { return local_->fullness(); }
   double component_scale() const override { return totals_.component_scale; }
   std::unique_ptr<RowPort> make_port(MemoryBudget& budget) override { return local_->make_port(budget); }
   ExchangeReport take_traffic() override {

@@ -105,9 +105,9 @@ std::vector<std::vector<StepReport>> run_coarser(const RunInputs& inputs, const 
   options.checkpoint = nullptr;
   options.on_sum = nullptr;
   if (own.on_progress) {
-    options.on_progress = [&](const Progress&) {
-      own.on_progress(
-          {options.repeat, static_cast<double>(options.repeat) / static_cast<double>(own.repeat), steps.back().terms});
+    options.on_progress = [&](const Progress& progress) {
+      own.on_progress({options.repeat, static_cast<double>(options.repeat) / static_cast<double>(own.repeat),
+                       steps.back().terms, progress.fullness});
     };
   }
 

@@ -165,7 +165,8 @@ void Run::measure_last_step() {
 
 void Run::report_progress(double fraction, std::uint64_t terms) {
   const std::size_t steps = reporting_.is_second_run ? options_.repeat : steps_.size();
-  if (options_.on_progress) with_clock_stopped([&] { options_.on_progress({steps, fraction, terms}); });
+  if (options_.on_progress)
+    with_clock_stopped([&] { options_.on_progress({steps, fraction, terms, last_sum().store().fullness()}); });
   if (options_.stop != nullptr && *options_.stop) throw RunStopped("the run was stopped");
 }
 

@@ -83,7 +83,7 @@ std::vector<std::vector<StepReport>> run_sweep(const Backend& backend, const Cir
           (static_cast<double>(observables_done) + progress.fraction) / static_cast<double>(observables.size());
       options.on_progress({reports.size(),
                            (static_cast<double>(reports.size()) + of_point) / static_cast<double>(points.count),
-                           progress.terms});
+                           progress.terms, progress.fullness});
     };
   }
   const auto take = [&](std::size_t point, std::vector<StepReport> last) {

@@ -86,6 +86,8 @@ class TermStore {
   virtual std::uint64_t size() const = 0;
   /// Estimates how many terms the budget holds if keys have this width.
   virtual std::uint64_t most_terms(int key_words) const = 0;
+  /// See Progress::fullness. Ranks need not ask together.
+  virtual double fullness() const = 0;
   /// Pads every key with zeros to `key_words`, which must be more than it has.
   virtual void widen(int key_words) = 0;
   /// Adds rows whose keys differ from each other and from those in the store.

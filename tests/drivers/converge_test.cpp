@@ -1,9 +1,15 @@
+#include <coset/io/circuit_file.hpp>
+
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "command_fixture.hpp"
+#include "common/converge/series.hpp"
 #include "reference.hpp"
 
 namespace coset::test {
@@ -290,6 +296,49 @@ TEST_CASE_FIXTURE(ConvergeKicked, "converge ends at its time and its memory") {
   const Outcome none = run("Z62", {"--repeat", "8", "--cutoffs", "1e-12", "--max-memory", "48M", "--json"});
   CHECK(none.status == 3);
   CHECK_FALSE(Json::parse(none.out).contains("value"));
+}
+
+TEST_CASE("a ladder comes near its memory budget with each rule, and loses no run to it") {
+  const Circuit circuit = read_circuit(example_file("kicked_ising/step.qasm"));
+  const std::vector<PauliSum> observables{{{"Z62", 1}}};
+  const drivers::Backend backend(drivers::built_backends()[0], 0);
+  std::size_t begun = 0;
+  double fraction = HUGE_VAL;
+  double fullness = 0;
+  std::map<std::pair<TruncationRule, double>, double> last_fullness;
+  PropagateOptions options{.repeat = 12, .memory_budget = 64 << 20};
+  options.on_progress = [&](const Progress& progress) {
+    if (progress.fraction < std::exchange(fraction, progress.fraction)) ++begun;
+    fullness = std::max(fullness, progress.fullness);
+  };
+  const auto on_rung = [&](const drivers::Rung& rung) {
+    last_fullness[{rung.settings.rule, rung.settings.guide_factor}] = std::exchange(fullness, 0);
+  };
+  const drivers::Convergence result =
+      drivers::converge(backend, circuit, observables, options, {.max_seconds = 1000}, {.on_rung = on_rung})[0];
+  CHECK(result.ending == drivers::Ending::memory);
+  CHECK(begun == result.runs.size());
+  CHECK(last_fullness.size() == drivers::tuning::candidates.size());
+  for (const auto& rule : last_fullness) CHECK(rule.second > 0.4);
+}
+
+TEST_CASE("a series foresees the memory of its next run from that of its last ones") {
+  const auto growth_after = [](double earlier_fullness, double fullness) {
+    drivers::FinishedRun earlier;
+    drivers::FinishedRun last;
+    earlier.rung.steps = {{.meetings = 1000}};
+    last.rung.steps = {{.meetings = 4000}};
+    earlier.fullness = earlier_fullness;
+    last.fullness = fullness;
+    return drivers::Series{drivers::tuning::candidates[0], {&earlier, &last}}.growth_that_fits();
+  };
+  const double planned = drivers::tuning::planned_fullness;
+  CHECK(growth_after(planned / 20, planned / 5) == doctest::Approx(5));
+  CHECK(growth_after(planned / 10, planned / 5) == doctest::Approx(25));
+  CHECK(growth_after(0.2, 0.8) < drivers::tuning::least_step);
+  // A sum that has all but stopped growing may go on, however full it is.
+  CHECK(growth_after(0.79, 0.8) > 100);
+  CHECK(growth_after(0.8, 0.8) == HUGE_VAL);
 }
 
 TEST_CASE_FIXTURE(Converge, "a value that is 0 because all was dropped does not pass for converged") {

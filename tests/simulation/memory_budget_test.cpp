@@ -84,6 +84,24 @@ TEST_CASE("a budget that suffices changes no bit of the result") {
   }
 }
 
+TEST_CASE("the fullness of a run tells which budget it needs") {
+  for (const Circuit& circuit : {ising_step(7, 7, 0.3, 0.25), ising_step(7, 7, 0.6, -std::numbers::pi / 2)}) {
+    for (const Engine& engine : all_engines()) {
+      CAPTURE(engine.name);
+      double fullness = 0;
+      PropagateOptions options{.repeat = 6, .cutoff = 1e-3, .uncertainty = false, .memory_budget = 16 * budget};
+      options.on_progress = [&](const Progress& progress) { fullness = std::max(fullness, progress.fullness); };
+      for (; fullness < 1.0 / 32; options.cutoff /= 1.5) engine(circuit, {{"Z24", 1}}, options);
+      options.cutoff *= 1.5;
+      const double needed = fullness * 16 * budget;
+      options.memory_budget = static_cast<std::uint64_t>(needed / 0.75);
+      CHECK_FALSE(failure_of(engine, circuit, {{"Z24", 1}}, options).has_value());
+      options.memory_budget = static_cast<std::uint64_t>(needed / 1.5);
+      CHECK(failure_of(engine, circuit, {{"Z24", 1}}, options).has_value());
+    }
+  }
+}
+
 TEST_CASE("a budget too small for a single term") {
   for (const Engine& engine : all_engines()) {
     CAPTURE(engine.name);

@@ -51,14 +51,17 @@ void CutoffLadder::climb(double seconds) {
   Series& next = follower != nullptr ? *follower : *leader;
   if (!next.runs.empty() && next.seems_full(plain) && !next.has_leapt && next.seconds_for(1) < seconds)
     return leap(next);
-  if (follower == nullptr) return climb_by(*leader, leader_growth(*leader, seconds), seconds);
+  if (follower == nullptr) {
+    const double room = leader->growth_within(tuning::planned_time * seconds);
+    return climb_by(*leader, leader_growth(*leader, room), room, seconds);
+  }
   if (follower->runs.empty()) {
     const double cutoff =
         plain.recent(tuning::spread_span).front()->cutoff() / std::max(1.0, follower->candidate.error_at_cutoff);
     return run(*follower, rounded_cutoff(cutoff), tuning::overrun_time * seconds);
   }
   const double growth = follower->cost() < tuning::least_work ? tuning::small_growth : tuning::growth;
-  climb_by(*follower, std::min(growth, follower_room(*follower, seconds)), seconds);
+  climb_by(*follower, growth, follower_room(*follower, seconds), seconds);
 }
 
 void CutoffLadder::climb_given_cutoffs(double seconds) {
@@ -139,8 +142,7 @@ Series* CutoffLadder::choose_follower(const Series& leader, double seconds) {
 
 /// The work grows by a fixed factor until the end of the time is in sight. Then it takes longer steps, so that most of
 /// the time goes into the last run.
-double CutoffLadder::leader_growth(const Series& leader, double seconds) const {
-  const double room = leader.growth_within(tuning::planned_time * seconds);
+double CutoffLadder::leader_growth(const Series& leader, double room) const {
   const double usual = leader.cost() < tuning::least_work ? tuning::small_growth : tuning::growth;
   const std::optional<double> tolerance = runner_.settings().tolerance;
   const bool is_close = tolerance && uncertainty() * std::pow(usual, -tuning::typical_power) <= *tolerance;
@@ -149,13 +151,16 @@ double CutoffLadder::leader_growth(const Series& leader, double seconds) const {
   return std::max(room / (tuning::last_step + 1), tuning::least_step);
 }
 
-void CutoffLadder::climb_by(Series& series, double growth, double seconds) {
+/// `room` is the growth for which there is time. Where the memory would allow no further run, this one takes all of it.
+void CutoffLadder::climb_by(Series& series, double growth, double room, double seconds) {
+  const double fitting = series.growth_that_fits();
+  growth = std::min(room, fitting < growth * tuning::least_step ? fitting : growth);
   const double before = series.runs.back()->cutoff();
   double cutoff = growth < tuning::least_step ? before : rounded_cutoff(series.cutoff_for(growth));
   cutoff = std::max(cutoff, last_cutoff(series));
   // A run that drops nothing can be bettered only in its derivatives.
   if (series.runs.back()->own_dropped_l1() == 0 && cutoff < before) cutoff = last_cutoff(series);
-  Ending ending = Ending::time;
+  Ending ending = fitting < tuning::least_step ? Ending::memory : Ending::time;
   if (const double halfway = rounded_cutoff(std::sqrt(before) * std::sqrt(series.failed_cutoff)); cutoff < halfway) {
     cutoff = series.growth_at(halfway) < tuning::least_step && &series.last_that_grew() == series.runs.back() ? before
                                                                                                               : halfway;

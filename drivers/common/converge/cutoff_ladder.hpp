@@ -26,8 +26,8 @@ class CutoffLadder final : public Ladder {
   void leap(Series& full);
   Series* choose_leader();
   Series* choose_follower(const Series& leader, double seconds);
-  double leader_growth(const Series& leader, double seconds) const;
-  void climb_by(Series& series, double growth, double seconds);
+  double leader_growth(const Series& leader, double room) const;
+  void climb_by(Series& series, double growth, double room, double seconds);
   void run(Series& series, double cutoff, double most_seconds);
   bool is_complete(const Series& series) const;
   bool is_nearly_proven() const;

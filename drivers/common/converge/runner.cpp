@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <condition_variable>
 #include <mutex>
@@ -117,6 +118,10 @@ Runner::Runner(const Backend& backend, const Circuit& circuit, const PauliSum& o
       first_deadline_(first_deadline),
       now_(seconds_since_start(settings, options)) {
   run_options_.uncertainty = false;
+  run_options_.on_progress = [this](const Progress& progress) {
+    fullness_ = std::max(fullness_, progress.fullness);
+    if (options_.on_progress) options_.on_progress(progress);
+  };
 }
 
 std::variant<const FinishedRun*, Ending> Runner::run(const Rung::Settings& rung, double most_seconds) {
@@ -140,11 +145,14 @@ std::variant<const FinishedRun*, Ending> Runner::run(const Rung::Settings& rung,
     outcome = out_of_memory;
   }
   // A rank that failed for any other cause has left, and makes this call throw.
-  const std::uint64_t worst = detail::Ranks::of(options_.communicator).most(outcome);
+  const detail::Ranks& ranks = detail::Ranks::of(options_.communicator);
+  const std::uint64_t worst = ranks.most(outcome);
   const double start = std::exchange(now_, seconds_since_start(settings_, options_));
   if (worst != finished) return worst == stopped ? Ending::time : Ending::memory;
 
   run.seconds = now_ - start;
+  // Numbers that are not negative are in the order of their bits.
+  run.fullness = std::bit_cast<double>(ranks.most(std::bit_cast<std::uint64_t>(fullness_)));
   for (const FinishedRun& earlier : runs_) {
     if (!differ_only_in_cutoff(earlier.rung.settings, rung)) continue;
     run.rung.change = run.value() - earlier.value();
@@ -162,6 +170,7 @@ FinishedRun Runner::propagate(const Rung::Settings& rung, const std::atomic<bool
   options.rule = rung.rule;
   options.guide_factor = rung.guide_factor;
   options.stop = &stop;
+  fullness_ = 0;
   std::optional<Circuit> step;
   if (const std::optional<Evolution>& evolution = settings_.evolution) {
     auto [circuit, repeat] = trotter_circuit(*evolution, circuit_.qubits(), rung.repeat);

@@ -45,7 +45,8 @@ struct FinishedRun {
   std::vector<Sensitivity> sensitivities;  ///< one for each number
   /// What an earlier run has dropped from the observable. No run of a ladder can tell its effect.
   double inherited_l1 = 0;
-  double seconds = 0;  ///< the same on all ranks
+  double seconds = 0;   ///< the same on all ranks
+  double fullness = 0;  ///< the largest Progress::fullness of any rank
 
   void add(const Estimate& number, const Sensitivity& sensitivity);
 
@@ -65,6 +66,8 @@ class Runner {
   /// may go on until `first_deadline`, since there is no value without one.
   Runner(const Backend& backend, const Circuit& circuit, const PauliSum& observable, const PropagateOptions& options,
          const ConvergeSettings& settings, double deadline, double first_deadline);
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
 
   /// Returns the run, or Ending::time if it took more than `most_seconds`, or Ending::memory. If the first run outgrows
   /// the memory, this throws.
@@ -92,6 +95,7 @@ class Runner {
   double deadline_;
   double first_deadline_;
   double now_;
+  double fullness_ = 0;  // the most that the run in progress has had on this rank
   std::deque<FinishedRun> runs_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace coset::drivers {
 namespace {
@@ -60,6 +61,16 @@ bool Series::seems_full(const Series& plain) const {
 double Series::cutoff_for(double growth) const {
   const bool stands_still = &last_that_grew() != runs.back();
   return runs.back()->cutoff() / (stands_still ? tuning::stalled_fall : std::pow(growth, 1 / power_of(*this)));
+}
+
+// A sum that is nearly complete grows far less than the work, and may have any cutoff.
+double Series::growth_that_fits() const {
+  const FinishedRun& last = *runs.back();
+  const FinishedRun& before = *recent(tuning::measured_span).front();
+  if (!has_grown(tuning::measured_span) || before.fullness == 0 || last.fullness <= before.fullness) return HUGE_VAL;
+  const double power = std::log(last.fullness / before.fullness) / std::log(last.meetings() / before.meetings());
+  const double planned = std::max(tuning::planned_fullness, std::midpoint(last.fullness, 1.0));
+  return std::pow(planned / last.fullness, 1 / std::min(power, tuning::most_fullness_power));
 }
 
 double Series::growth_at(double cutoff) const {

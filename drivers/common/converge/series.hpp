@@ -51,6 +51,9 @@ struct Series {
   double seconds_for(double growth) const;
   double growth_within(double seconds) const;
 
+  /// The most by which the work should grow if the next run is to fit in the memory.
+  double growth_that_fits() const;
+
   /// The reverse of `cutoff_for`.
   double growth_at(double cutoff) const;
 };

@@ -120,11 +120,14 @@ inline constexpr double new_follower_time = 0.06;
 /// Once a guided run is complete, plain runs seek a strict bound up to this work.
 inline constexpr double most_work_for_a_proof = 3e8;
 
-// Using the time.
+// Using the time and the memory.
 
-/// The last run is planned to take this share of what is left.
+/// The last run is planned to take this share of the time that is left, and to need at most the second of the memory.
 inline constexpr double planned_time = 0.78;
-/// It may have this many times the work of the one before, and is planned to have the second.
+inline constexpr double planned_fullness = 0.75;
+/// The memory is taken to grow no faster than this power of the work. It jumps where keys get another word.
+inline constexpr double most_fullness_power = 1.1;
+/// The last run may have this many times the work of the one before, and is planned to have the second.
 inline constexpr double longest_last_step = 16;
 inline constexpr double last_step = 9;
 /// A run is started only if it can have this many times the work of the one before.

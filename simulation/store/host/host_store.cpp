@@ -37,6 +37,11 @@ class HostStore final : public TermStore {
     return (pages - cached) * pool_.rows_per_page(format().with_key_words(key_words).row_words());
   }
 
+  double fullness() const override {
+    const auto bytes = static_cast<double>(size() * format().row_words() * sizeof(Word));
+    return bytes / std::max(1.0, host_tuning::most_row_share * static_cast<double>(budget_.limit()));
+  }
+
   double component_scale() const override { return gauge_.scale(); }
 
   void append(std::span<const Word> rows) override {
@@ -410,7 +415,7 @@ class HostStore final : public TermStore {
     });
   }
 
-  void collect(PageWriter Worker::* writer, PageGroup& group) {
+  void collect(PageWriter Worker::*writer, PageGroup& group) {
     for (Worker& worker : workers_) group.rows += (worker.*writer).move_to(group.pages, format().row_words());
   }
 

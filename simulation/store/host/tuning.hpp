@@ -16,6 +16,8 @@ constexpr std::uint64_t least_overflows_to_give_up = 8;
 /// Past this many bins, scattering misses the cache more than smaller bins make up for.
 constexpr double most_bins = 16384;
 
+/// A run reaches its budget at about the time when its rows take this share of it.
+constexpr double most_row_share = 0.75;
 /// A sum of any size may leave pages of this many bytes part empty.
 constexpr double spare_bytes_per_thread = 0x1p22;
 constexpr double most_spare_bytes = 0x1p25;

@@ -40,6 +40,7 @@ class TiledStore final : public TermStore {
   std::uint64_t size() const override { return size_; }
   double component_scale() const override { return gauge_.component_scale(); }
   std::uint64_t most_terms(int key_words) const override { return most_rows(format().with_key_words(key_words)); }
+  double fullness() const override { return size_ / std::max(1.0, static_cast<double>(most_rows(format()))); }
 
   void append(std::span<const Word> rows) override {
     const int words = format().row_words();
