@@ -290,7 +290,7 @@ namespace detail {
 struct NumberList {
   const char* name;
   const char* prefix;
-  std::vector<Overlap> StepReport::*field;
+  std::vector<Overlap> StepReport::* field;
 };
 
 inline constexpr std::array<NumberList, 4> number_lists = {

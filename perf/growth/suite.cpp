@@ -132,9 +132,7 @@ Cost read_and_run(Backend backend, const SizedInput& input) {
       observables.push_back({{fmt::format("Z{}", circuit.qubits() - left), 1}});
     report_on(backend, circuit, observables, {.uncertainty = false});
   };
-  return {best_seconds_of(
-              2, [] {}, work),
-          resident_mib_of(work)};
+  return {best_seconds_of(2, [] {}, work), resident_mib_of(work)};
 }
 
 void run_growth(Session& session) {

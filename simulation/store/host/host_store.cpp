@@ -415,7 +415,7 @@ class HostStore final : public TermStore {
     });
   }
 
-  void collect(PageWriter Worker::*writer, PageGroup& group) {
+  void collect(PageWriter Worker::* writer, PageGroup& group) {
     for (Worker& worker : workers_) group.rows += (worker.*writer).move_to(group.pages, format().row_words());
   }
 
