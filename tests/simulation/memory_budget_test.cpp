@@ -91,8 +91,11 @@ TEST_CASE("the fullness of a run tells which budget it needs") {
       double fullness = 0;
       PropagateOptions options{.repeat = 6, .cutoff = 1e-3, .uncertainty = false, .memory_budget = 16 * budget};
       options.on_progress = [&](const Progress& progress) { fullness = std::max(fullness, progress.fullness); };
-      for (; fullness < 1.0 / 32; options.cutoff /= 1.5) engine(circuit, {{"Z24", 1}}, options);
-      options.cutoff *= 1.5;
+      const auto largest_fullness = [&] {
+        engine(circuit, {{"Z24", 1}}, options);
+        return fullness;
+      };
+      while (largest_fullness() < 1.0 / 32) options.cutoff /= 1.5;
       const double needed = fullness * 16 * budget;
       options.memory_budget = static_cast<std::uint64_t>(needed / 0.75);
       CHECK_FALSE(failure_of(engine, circuit, {{"Z24", 1}}, options).has_value());
