@@ -85,7 +85,9 @@ TEST_CASE("a budget that suffices changes no bit of the result") {
 }
 
 TEST_CASE("the fullness of a run tells which budget it needs") {
-  for (const Circuit& circuit : {ising_step(7, 7, 0.3, 0.25), ising_step(7, 7, 0.6, -std::numbers::pi / 2)}) {
+  constexpr double quarter = std::numbers::pi / 2;
+  for (const Circuit& circuit :
+       {ising_step(7, 7, 0.3, 0.25), ising_step(7, 7, 0.6, -quarter), ising_step(7, 7, quarter / 2, -quarter)}) {
     for (const Engine& engine : all_engines()) {
       CAPTURE(engine.name);
       double fullness = 0;

@@ -40,7 +40,9 @@ class TiledStore final : public TermStore {
   std::uint64_t size() const override { return size_; }
   double component_scale() const override { return gauge_.component_scale(); }
   std::uint64_t most_terms(int key_words) const override { return most_rows(format().with_key_words(key_words)); }
-  double fullness() const override { return size_ / std::max(1.0, static_cast<double>(most_rows(format()))); }
+  double fullness() const override {
+    return std::max<double>(size_, rows_in_pass_) / std::max(1.0, static_cast<double>(most_rows(format())));
+  }
 
   void append(std::span<const Word> rows) override {
     const int words = format().row_words();
@@ -364,6 +366,9 @@ class TiledStore final : public TermStore {
     const Report report = receive_report();
     PassCounters& counters = *report.counters;
     count_births(counters, births);
+    // New terms come before the dropped ones go. Under a tight budget, that holds for only one slice at a time.
+    const double slice_share = std::min(1.0, static_cast<double>(tiled_tuning::least_slice_rows) / pass.rows);
+    rows_in_pass_ = size_ + slice_share * static_cast<double>(counters.appended);
     size_ += static_cast<std::uint32_t>(counters.appended);
     size_ -= set_aside(RowState::gone, counters.gone, pass.rows);
     const std::uint32_t handed_back = set_aside(RowState::handed_back, counters.handed_back, pass.rows);
@@ -439,6 +444,7 @@ class TiledStore final : public TermStore {
   bool sorts_all_rows_;
 
   std::uint32_t size_ = 0;
+  double rows_in_pass_ = 0;                     // the fewest that the last pass could have done with
   std::vector<std::uint32_t> group_starts_{0};  // the last is where the current terms start
   PassGauge gauge_;
   std::uint64_t passes_ = 0;
