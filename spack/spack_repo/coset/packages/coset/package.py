@@ -21,7 +21,7 @@ class Coset(CMakePackage, CudaPackage, ROCmPackage):
     license("Apache-2.0")
 
     version("main", branch="main", preferred=True)
-    version("0.2.0", commit="22e6b7a87ab346b8abaa8560e2e15f83d919b221")
+    version("0.2.0", commit="5d91d9150aa91ad4ecf679b050fe69dce7628f04")
     version("0.1.0", commit="5c3e745a0f262e8b8461e2cee1ae9fcff826dc5f")
 
     variant(
